@@ -1,0 +1,96 @@
+#include "base/file.h"
+
+#include "base/path.h"
+#include "base/process.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+bool file_is_same(const char *left, const char *right)
+{
+    struct file_status one = file_status(left);
+    struct file_status other = file_status(right);
+    return one.kind != FILE_MISSING && other.kind != FILE_MISSING && one.device == other.device &&
+           one.inode == other.inode;
+}
+
+bool file_read(const char *path, size_t limit, struct bytes *content)
+{
+    FILE *stream = fopen(path, "rb");
+    if (!stream)
+        return false;
+    struct buffer buffer = {0};
+    char chunk[16384];
+    while (buffer.size <= limit && !feof(stream) && !ferror(stream))
+        buffer_add(&buffer, chunk, fread(chunk, 1, sizeof chunk, stream));
+    bool failed = ferror(stream) != 0;
+    int cause = failed ? errno : EFBIG;
+    fclose(stream);
+    *content = buffer_bytes(&buffer);
+    errno = cause;
+    return !failed && buffer.size <= limit;
+}
+
+bool file_write(const char *path, struct bytes content)
+{
+    FILE *stream = fopen(path, "wb");
+    if (!stream)
+        return false;
+    bool written = fwrite(content.data, 1, content.size, stream) == content.size;
+    return fclose(stream) == 0 && written;
+}
+
+bool file_publish(const char *path, struct bytes content)
+{
+    const char *aside = text_format("%s.%s.tmp", path, process_unique_name());
+    if (file_write(aside, content) && file_rename(aside, path))
+        return true;
+    int cause = errno;
+    remove(aside);
+    errno = cause;
+    return false;
+}
+
+bool folder_make(const char *path, bool private)
+{
+    if (file_status(path).kind == FILE_FOLDER)
+        return true;
+    const char *parent = path_folder(path);
+    if (!text_equal(parent, path) && !folder_make(parent, private))
+        return false;
+    return folder_make_one(path, private) ||
+           (errno == EEXIST && file_status(path).kind == FILE_FOLDER);
+}
+
+bool folder_is_writable(const char *path)
+{
+    return access(path, W_OK) == 0;
+}
+
+bool folder_list(const char *path, struct list *names)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return false;
+    *names = (struct list){0};
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
+            list_add(names, text_format("%s", entry->d_name));
+    closedir(folder);
+    list_sort(names);
+    return true;
+}
+
+void folder_remove(const char *path)
+{
+    struct list names = {0};
+    folder_list(path, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *child = path_join(path, names.items[i]);
+        if (unlink(child) != 0)
+            folder_remove(child);
+    }
+    rmdir(path);
+}

@@ -1,0 +1,76 @@
+#include "base/path.h"
+
+#include "base/file.h"
+#include "base/process.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *path_base(const char *path)
+{
+    const char *base = path;
+    for (const char *at = path; *at; at++)
+        if (strchr(host.folder_separators, *at))
+            base = at + 1;
+    return base;
+}
+
+const char *path_folder(const char *path)
+{
+    size_t length = (size_t)(path_base(path) - path);
+    if (length == 0)
+        return ".";
+    return text_copy(path, length == 1 ? 1 : length - 1);
+}
+
+const char *path_extension(const char *path)
+{
+    const char *dot = strrchr(path_base(path), '.');
+    return dot ? dot : "";
+}
+
+const char *path_join(const char *folder, const char *name)
+{
+    if (!*folder || text_matches_any(name, host.absolute_patterns))
+        return name;
+    return text_format("%s%s%s", folder, *path_base(folder) ? "/" : "", name);
+}
+
+const char *path_absolute(const char *path)
+{
+    if (text_matches_any(path, host.absolute_patterns))
+        return path;
+    while (text_starts(path, "./"))
+        path += 1 + strspn(path + 1, "/");
+    return path_join(process_folder(), path);
+}
+
+const char *path_program_name(const char *path)
+{
+    char *name = text_lower(path_base(path));
+    if (text_ends(name, ".exe"))
+        name[strlen(name) - 4] = '\0';
+    return name;
+}
+
+static void add_if_program(struct list *found, const char *path)
+{
+    if (!text_ends(text_lower(path), host.program_suffix))
+        path = text_format("%s%s", path, host.program_suffix);
+    if (file_is_program(path))
+        list_add(found, path);
+}
+
+struct list path_find_programs(const char *name)
+{
+    struct list found = {0};
+    if (path_base(name) != name) {
+        add_if_program(&found, name);
+        return found;
+    }
+    const char *search = getenv("PATH");
+    struct list folders = text_split(search ? search : "/usr/bin:/bin", host.search_separator);
+    for (size_t i = 0; i < folders.count; i++)
+        add_if_program(&found, path_join(*folders.items[i] ? folders.items[i] : ".", name));
+    return found;
+}

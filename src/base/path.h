@@ -1,0 +1,26 @@
+/* File names as text, and the search for programs. */
+#ifndef BASE_PATH_H
+#define BASE_PATH_H
+
+#include "base/text.h"
+
+const char *path_base(const char *path);
+
+/* "." when the path names no folder. */
+const char *path_folder(const char *path);
+
+/* Includes the dot; "" when there is none. */
+const char *path_extension(const char *path);
+
+/* `name` itself when that is absolute. */
+const char *path_join(const char *folder, const char *name);
+
+const char *path_absolute(const char *path);
+
+/* The base name in lower case, less any ".exe". */
+const char *path_program_name(const char *path);
+
+/* Every executable file that `name` could mean, in PATH order. Symbolic links are not resolved. */
+struct list path_find_programs(const char *name);
+
+#endif

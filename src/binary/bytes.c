@@ -1,0 +1,68 @@
+#include "binary/bytes.h"
+
+#include <string.h>
+
+struct bytes bytes_slice(struct bytes whole, uint64_t offset, uint64_t size)
+{
+    if (offset > whole.size || size > whole.size - offset || size == 0)
+        return text_bytes("");
+    return (struct bytes){whole.data + offset, (size_t)size};
+}
+
+uint64_t bytes_number(struct bytes whole, uint64_t offset, size_t width, bool big_endian)
+{
+    struct bytes field = bytes_slice(whole, offset, width);
+    uint64_t value = 0;
+    for (size_t i = 0; i < field.size; i++)
+        value = value << 8 | field.data[big_endian ? i : field.size - 1 - i];
+    return value;
+}
+
+uint64_t bytes_little(struct bytes whole, uint64_t offset, size_t width)
+{
+    return bytes_number(whole, offset, width, false);
+}
+
+void bytes_store(void *to, uint64_t value, size_t width, bool big_endian)
+{
+    for (size_t i = 0; i < width; i++, value >>= 8)
+        ((unsigned char *)to)[big_endian ? width - 1 - i : i] = (unsigned char)value;
+}
+
+const char *bytes_string(struct bytes whole, uint64_t offset)
+{
+    if (offset >= whole.size || !memchr(whole.data + offset, 0, whole.size - (size_t)offset))
+        return "";
+    return (const char *)whole.data + offset;
+}
+
+char *bytes_field(struct bytes whole, uint64_t offset, size_t size)
+{
+    struct bytes field = bytes_slice(whole, offset, size);
+    const unsigned char *end = memchr(field.data, 0, field.size);
+    return text_copy((const char *)field.data, end ? (size_t)(end - field.data) : field.size);
+}
+
+bool bytes_equal(struct bytes left, struct bytes right)
+{
+    return left.size == right.size && (!left.size || !memcmp(left.data, right.data, left.size));
+}
+
+bool bytes_start_with(struct bytes whole, const char *prefix)
+{
+    return bytes_equal(bytes_slice(whole, 0, strlen(prefix)), text_bytes(prefix));
+}
+
+size_t bytes_find(struct bytes whole, const char *text)
+{
+    size_t length = strlen(text);
+    for (size_t at = 0; at + length <= whole.size; at++) {
+        const unsigned char *first = memchr(whole.data + at, *text, whole.size - length - at + 1);
+        if (!first)
+            break;
+        at = (size_t)(first - whole.data);
+        if (memcmp(first, text, length) == 0)
+            return at;
+    }
+    return whole.size;
+}
