@@ -1,0 +1,109 @@
+/* LLVM's raw profile, formats 7 to 11, and the note that profcc keeps in its padding.
+ * docs/formats.md describes both. Numbers are in the byte order of the program that wrote them. */
+#ifndef FORMAT_PROFRAW_H
+#define FORMAT_PROFRAW_H
+
+#include <stdint.h>
+
+#define PROFRAW_MAGIC_64 UINT64_C(0xff6c70726f667281)
+#define PROFRAW_MAGIC_32 UINT64_C(0xff6c70726f665281)
+
+/* The version word holds the format in its low half, and these flags. */
+#define PROFRAW_FORMAT_MASK UINT64_C(0xffffffff)
+#define PROFRAW_PGO (UINT64_C(1) << 56)
+#define PROFRAW_CONTEXT (UINT64_C(1) << 57)
+#define PROFRAW_BYTE_COUNTERS (UINT64_C(1) << 60)
+#define PROFRAW_TEMPORAL (UINT64_C(1) << 63)
+
+enum {
+    PROFRAW_OLDEST = 7,
+    PROFRAW_NEWEST = 11
+};
+
+/* The header's 64-bit words, in file order. */
+enum profraw_field {
+    FIELD_MAGIC,
+    FIELD_VERSION,
+    FIELD_BINARY_ID_BYTES,
+    FIELD_RECORDS,
+    FIELD_PADDING_BEFORE_COUNTERS,
+    FIELD_COUNTERS,
+    FIELD_PADDING_AFTER_COUNTERS,
+    FIELD_BITMAP_BYTES,
+    FIELD_PADDING_AFTER_BITMAP,
+    FIELD_UNIFORM_COUNTERS,
+    FIELD_PADDING_AFTER_UNIFORM,
+    FIELD_UNIFORM_DELTA,
+    FIELD_NAME_BYTES,
+    FIELD_COUNTERS_DELTA,
+    FIELD_BITMAP_DELTA,
+    FIELD_NAMES_DELTA,
+    FIELD_VTABLES,
+    FIELD_VTABLE_NAME_BYTES,
+    FIELD_LAST_VALUE_KIND,
+    FIELD_COUNT,
+};
+
+static inline int profraw_has_field(int format, int field)
+{
+    static const unsigned char since[FIELD_COUNT] = {
+        [FIELD_BITMAP_BYTES] = 9,       [FIELD_PADDING_AFTER_BITMAP] = 9,
+        [FIELD_BITMAP_DELTA] = 9,       [FIELD_VTABLES] = 10,
+        [FIELD_VTABLE_NAME_BYTES] = 10, [FIELD_UNIFORM_COUNTERS] = 11,
+        [FIELD_UNIFORM_DELTA] = 11,     [FIELD_PADDING_AFTER_UNIFORM] = 11,
+    };
+    return format >= since[field];
+}
+
+/* A field's index among the header's words; with FIELD_COUNT, how many words there are. */
+static inline unsigned profraw_word(int format, int field)
+{
+    unsigned index = 0;
+    for (int earlier = 0; earlier < field; earlier++)
+        index += (unsigned)profraw_has_field(format, earlier);
+    return index;
+}
+
+enum profraw_value_kind {
+    VALUE_CALL_TARGET,
+    VALUE_MEMORY_SIZE,
+    VALUE_VTABLE
+};
+
+struct profraw_value {
+    uint64_t value, count;
+};
+
+#define NOTE_MAGIC UINT64_C(0x316e6363666f7270)
+
+enum {
+    NOTE_VERSION = 1,
+    NOTE_COMPILER_BYTES = 64,
+    NOTE_MODULE_BYTES = 4096
+};
+
+/* Follows the records of each segment. Later versions only add fields at the end. */
+struct profile_note {
+    uint64_t magic;
+    uint64_t version;
+    uint64_t segment_bytes; /* from this segment's header to the next one's */
+    uint64_t signature;     /* of the module's build, and of the segment's layout */
+    uint64_t runs_started, runs_finished;
+    uint64_t writer;     /* tells the latest writer from other processes; exec keeps it */
+    uint32_t writer_id;  /* its process id */
+    uint32_t timestamps; /* the last one handed out, in a temporal profile */
+    char compiler[NOTE_COMPILER_BYTES];
+    char module[NOTE_MODULE_BYTES];
+};
+
+/* The name of the one function in the placeholder that covers a segment while it is written. */
+#define PLACEHOLDER_NAME "profcc.pending"
+#define PLACEHOLDER_NAME_HASH UINT64_C(0xdcdcdab6e86113fe)
+
+/* A file's locks: one for changing its list of segments, then one for each segment's writer. */
+enum {
+    LOCK_STRUCTURE = 0,
+    LOCK_FIRST_SEGMENT = 1
+};
+
+#endif

@@ -1,0 +1,247 @@
+#include "runtime/llvm/claim.h"
+
+#include "runtime/llvm/image.h"
+#include "runtime/llvm/segments.h"
+
+enum {
+    SPARE_NAMES = 16,       /* tried after those of the pattern, if these cannot be used */
+    MAX_RETRIES = 64,       /* of one name, when others keep changing its file */
+    LOCK_WAIT_STEPS = 5000, /* of a millisecond; a stopped process must not hang this one */
+    QUICK_CHECK_BYTES = 16384,
+};
+
+enum step {
+    STEP_DONE,
+    STEP_AGAIN,
+    STEP_NEXT_NAME,
+    STEP_DISCARD,
+    STEP_FAILED
+};
+
+/* What happened on the way, reported once the descriptors are closed: one of them may be 2. */
+static const char *claim_problem, *claim_outcome;
+static struct pcc_text claim_problem_path;
+
+static void remark(const struct claim *claim, const char *problem, const char *outcome)
+{
+    if (!claim_problem) {
+        claim_problem = problem;
+        claim_outcome = outcome;
+        pcc_text_set(&claim_problem_path, claim->path.bytes);
+    }
+}
+
+void pcc_claim_report(void)
+{
+    if (claim_problem)
+        pcc_report(claim_problem_path.bytes, claim_problem, 0, claim_outcome);
+    claim_problem = NULL;
+}
+
+static enum step failed(struct claim *claim, int error)
+{
+    claim->error = error;
+    return STEP_FAILED;
+}
+
+static enum step use_another_name(const struct claim *claim, const char *problem)
+{
+    if (!claim->name->pool)
+        remark(claim, problem, "counts go to a numbered file beside it");
+    return STEP_NEXT_NAME;
+}
+
+static bool lock_structure(const struct pcc_file *file)
+{
+    for (int step = 0; step < LOCK_WAIT_STEPS; step++) {
+        if (pcc_try_lock(file, LOCK_STRUCTURE))
+            return true;
+        pcc_sleep(1);
+    }
+    return false;
+}
+
+/* The file is never cut short or rewritten, since another process may have it mapped. */
+static enum step discard_file(struct claim *claim)
+{
+    return pcc_remove(claim->path.bytes) ? use_another_name(claim, "cannot replace the file")
+                                         : STEP_AGAIN;
+}
+
+static enum step set_damaged_aside(struct claim *claim)
+{
+    static struct pcc_text aside;
+    if (!claim->name->accumulates)
+        return discard_file(claim);
+    pcc_text_set(&aside, claim->path.bytes);
+    pcc_text_add(&aside, ".damaged");
+    bool moved = pcc_rename(claim->path.bytes, aside.bytes) == 0;
+    remark(claim, "the profile is damaged",
+           moved ? "it now ends in .damaged, and a new one is started" : "another file is used");
+    return moved ? STEP_AGAIN : STEP_NEXT_NAME;
+}
+
+/* A run lasts while any of its processes lives, and through exec. */
+static bool is_from_earlier_run(const struct claim *claim)
+{
+    const struct pcc_file *file = &claim->file;
+    if (claim->name->accumulates || claim->forked || file->size == 0 ||
+        pcc_is_locked(file, LOCK_FIRST_SEGMENT, PCC_LOCK_COUNT - LOCK_FIRST_SEGMENT))
+        return false;
+    struct segment segment;
+    for (pcc_segment_first(file, &segment); segment.writer != claim->writer;
+         pcc_segment_next(file, &segment))
+        if (segment.kind > SEGMENT_OTHER)
+            return true;
+    return false;
+}
+
+/* STEP_NEXT_NAME here means that the segment is damaged. */
+static enum step map_segment(struct claim *claim, const struct segment *segment)
+{
+    claim->view = NULL;
+    int error = pcc_map(&claim->file, segment->offset, pcc_image.size, &claim->view);
+    if (error)
+        return failed(claim, error);
+    if (!pcc_image_is_intact(claim->view, !claim->forked || pcc_image.note < QUICK_CHECK_BYTES)) {
+        pcc_unmap(claim->view, pcc_image.size);
+        return STEP_NEXT_NAME;
+    }
+    claim->offset = segment->offset;
+    claim->lock = segment->lock;
+    return STEP_DONE;
+}
+
+/* Leaves `segment` at the first free one of ours, now locked, or at whatever ends the search.
+ * Returns how many of ours it passed, the last of which is in `taken`. */
+static unsigned lock_free_segment(const struct pcc_file *file, struct segment *segment,
+                                  struct segment *taken)
+{
+    unsigned passed = 0;
+    for (; segment->kind <= SEGMENT_OTHER; pcc_segment_next(file, segment)) {
+        if (segment->kind != SEGMENT_OWN)
+            continue;
+        if (pcc_try_lock(file, segment->lock))
+            break;
+        pcc_copy(taken, segment, sizeof *taken);
+        passed++;
+    }
+    return passed;
+}
+
+/* `room` is how many writers of this module the file may have; 0 if it may not grow. */
+static enum step claim_in_locked_file(struct claim *claim, unsigned room)
+{
+    struct pcc_file *file = &claim->file;
+    if (!pcc_is_at(file, claim->path.bytes))
+        return STEP_AGAIN;
+    if (is_from_earlier_run(claim))
+        return discard_file(claim);
+    struct segment segment;
+    struct segment taken;
+    pcc_segment_first(file, &segment);
+    unsigned writers = lock_free_segment(file, &segment, &taken);
+
+    /* A name with %m has our signature in it, so nothing else belongs there. */
+    if (segment.kind == SEGMENT_DAMAGED || (segment.kind == SEGMENT_FOREIGN && claim->name->pool))
+        return set_damaged_aside(claim);
+    if (segment.kind == SEGMENT_FOREIGN)
+        return use_another_name(claim, "the file holds a profile of another kind or format");
+    if (segment.kind == SEGMENT_END && writers && !room)
+        return STEP_NEXT_NAME;
+    if (segment.kind == SEGMENT_END && writers && writers >= room) {
+        remark(claim, "more than 256 processes are counting at once",
+               "the rest share counters, and may lose counts without -fprofile-update=atomic");
+        return map_segment(claim, &taken);
+    }
+    if (segment.kind == SEGMENT_END) {
+        int error = pcc_segment_append(file, &segment);
+        if (error)
+            return failed(claim, error);
+        pcc_try_lock(file, segment.lock);
+    }
+    enum step step = map_segment(claim, &segment);
+    return step == STEP_NEXT_NAME ? set_damaged_aside(claim) : step;
+}
+
+static enum step claim_in_file(struct claim *claim, unsigned room)
+{
+    struct pcc_file *file = &claim->file;
+    if (!file->regular)
+        return STEP_DISCARD;
+    /* The common way past a busy file of a pool, which takes no waiting and no reading. */
+    if (!room && pcc_is_locked(file, LOCK_FIRST_SEGMENT, 1))
+        return STEP_NEXT_NAME;
+    if (!lock_structure(file))
+        return use_another_name(claim, "another process keeps the file locked");
+    enum step step = claim_in_locked_file(claim, room);
+    pcc_unlock(file, LOCK_STRUCTURE);
+    return step;
+}
+
+static enum step claim_at_path(struct claim *claim, unsigned room)
+{
+    int error = pcc_open(&claim->file, claim->path.bytes, PCC_UPDATE);
+    if (pcc_error_kind(error) == PCC_MISSING) {
+        error = pcc_segment_create(claim->path.bytes, claim->writer);
+        return !error || pcc_error_kind(error) == PCC_EXISTS ? STEP_AGAIN : failed(claim, error);
+    }
+    if (pcc_error_kind(error) == PCC_DENIED) { /* another user's, perhaps */
+        claim->error = error;
+        return use_another_name(claim, "the file cannot be written to");
+    }
+    if (error)
+        return failed(claim, error);
+    enum step step = claim_in_file(claim, room);
+    if (step != STEP_DONE)
+        pcc_close(&claim->file);
+    return step;
+}
+
+enum claim_result pcc_claim(struct claim *claim)
+{
+    unsigned files = claim->name->pool ? claim->name->pool : 1;
+    claim->error = 0;
+    claim->writer = claim->name->accumulates ? 0 : pcc_process_identity();
+    enum step step = STEP_NEXT_NAME;
+    for (unsigned index = 0; index < files + SPARE_NAMES && step <= STEP_NEXT_NAME && step;
+         index++) {
+        pcc_name_expand(claim->name, index, &claim->path);
+        step = claim->path.overflow ? failed(claim, PCC_NAME_TOO_LONG) : STEP_AGAIN;
+        /* Once the pool is busy, further writers get segments in its last file. */
+        unsigned room = index + 1 < files ? 0 : MAX_WRITERS + 1 - files;
+        for (int tries = 0; step == STEP_AGAIN && tries < MAX_RETRIES; tries++)
+            step = claim_at_path(claim, room);
+    }
+    if (step == STEP_DONE)
+        return CLAIM_MADE;
+    claim_problem = NULL;
+    if (step != STEP_FAILED)
+        pcc_name_expand(claim->name, 0, &claim->path);
+    return step == STEP_DISCARD ? CLAIM_DISCARD : CLAIM_FAILED;
+}
+
+size_t pcc_claim_more(struct claim *claim, char **views, size_t count)
+{
+    struct pcc_file *file = &claim->file;
+    if (!lock_structure(file))
+        return 0;
+    size_t found = 0;
+    struct segment segment = {.offset = claim->offset, .size = pcc_image.size, .lock = claim->lock};
+    struct segment taken;
+    while (found < count && pcc_is_at(file, claim->path.bytes)) {
+        pcc_segment_next(file, &segment);
+        lock_free_segment(file, &segment, &taken);
+        if (segment.kind == SEGMENT_END && pcc_segment_append(file, &segment) == 0 &&
+            pcc_try_lock(file, segment.lock))
+            segment.kind = SEGMENT_OWN;
+        segment.size = pcc_image.size;
+        views[found] = NULL;
+        if (segment.kind != SEGMENT_OWN ||
+            pcc_map(file, segment.offset, pcc_image.size, &views[found]))
+            break;
+        found++;
+    }
+    pcc_unlock(file, LOCK_STRUCTURE);
+    return found;
+}

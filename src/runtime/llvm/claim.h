@@ -1,0 +1,36 @@
+/* Finds this process a segment that no other live process writes to. */
+#ifndef RUNTIME_LLVM_CLAIM_H
+#define RUNTIME_LLVM_CLAIM_H
+
+#include "runtime/llvm/name.h"
+#include "runtime/os.h"
+
+struct claim {
+    const struct pcc_name *name;
+    bool forked; /* so the run goes on, and the parent has checked the module's files */
+
+    struct pcc_text path; /* on failure, the one at fault */
+    int error;
+    struct pcc_file file; /* open, with the segment's lock; give it to pcc_hold */
+    uint64_t offset;
+    unsigned lock;
+    char *view;      /* the segment, mapped */
+    uint64_t writer; /* for its note */
+};
+
+enum claim_result {
+    CLAIM_MADE,
+    CLAIM_DISCARD, /* the name is that of a device, such as /dev/null */
+    CLAIM_FAILED,
+};
+
+/* The caller sets `name` and `forked`. */
+enum claim_result pcc_claim(struct claim *claim);
+
+/* Reports what went wrong on the way to a claim. Call it once the file is closed. */
+void pcc_claim_report(void);
+
+/* Locks and maps up to `count` more segments of the claimed file. Returns how many. */
+size_t pcc_claim_more(struct claim *claim, char **views, size_t count);
+
+#endif

@@ -1,0 +1,335 @@
+#include "runtime/llvm/image.h"
+
+#include "format/hash.h"
+#include "runtime/llvm/values.h"
+#include "runtime/module.h"
+#include "runtime/os.h"
+
+struct pcc_image pcc_image;
+
+static size_t header_bytes(void)
+{
+    return 8 * (size_t)profraw_word(PROFCC_RAW_FORMAT, FIELD_COUNT);
+}
+
+static bool has_byte_counters(void)
+{
+    return (pcc_image.version & PROFRAW_BYTE_COUNTERS) != 0;
+}
+
+static size_t counter_bytes(uint64_t count)
+{
+    return (size_t)(has_byte_counters() ? count : 8 * count);
+}
+
+static size_t padded(size_t size)
+{
+    return (size_t)pcc_round_up(size, 8);
+}
+
+/* From format 8 on, a reader takes a record's pointer less the header's delta, and lowers the delta
+ * by one record each time. Starting it high keeps the sum positive, as 32-bit readers need. */
+static uintptr_t pointer_delta(size_t index)
+{
+    return PROFCC_RAW_FORMAT >= 8 ? pcc_sections.records.size - index * sizeof(struct record) : 0;
+}
+
+/* A record as the file has it: the same wherever the module is loaded. */
+static inline void export_record(struct record *out, const struct record *in, size_t index)
+{
+    out->name_hash = in->name_hash;
+    out->structure_hash = in->structure_hash;
+    out->counters = record_offset(in, in->counters, &pcc_sections.counters) + pointer_delta(index);
+    out->function = value_of_function(in, index);
+    out->counter_count = in->counter_count;
+    for (int kind = 0; kind < VALUE_KINDS; kind++)
+        out->sites[kind] = in->sites[kind];
+#if PROFCC_RAW_FORMAT >= 9
+    out->bitmap_bytes = in->bitmap_bytes;
+    out->bitmap = 0;
+    if (in->bitmap_bytes)
+        out->bitmap = record_offset(in, in->bitmap, &pcc_sections.bitmap) + pointer_delta(index);
+#endif
+}
+
+/* One multiplication in the chain per record, as every start-up does this twice. */
+static inline uint64_t hash_record(uint64_t hash, const struct record *record)
+{
+    uint64_t sites = record->sites[0] | (uint32_t)record->sites[1] << 16;
+    return hash_number(hash, record->name_hash + 3 * record->structure_hash +
+                                 5 * (uint64_t)record->counters + 9 * (uint64_t)record->function +
+                                 (sites << 32 | record->counter_count));
+}
+
+static bool fills_pages(const struct range *section, size_t page)
+{
+    return !section->size || (((uintptr_t)section->start | section->size) & (page - 1)) == 0;
+}
+
+static void place_parts(size_t value_bytes)
+{
+    struct pcc_image *image = &pcc_image;
+    const struct pcc_sections *sections = &pcc_sections;
+    size_t page = pcc_page_size();
+    image->isolated =
+        fills_pages(&sections->counters, page) && fills_pages(&sections->bitmap, page);
+    image->records = header_bytes();
+    if (pcc_module.build_id_size)
+        image->records += 8 + padded(pcc_module.build_id_size);
+    image->note = image->records + image->record_count * sizeof(struct record);
+    image->counters = (size_t)pcc_round_up(image->note + sizeof(struct profile_note),
+                                           image->isolated ? page : 64);
+    image->bitmap = image->counters + padded(sections->counters.size);
+    image->names = image->bitmap + padded(sections->bitmap.size);
+    image->vtables = image->names + padded(sections->names.size);
+    image->vtable_names = image->vtables + padded(sections->vtables.size);
+    image->values = image->vtable_names + padded(sections->vtable_names.size);
+    image->size = (size_t)pcc_round_up(image->values + value_bytes, page);
+}
+
+bool pcc_image_measure(void)
+{
+    struct pcc_image *image = &pcc_image;
+    image->version = pcc_sections.version ? pcc_sections.version : PROFCC_RAW_FORMAT;
+    if ((image->version & PROFRAW_FORMAT_MASK) != PROFCC_RAW_FORMAT)
+        return false;
+    uint64_t hash = 0;
+    size_t count = 0;
+    size_t value_bytes = 0;
+    for (struct record *record = NULL; (record = next_record(record)); count++) {
+        struct record exported;
+        export_record(&exported, record, count);
+        size_t offset = exported.counters - pointer_delta(count);
+        if (offset > pcc_sections.counters.size ||
+            counter_bytes(record->counter_count) > pcc_sections.counters.size - offset)
+            return false;
+        hash = hash_record(hash, &exported);
+        value_bytes += value_block_bytes(record);
+    }
+    image->records_hash = hash;
+    image->record_count = count;
+    place_parts(value_bytes);
+    uint64_t facts[] = {pcc_module_fingerprint(), hash,          image->version, OWN_MAGIC,
+                        image->counters,          image->values, image->size};
+    image->signature = hash_bytes(0, facts, sizeof facts);
+    if (value_bytes)
+        pcc_values_prepare();
+    return true;
+}
+
+static void write_header(char *to, const uint64_t fields[FIELD_COUNT])
+{
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        if (profraw_has_field(PROFCC_RAW_FORMAT, field)) {
+            pcc_copy(to, &fields[field], 8);
+            to += 8;
+        }
+    }
+}
+
+static void start_header(uint64_t fields[FIELD_COUNT])
+{
+    pcc_fill(fields, 0, HEADER_MAX_BYTES);
+    fields[FIELD_MAGIC] = OWN_MAGIC;
+    fields[FIELD_VERSION] = pcc_image.version;
+    fields[FIELD_LAST_VALUE_KIND] = VALUE_KINDS - 1;
+}
+
+static size_t vtable_count(void)
+{
+    return padded(pcc_sections.vtables.size) / sizeof(struct vtable_record);
+}
+
+static void write_own_header(char *to)
+{
+    const struct pcc_image *image = &pcc_image;
+    const struct pcc_sections *sections = &pcc_sections;
+    uint64_t fields[FIELD_COUNT];
+    start_header(fields);
+    fields[FIELD_BINARY_ID_BYTES] = image->records - header_bytes();
+    fields[FIELD_RECORDS] = image->record_count;
+    fields[FIELD_PADDING_BEFORE_COUNTERS] = image->counters - image->note;
+    fields[FIELD_COUNTERS] = sections->counters.size / counter_bytes(1);
+    fields[FIELD_PADDING_AFTER_COUNTERS] =
+        image->bitmap - image->counters - counter_bytes(fields[FIELD_COUNTERS]);
+    fields[FIELD_BITMAP_BYTES] = sections->bitmap.size;
+    fields[FIELD_PADDING_AFTER_BITMAP] = image->names - image->bitmap - sections->bitmap.size;
+    fields[FIELD_NAME_BYTES] = sections->names.size;
+    fields[FIELD_COUNTERS_DELTA] = fields[FIELD_BITMAP_DELTA] = pointer_delta(0);
+    fields[FIELD_VTABLES] = vtable_count();
+    fields[FIELD_VTABLE_NAME_BYTES] = sections->vtable_names.size;
+    write_header(to, fields);
+}
+
+static void write_note(struct profile_note *note)
+{
+    static struct pcc_text path;
+    _Static_assert(sizeof path.bytes <= sizeof note->module, "a path fits in the note");
+    _Static_assert(sizeof PROFCC_COMPILER <= sizeof note->compiler, "so does the compiler");
+    note->magic = NOTE_MAGIC;
+    note->version = NOTE_VERSION;
+    note->segment_bytes = pcc_image.size;
+    note->signature = pcc_image.signature;
+    pcc_copy(note->compiler, PROFCC_COMPILER, sizeof PROFCC_COMPILER);
+    pcc_module_path(&path);
+    pcc_copy(note->module, path.bytes, path.length);
+}
+
+static void write_vtables(char *segment)
+{
+    struct vtable_record *vtables = (void *)(segment + pcc_image.vtables);
+    pcc_copy(vtables, pcc_sections.vtables.start, pcc_sections.vtables.size);
+    for (size_t i = 0; i < vtable_count(); i++) {
+        vtables[i].address -= pcc_module.start;
+        if (vtables[i].address >= pcc_module.size) /* another module's copy is in use */
+            vtables[i].address = pcc_module.size;
+    }
+    pcc_copy(segment + pcc_image.vtable_names, pcc_sections.vtable_names.start,
+             pcc_sections.vtable_names.size);
+}
+
+void pcc_image_write(char *segment)
+{
+    const struct pcc_image *image = &pcc_image;
+    write_own_header(segment);
+    if (pcc_module.build_id_size) {
+        uint64_t length = pcc_module.build_id_size;
+        pcc_copy(segment + header_bytes(), &length, 8);
+        pcc_copy(segment + header_bytes() + 8, pcc_module.build_id, pcc_module.build_id_size);
+    }
+    struct record *exported = (void *)(segment + image->records);
+    size_t index = 0;
+    for (struct record *record = NULL; (record = next_record(record)); index++) {
+        export_record(&exported[index], record, index);
+        pcc_values_write(segment, record);
+    }
+    write_note(image_note(segment));
+    if (has_byte_counters()) /* these are cleared when their code runs */
+        pcc_fill(segment + image->counters, 0xff, pcc_sections.counters.size);
+    pcc_copy(segment + image->names, pcc_sections.names.start, pcc_sections.names.size);
+    write_vtables(segment);
+}
+
+bool pcc_image_is_intact(const char *segment, bool thorough)
+{
+    char header[HEADER_MAX_BYTES];
+    write_own_header(header);
+    if (!pcc_same(segment, header, header_bytes()))
+        return false;
+    if (!thorough)
+        return true;
+    const struct record *records = (const void *)(segment + pcc_image.records);
+    uint64_t hash = 0;
+    for (size_t i = 0; i < pcc_image.record_count; i++)
+        hash = hash_record(hash, &records[i]);
+    return hash == pcc_image.records_hash &&
+           pcc_same(segment + pcc_image.names, pcc_sections.names.start, pcc_sections.names.size);
+}
+
+/* A reader skips as many bytes as a value block says that it has, whatever they hold. */
+void pcc_image_write_placeholder(char *to, size_t extent)
+{
+    enum {
+        COUNTER_BYTES = 16,
+        NAME_BYTES = 2 + sizeof PLACEHOLDER_NAME - 1
+    };
+    uint64_t fields[FIELD_COUNT];
+    start_header(fields);
+    fields[FIELD_RECORDS] = 1;
+    fields[FIELD_COUNTERS] = COUNTER_BYTES / counter_bytes(1);
+    fields[FIELD_NAME_BYTES] = NAME_BYTES;
+    pcc_fill(to, 0, PLACEHOLDER_BYTES);
+    write_header(to, fields);
+
+    struct record *record = (void *)(to + header_bytes());
+    record->name_hash = PLACEHOLDER_NAME_HASH;
+    record->counter_count = (uint32_t)fields[FIELD_COUNTERS];
+    record->sites[VALUE_CALL_TARGET] = 1;
+    char *counters = (char *)(record + 1);
+    pcc_fill(counters, has_byte_counters() ? 0xff : 0, COUNTER_BYTES);
+    char *names = counters + COUNTER_BYTES;
+    names[0] = NAME_BYTES - 2; /* its length, then 0 for "not compressed" */
+    pcc_copy(names + 2, PLACEHOLDER_NAME, NAME_BYTES - 2);
+    char *block = names + padded(NAME_BYTES);
+    uint32_t block_bytes = (uint32_t)(extent - (size_t)(block - to));
+    pcc_copy(block, &block_bytes, sizeof block_bytes);
+}
+
+bool pcc_image_is_placeholder(const char *start)
+{
+    const struct record *record = (const void *)(start + header_bytes());
+    return header_field(start, FIELD_BINARY_ID_BYTES) == 0 &&
+           record->name_hash == PLACEHOLDER_NAME_HASH;
+}
+
+static void drain_words(uint64_t *to, uint64_t *from, size_t count)
+{
+    enum {
+        STRIDE = 32
+    };
+    for (size_t start = 0; start < count; start += STRIDE) {
+        size_t end = count - start < STRIDE ? count : start + STRIDE;
+        uint64_t any = end - start < STRIDE;
+        for (size_t i = 0; i < STRIDE && end - start == STRIDE; i++)
+            any |= from[start + i];
+        for (size_t i = start; any && i < end; i++) {
+            if (to && from[i])
+                to[i] += from[i];
+            if (from[i])
+                from[i] = 0;
+        }
+    }
+}
+
+/* Reading leaves pages shared and clean, so write only where there is something to move. */
+void pcc_image_drain_sections(char *segment)
+{
+    const struct range *counters = &pcc_sections.counters;
+    const struct range *bitmap = &pcc_sections.bitmap;
+    if (!has_byte_counters())
+        drain_words(segment ? (void *)(segment + pcc_image.counters) : NULL,
+                    (void *)counters->start, counters->size / 8);
+    /* Marks can be merged any number of times, so these need no clearing. */
+    for (size_t i = 0; segment && has_byte_counters() && i < counters->size; i++)
+        if (!counters->start[i] && segment[pcc_image.counters + i])
+            segment[pcc_image.counters + i] = 0;
+    for (size_t i = 0; segment && i < bitmap->size; i++)
+        if (bitmap->start[i])
+            ((unsigned char *)segment)[pcc_image.bitmap + i] |= (unsigned char)bitmap->start[i];
+}
+
+static void add_counters(char *to, const char *from, const char *base, size_t start, size_t size)
+{
+    for (size_t at = start; at < start + size; at += counter_bytes(1)) {
+        if (!has_byte_counters())
+            *(uint64_t *)(void *)(to + at) += *(const uint64_t *)(const void *)(from + at) -
+                                              *(const uint64_t *)(const void *)(base + at);
+        else if (from[at] != base[at])
+            to[at] = 0;
+    }
+}
+
+/* In a temporal profile, each function's counters start with the time of its first call. */
+static void add_timed_counters(char *to, const char *from, const char *base)
+{
+    for (struct record *record = NULL; (record = next_record(record));) {
+        size_t at =
+            pcc_image.counters + record_offset(record, record->counters, &pcc_sections.counters);
+        uint64_t *time = (void *)(to + at);
+        if (!pcc_same(from + at, base + at, 8) && (*time == 0 || *time == UINT64_MAX))
+            *time = image_note(to)->timestamps + *(const uint64_t *)(const void *)(from + at);
+        add_counters(to, from, base, at + 8, counter_bytes(record->counter_count) - 8);
+    }
+    image_note(to)->timestamps += image_note((char *)from)->timestamps;
+}
+
+void pcc_image_add(char *to, const char *from, const char *base)
+{
+    if (pcc_image.version & PROFRAW_TEMPORAL)
+        add_timed_counters(to, from, base);
+    else
+        add_counters(to, from, base, pcc_image.counters, pcc_sections.counters.size);
+    for (size_t at = pcc_image.bitmap; at < pcc_image.names; at++)
+        to[at] = (char)(to[at] | (from[at] & ~base[at]));
+    pcc_values_add(to, from, base);
+}

@@ -1,0 +1,56 @@
+/* A segment: one raw profile for this module, laid out so that it can be mapped and counted in. */
+#ifndef RUNTIME_LLVM_IMAGE_H
+#define RUNTIME_LLVM_IMAGE_H
+
+#include "runtime/llvm/sections.h"
+
+/* Offsets and sizes are in bytes, from the segment's start. */
+struct pcc_image {
+    uint64_t version, signature;
+    uint64_t records_hash;
+    size_t record_count;
+    size_t records, note, counters, bitmap, names, vtables, vtable_names, values;
+    size_t size;
+    bool isolated; /* the counters and bitmaps have pages of their own in memory */
+};
+
+/* Set by pcc_image_measure. */
+extern struct pcc_image pcc_image;
+
+enum {
+    HEADER_MAX_BYTES = FIELD_COUNT * 8,
+    PLACEHOLDER_BYTES = 512
+};
+
+#define OWN_MAGIC (sizeof(void *) == 8 ? PROFRAW_MAGIC_64 : PROFRAW_MAGIC_32)
+
+static inline uint64_t header_field(const void *header, enum profraw_field field)
+{
+    return ((const uint64_t *)header)[profraw_word(PROFCC_RAW_FORMAT, field)];
+}
+
+static inline struct profile_note *image_note(char *segment)
+{
+    return (void *)(segment + pcc_image.note);
+}
+
+/* False if the module's objects are not all of the expected format. */
+bool pcc_image_measure(void);
+
+/* Turns zeroed memory into a segment with no counts. */
+void pcc_image_write(char *segment);
+
+/* Checks the header and, if `thorough`, the records and names too. */
+bool pcc_image_is_intact(const char *segment, bool thorough);
+
+/* Writes PLACEHOLDER_BYTES that readers take for a whole, empty profile of `extent` bytes. */
+void pcc_image_write_placeholder(char *to, size_t extent);
+bool pcc_image_is_placeholder(const char *start);
+
+/* Moves the counts that were made in the module's own sections into a segment, or drops them. */
+void pcc_image_drain_sections(char *segment);
+
+/* Adds the counts that `from` has beyond those of `base`. */
+void pcc_image_add(char *to, const char *from, const char *base);
+
+#endif

@@ -1,0 +1,20 @@
+# The runtime is not built here. The driver embeds its source, and the user's compiler builds it.
+runtime_paths = [
+  'format/hash.h', 'format/profraw.h',
+  'runtime/libc.h', 'runtime/libc_linux.c',
+  'runtime/module.h', 'runtime/module_elf.c',
+  'runtime/os.h', 'runtime/os_linux.c',
+  'runtime/text.h', 'runtime/text.c',
+  'runtime/llvm/api.h', 'runtime/llvm/api.c',
+  'runtime/llvm/claim.h', 'runtime/llvm/claim.c',
+  'runtime/llvm/explicit.c',
+  'runtime/llvm/fences_elf.c',
+  'runtime/llvm/image.h', 'runtime/llvm/image.c',
+  'runtime/llvm/name.h', 'runtime/llvm/name.c',
+  'runtime/llvm/pages_elf.c',
+  'runtime/llvm/profile.h', 'runtime/llvm/profile.c',
+  'runtime/llvm/sections.h', 'runtime/llvm/sections_elf.c',
+  'runtime/llvm/segments.h', 'runtime/llvm/segments.c',
+  'runtime/llvm/standby.h', 'runtime/llvm/standby.c',
+  'runtime/llvm/values.h', 'runtime/llvm/values.c',
+]
