@@ -1,0 +1,202 @@
+# Everything profcc knows about targets. docs/targets.md describes the keys.
+version: 1
+
+# The words that triples are made of, beyond those that the rows below match on.
+words:
+  arch: [aarch64_be, aarch64_32, arm64_32, arm64ec, alpha, arc, csky, hexagon, hppa*, ia64, lanai,
+         loongarch*, m68k, microblaze*, mips*, or1k, powerpc*, ppc*, riscv*, s390, sh4*, sparc*,
+         systemz, ve, xcore, xtensa]
+  vendor: [unknown, pc, apple, w64, ibm, scei, sie, nvidia, amd, intel, mesa, suse, redhat, alpine]
+  os: [none, cuda, nvcl, amdhsa, amdpal, mesa3d, vulkan, wasi, wasip1, wasip2, emscripten, rtems]
+  environment: [gnu*, musl*, eabi*, uclibc*, simulator, macabi]
+
+# Other spellings, and the words they stand for.
+aliases:
+  mingw32: windows-gnu
+  mingw64: windows-gnu
+  win32: windows
+  cygwin: windows-cygnus
+  msys: windows-cygnus
+  androideabi: android
+
+# The environment that a system has when the triple names neither one nor a format.
+default_environments:
+  windows: msvc
+
+# The first row that matches decides.
+targets:
+  - name: gpu
+    match: {arch: [amdgcn, r600]}
+    object_format: ELF
+    clang: &gpu
+      mechanism: none
+      reason: GPU code has no file system to map its counters onto
+    gcc: *gpu
+
+  - name: gpu-ptx
+    match: {arch: [nvptx, nvptx64]}
+    object_format: PTX
+    clang: *gpu
+    gcc: *gpu
+
+  - name: gpu-spirv
+    match: {arch: [spir, spir64, spirv*]}
+    object_format: SPIRV
+    clang: *gpu
+    gcc: *gpu
+
+  - name: wasm
+    match: {arch: [wasm32, wasm64]}
+    object_format: Wasm
+    clang: &wasm
+      mechanism: none
+      reason: WebAssembly cannot map a file into its memory
+    gcc: *wasm
+
+  - name: no-system-processor
+    match: {arch: [avr, msp430, bpf, bpfel, bpfeb]}
+    object_format: ELF
+    clang: &bare-metal
+      mechanism: none
+      reason: there is no operating system to keep a mapped file after the program dies
+    gcc: *bare-metal
+
+  - name: android
+    match: {os: linux, environment: [android, ohos]}
+    object_format: ELF
+    clang: &toolchain
+      mechanism: relocate
+      runtime: toolchain
+      reason: profcc's runtime is not tested on this system, so the toolchain's is used
+    gcc: &no-gcc
+      mechanism: none
+      reason: profcc has no gcov runtime for this system
+
+  - name: linux-x86
+    match: {arch: [x86_64, amd64, "i?86"], os: linux}
+    object_format: ELF
+    page_size: 4096
+    clang: &linux
+      mechanism: relocate
+      runtime: profcc
+      tested: run
+      reason: counters live in a shared mapping of the profile, which the kernel keeps
+    gcc: *no-gcc
+
+  - name: linux-aarch64
+    match: {arch: [aarch64, arm64], os: linux}
+    object_format: ELF
+    clang: &linux-untested
+      mechanism: relocate
+      runtime: profcc
+      reason: counters live in a shared mapping of the profile, which the kernel keeps
+    gcc: *no-gcc
+
+  - name: linux-s390x
+    match: {arch: s390x, os: linux}
+    object_format: ELF
+    page_size: 4096
+    clang: *linux-untested
+    gcc: *no-gcc
+
+  - name: linux
+    match: {os: linux}
+    object_format: ELF
+    clang: *linux-untested
+    gcc: *no-gcc
+
+  - name: macos
+    match: {arch: [x86_64, amd64, arm64, aarch64], os: [darwin, macos, macosx]}
+    object_format: MachO
+    clang: &apple
+      mechanism: remap
+      runtime: toolchain
+      reason: the linker gives the counters their own pages and the toolchain's runtime maps them
+    gcc: *no-gcc
+
+  - name: apple
+    match:
+      arch: [arm*, thumb*, aarch64*, x86_64*, "i?86"]
+      os: [darwin, macos, macosx, ios, tvos, watchos, xros, visionos, driverkit]
+    object_format: MachO
+    clang: *apple
+    gcc: *no-gcc
+
+  - name: windows-gnu
+    match: {os: windows, environment: gnu}
+    object_format: COFF
+    clang: *toolchain
+    gcc: *no-gcc
+
+  - name: windows-msvc
+    match: {os: windows, environment: msvc}
+    object_format: COFF
+    clang: *toolchain
+    gcc: *no-gcc
+
+  - name: windows-other
+    match: {os: windows, environment: [cygnus, itanium]}
+    object_format: COFF
+    clang:
+      mechanism: none
+      reason: clang links no profile runtime for this environment, and profcc has none
+    gcc: *no-gcc
+
+  - name: uefi
+    match: {os: uefi}
+    object_format: COFF
+    clang: *bare-metal
+    gcc: *bare-metal
+
+  - name: aix
+    match: {os: aix}
+    object_format: XCOFF
+    clang: *toolchain
+    gcc: *no-gcc
+
+  - name: zos
+    match: {os: zos}
+    object_format: GOFF
+    clang:
+      mechanism: none
+      reason: clang has neither counter relocation nor a continuous runtime for GOFF
+    gcc: *no-gcc
+
+  - name: other-elf
+    match:
+      os: [freebsd, netbsd, openbsd, dragonfly, solaris, haiku, hurd, fuchsia, ps4, ps5]
+    object_format: ELF
+    clang: *toolchain
+    gcc: *no-gcc
+
+  - name: elf-elsewhere
+    match: {os: [darwin, macos, macosx, ios, windows], format: elf}
+    object_format: ELF
+    clang: *toolchain
+    gcc: *no-gcc
+
+  - name: macho-elsewhere
+    match: {os: [linux, windows], format: macho}
+    object_format: MachO
+    clang: *apple
+    gcc: *no-gcc
+
+  - name: bare-metal-macho
+    match: {format: macho}
+    object_format: MachO
+    clang: *bare-metal
+    gcc: *bare-metal
+
+  - name: bare-metal
+    match: {os: [none, unknown]}
+    object_format: ELF
+    clang: *bare-metal
+    gcc: *bare-metal
+
+  - name: unknown
+    match: {}
+    object_format: unknown
+    clang: &unknown
+      mechanism: none
+      reason: the table has no row for this system and format; PROFCC_TARGETS can add one
+    gcc: *unknown

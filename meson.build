@@ -1,0 +1,31 @@
+project('profcc', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=0.60',
+  default_options: ['c_std=c11', 'warning_level=3', 'buildtype=release'],
+)
+
+cc = meson.get_compiler('c')
+windows = host_machine.system() == 'windows'
+os = windows ? 'windows' : 'posix'
+
+add_project_arguments(
+  cc.get_supported_arguments(
+    '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wold-style-definition',
+    '-Wwrite-strings', '-Wformat=2', '-Wvla', '-Wundef', '-Wpointer-arith',
+  ),
+  '-D_GNU_SOURCE', '-D_DARWIN_C_SOURCE', '-D_FILE_OFFSET_BITS=64',
+  '-DPROFCC_VERSION="@0@"'.format(meson.project_version()),
+  '-DPROFCC_HOST_TRIPLE="@0@-@1@"'.format(
+    host_machine.cpu_family() == 'x86' ? 'i686' : host_machine.cpu_family(), host_machine.system()),
+  language: 'c',
+)
+
+yaml = dependency('yaml-0.1', include_type: 'system')
+cjson = dependency('libcjson', include_type: 'system')
+includes = include_directories('src', 'include')
+
+subdir('src')
+subdir('tests')
+
+install_headers('include/profcc/profcc.h', subdir: 'profcc')

@@ -1,0 +1,98 @@
+#include "driver/cache.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "binary/bytes.h"
+#include "format/hash.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    CACHE_FORMAT_VERSION = 1,
+    ENTRY_MAX_BYTES = 16 << 20
+};
+
+uint64_t cache_key_text(uint64_t key, const char *text)
+{
+    return text ? hash_bytes(key, text, strlen(text)) : hash_number(key, UINT64_MAX);
+}
+
+uint64_t cache_key_list(uint64_t key, struct list words)
+{
+    for (size_t i = 0; i < words.count; i++)
+        key = cache_key_text(key, words.items[i]);
+    return hash_number(key, words.count);
+}
+
+uint64_t cache_key_file(uint64_t key, const char *path)
+{
+    struct file_status status = file_status(path);
+    uint64_t facts[] = {status.device, status.inode, status.size, status.modified, status.changed};
+    return hash_bytes(cache_key_text(key, path), facts, sizeof facts);
+}
+
+/* Code from here is linked into the user's programs, so no one else may be able to write to it. */
+static bool is_usable(const char *folder)
+{
+    return folder && folder_make(folder, true) && folder_is_private(folder) &&
+           folder_is_writable(folder);
+}
+
+static const char *choose_folder(void)
+{
+    const char *chosen = process_variable("PROFCC_CACHE_DIR");
+    const char *caches = folder_for_caches();
+    if (!chosen && caches)
+        chosen = path_join(caches, "profcc");
+    if (is_usable(chosen))
+        return chosen;
+    const char *temporary = folder_for_temporaries();
+    if (!is_usable(temporary))
+        fail("neither %s nor %s is a folder that you, and only you, can write to; "
+             "set PROFCC_CACHE_DIR to one",
+             chosen ? chosen : "your cache folder", temporary);
+    return temporary;
+}
+
+const char *cache_path(uint64_t key, const char *name)
+{
+    return text_format("%s/v%d/%016" PRIx64 "/%s", path_absolute(choose_folder()),
+                       CACHE_FORMAT_VERSION, key, name);
+}
+
+static struct bytes checksum(struct bytes content)
+{
+    return text_bytes(text_format("%016" PRIx64 "\n", hash_bytes(0, content.data, content.size)));
+}
+
+bool cache_load(const char *path, struct bytes *content)
+{
+    struct bytes sum;
+    return file_read(text_format("%s.sum", path), ENTRY_MAX_BYTES, &sum) &&
+           file_read(path, ENTRY_MAX_BYTES, content) && bytes_equal(sum, checksum(*content));
+}
+
+void cache_store(const char *path, struct bytes content)
+{
+    if (!folder_make(path_folder(path), true) || !file_publish(path, content) ||
+        !file_publish(text_format("%s.sum", path), checksum(content)))
+        fail("cannot write %s: %s; set PROFCC_CACHE_DIR to another folder", path, strerror(errno));
+}
+
+intptr_t cache_lock(const char *path)
+{
+    folder_make(path_folder(path), true);
+    return file_lock(text_format("%s.lock", path));
+}
+
+const char *cache_file(const char *name, const char *content)
+{
+    const char *path = cache_path(cache_key_text(0, content), name);
+    struct bytes stored;
+    if (!cache_load(path, &stored))
+        cache_store(path, text_bytes(content));
+    return path;
+}

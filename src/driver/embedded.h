@@ -1,0 +1,15 @@
+/* The files built into the driver: the target table and the runtime's source. */
+#ifndef DRIVER_EMBEDDED_H
+#define DRIVER_EMBEDDED_H
+
+#include "base/text.h"
+
+struct embedded_file {
+    const char *path; /* relative to the top of the source tree */
+    struct bytes content;
+};
+
+/* Ends with a NULL path. The target table is first. */
+extern const struct embedded_file embedded_files[];
+
+#endif

@@ -1,0 +1,216 @@
+#include "driver/explain.h"
+
+#include "base/json.h"
+#include "base/path.h"
+#include "driver/plan.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char *const tested_meanings[] = {
+    [TESTED_NOT] = "profcc's tests do not cover it",
+    [TESTED_LINKED] = "profcc's tests link programs but cannot run them",
+    [TESTED_EMULATED] = "profcc's tests run and kill programs under qemu or Wine",
+    [TESTED_RUN] = "profcc's tests run and kill programs",
+};
+
+struct answer {
+    struct facts facts;
+    struct plan compile, link;
+};
+
+static const char *name_runtime(const struct facts *facts, const struct recipe *recipe)
+{
+    (void)facts;
+    return path_join("<cache>", recipe->name);
+}
+
+static const char *name_file(const char *name, const char *content)
+{
+    (void)content;
+    return path_join("<cache>", name);
+}
+
+static enum linker assume_linker(const struct facts *facts)
+{
+    (void)facts;
+    return LINKER_BFD;
+}
+
+static struct plan plan_example(struct facts *facts, const char *example)
+{
+    static const struct workshop names_only = {name_runtime, name_file, assume_linker};
+    const char *error;
+    struct command command = command_expand(text_split(example, ' '), QUOTING_GNU, &error);
+    facts->job = classify(&command, facts->compiler.syntax);
+    facts->demand = DEMAND_EXPLICIT;
+    facts->workshop = &names_only;
+    struct plan plan = plan_make(facts, &command);
+    plan.command = NULL;
+    list_extend(&plan.early_link_flags, plan.link_flags);
+    plan.link_flags = plan.early_link_flags;
+    return plan;
+}
+
+static struct answer answer_for(const struct table *table, struct triple triple,
+                                struct compiler compiler)
+{
+    struct answer answer = {.facts = {.compiler = compiler, .triple = triple}};
+    answer.facts.row = triple_find_row(table, &triple, compiler.family);
+    answer.compile = plan_example(&answer.facts, "-c main.c");
+    answer.link = plan_example(&answer.facts, "main.o");
+    return answer;
+}
+
+static enum tested tested_of(const struct answer *answer)
+{
+    const struct support *support = &answer->facts.row->support[answer->facts.compiler.family];
+    return answer->compile.runtime == support->runtime ? support->tested : TESTED_NOT;
+}
+
+static void print_json(const struct answer *answer)
+{
+    const struct facts *facts = &answer->facts;
+    const struct plan *plan = &answer->compile;
+    cJSON *document = json_document();
+    json_add_text(document, "triple", facts->triple.normal);
+    json_add_text(document, "object_format", format_names[facts->row->format]);
+    json_add_text(document, "compiler", family_names[facts->compiler.family]);
+    json_add_text(document, "compiler_version", facts->compiler.version);
+    cJSON_AddBoolToObject(document, "supported", plan->mechanism != MECHANISM_NONE);
+    json_add_text(document, "mechanism", mechanism_names[plan->mechanism]);
+    cJSON_AddBoolToObject(document, "append_percent_c", plan->percent_c);
+    cJSON_AddBoolToObject(document, "counter_relocation", plan->relocation);
+    json_add_text(document, "runtime", runtime_names[plan->runtime]);
+    json_add_text(document, "tested", tested_names[tested_of(answer)]);
+    json_add_text(document, "reason", plan->reason);
+    json_add_list(document, "compile_flags", plan->compile_flags);
+    json_add_list(document, "link_flags", answer->link.link_flags);
+    json_add_text(document, "row", facts->row->name);
+    json_add_text(document, "row_source",
+                  text_format("%s:%zu", facts->row->file, facts->row->line));
+    json_print(document);
+}
+
+static void print_text(const struct answer *answer)
+{
+    const struct compiler *compiler = &answer->facts.compiler;
+    const struct row *row = answer->facts.row;
+    const struct plan *plan = &answer->compile;
+    bool supported = plan->mechanism != MECHANISM_NONE;
+    printf("\n%s%s: %s\n", family_names[compiler->family],
+           compiler->version ? text_format(" %s (%s)", compiler->version, compiler->path) : "",
+           supported ? "supported" : "not supported");
+    printf("  why        %s\n", plan->reason);
+    if (supported) {
+        printf("  mechanism  %s\n", mechanism_names[plan->mechanism]);
+        printf("  runtime    %s\n", runtime_names[plan->runtime]);
+        printf("  compile    %s\n", list_join(plan->compile_flags, " "));
+        printf("  link       %s\n", list_join(answer->link.link_flags, " "));
+        printf("  tested     %s: %s\n", tested_names[tested_of(answer)],
+               tested_meanings[tested_of(answer)]);
+    } else {
+        printf("  instead    %s\n", plan->way_out);
+    }
+    printf("  table row  %s (%s:%zu)\n", row->name, row->file, row->line);
+}
+
+/* The compiler is asked if it was named, or is needed for its target. */
+static struct compiler identify(const struct request *request, bool needs_target)
+{
+    const char *name = request->compiler ? path_program_name(request->compiler) : "clang";
+    struct compiler assumed = {
+        .known = true,
+        .family = strstr(name, "clang") || text_equal(name, "cl") ? FAMILY_CLANG : FAMILY_GCC,
+        .syntax = classify_syntax(name, (struct list){0}),
+    };
+    struct compiler asked = {.syntax = assumed.syntax};
+    asked.path = request->compiler || needs_target ? request_find_compiler(request) : NULL;
+    if (!asked.path || probe_compiler(&asked) || !asked.known)
+        return assumed;
+    assumed.triple = asked.triple;
+    return request->compiler ? asked : assumed;
+}
+
+void explain(const struct request *request)
+{
+    if (request->arguments.count > 1)
+        fail("--explain takes one triple, but '%s' follows it", request->arguments.items[1]);
+    const struct table *table = table_load();
+    const char *text = request->arguments.count ? request->arguments.items[0] : NULL;
+    struct compiler compiler = identify(request, !text);
+    if (!text)
+        text = compiler.triple ? compiler.triple : PROFCC_HOST_TRIPLE;
+    struct triple triple;
+    if (!triple_parse(table, text_starts(text, "--target=") ? strchr(text, '=') + 1 : text,
+                      &triple))
+        fail("'%.*s' is not a target triple; one looks like x86_64-linux-gnu or arm64-apple-macos",
+             TRIPLE_MAX_LENGTH, text);
+
+    struct answer answer = answer_for(table, triple, compiler);
+    if (request->json) {
+        print_json(&answer);
+        return;
+    }
+    printf("%s (%s)\n", triple.normal, format_names[answer.facts.row->format]);
+    for (int family = 0; family < FAMILY_COUNT; family++) {
+        struct compiler other = {.known = true, .family = family};
+        answer = answer_for(table, triple, other.family == compiler.family ? compiler : other);
+        print_text(&answer);
+    }
+}
+
+static void add_row_json(cJSON *item, const struct row *row)
+{
+    json_add_text(item, "name", row->name);
+    json_add_text(item, "source", text_format("%s:%zu", row->file, row->line));
+    cJSON *match = cJSON_AddObjectToObject(item, "match");
+    for (int part = 0; part < PART_COUNT; part++)
+        if (row->match[part].count)
+            json_add_list(match, part_names[part], row->match[part]);
+    json_add_text(item, "object_format", format_names[row->format]);
+    for (int family = 0; family < FAMILY_COUNT; family++) {
+        const struct support *support = &row->support[family];
+        if (!support->reason)
+            continue;
+        cJSON *entry = cJSON_AddObjectToObject(item, family_names[family]);
+        cJSON_AddBoolToObject(entry, "supported", support->mechanism != MECHANISM_NONE);
+        json_add_text(entry, "mechanism", mechanism_names[support->mechanism]);
+        json_add_text(entry, "runtime", runtime_names[support->runtime]);
+        json_add_text(entry, "tested", tested_names[support->tested]);
+        json_add_text(entry, "reason", support->reason);
+    }
+}
+
+static const char *summarise(const struct support *support)
+{
+    if (!support->reason)
+        return "(later rows)";
+    if (support->mechanism == MECHANISM_NONE)
+        return "-";
+    return text_format("%s, %s, %s", mechanism_names[support->mechanism],
+                       runtime_names[support->runtime], tested_names[support->tested]);
+}
+
+void list_targets(const struct request *request)
+{
+    if (request->arguments.count)
+        fail("--list-targets takes no argument, but '%s' follows it", request->arguments.items[0]);
+    const struct table *table = table_load();
+    if (request->json) {
+        cJSON *document = json_document();
+        cJSON *rows = cJSON_AddArrayToObject(document, "targets");
+        for (size_t i = 0; i < table->row_count; i++)
+            add_row_json(json_add_item(rows), &table->rows[i]);
+        json_print(document);
+        return;
+    }
+    printf("%-20s %-8s %-30s %s\n", "ROW", "FORMAT", "CLANG", "GCC");
+    for (size_t i = 0; i < table->row_count; i++) {
+        const struct row *row = &table->rows[i];
+        printf("%-20s %-8s %-30s %s\n", row->name, format_names[row->format],
+               summarise(&row->support[FAMILY_CLANG]), summarise(&row->support[FAMILY_GCC]));
+    }
+    puts("\nEach entry gives mechanism, runtime and testing; '-' is unsupported.\n"
+         "'profcc --explain TRIPLE' gives the flags and the reason.");
+}

@@ -1,0 +1,62 @@
+#include "driver/build.h"
+#include "driver/explain.h"
+
+#include <stdio.h>
+
+static const char help[] =
+    "profcc wraps clang and gcc so that coverage and PGO counts survive a crash or a kill.\n"
+    "\n"
+    "Usage:\n"
+    "  profcc [LAUNCHER] [COMPILER] ARGS...    compile and link; profc++ for C++\n"
+    "  profcc [COMPILER] --explain [TRIPLE]    what profcc does for a target, and why\n"
+    "  profcc --list-targets                   the whole target table\n"
+    "  profcc [COMPILER] --dry-run ARGS...     print the command instead of running it\n"
+    "  profcc [COMPILER] --print-link-flags    what a link that goes around profcc needs\n"
+    "  profcc --help | --profcc-version\n"
+    "Those that print facts also take --json. --version and -v are the compiler's.\n"
+    "\n"
+    "Flags:\n"
+    "  -fprofile-continuous[=relocate|remap]   keep counts on disk; alone, it adds coverage\n"
+    "  -fno-profile-continuous                 pass the command through\n"
+    "An instrumentation flag such as -fprofile-generate is made continuous by itself.\n"
+    "\n"
+    "Variables:\n"
+    "  PROFCC_CC, PROFCC_CXX   the compiler (default: clang, then cc)\n"
+    "  PROFCC_CONTINUOUS       1 or 0, as if the flag or its negation were given\n"
+    "  PROFCC_TARGETS          a YAML file of rows that come before the built-in ones\n"
+    "  PROFCC_CACHE_DIR        where compiled runtimes are kept\n"
+    "  PROFCC_LOG              at run time: a file for the runtime's messages; empty for none\n"
+    "\n"
+    "Example:\n"
+    "  profcc -fprofile-continuous server.c -o server\n"
+    "  timeout -s KILL 5 ./server\n"
+    "  llvm-profdata merge default_*.profraw -o server.profdata\n"
+    "  llvm-cov report server -instr-profile server.profdata\n";
+
+int main(int argc, char **argv)
+{
+    if (argc < 1)
+        fail("started without a program name");
+    struct request request = request_parse((struct list){(const char **)argv, (size_t)argc});
+    switch (request.action) {
+    case ACTION_HELP:
+        fputs(help, stdout);
+        break;
+    case ACTION_VERSION:
+        puts("profcc " PROFCC_VERSION);
+        break;
+    case ACTION_EXPLAIN:
+        explain(&request);
+        break;
+    case ACTION_LIST_TARGETS:
+        list_targets(&request);
+        break;
+    case ACTION_RUN:
+    case ACTION_DRY_RUN:
+    case ACTION_LINK_FLAGS:
+        build(&request);
+        break;
+    }
+    finish_output();
+    return 0;
+}

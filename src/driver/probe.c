@@ -1,0 +1,226 @@
+#include "driver/probe.h"
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "driver/cache.h"
+#include "driver/request.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct list compiler_command(const struct compiler *compiler)
+{
+    struct list command = {0};
+    list_add(&command, compiler->path);
+    if (compiler->syntax == SYNTAX_CL) {
+        list_add(&command, "--driver-mode=gcc");
+        if (compiler->triple)
+            list_add(&command, text_format("--target=%s", compiler->triple));
+    }
+    if (compiler->syntax == SYNTAX_GNU)
+        list_extend(&command, compiler->target_flags);
+    return command;
+}
+
+static uint64_t key_programs(uint64_t key, const char *name)
+{
+    struct list found = path_find_programs(name);
+    for (size_t i = 0; i < found.count; i++)
+        key = cache_key_file(key, found.items[i]);
+    return key;
+}
+
+static uint64_t compiler_key(const struct compiler *compiler)
+{
+    static const char *const variables[] = {"CCC_OVERRIDE_OPTIONS",
+                                            "CLANG_NO_DEFAULT_CONFIG",
+                                            "GCC_EXEC_PREFIX",
+                                            "COMPILER_PATH",
+                                            "SDKROOT",
+                                            "CL",
+                                            "_CL_"};
+    uint64_t key = cache_key_text(compiler->syntax, PROFCC_VERSION);
+    key = cache_key_file(key, path_absolute(compiler->path));
+    key = cache_key_list(key, compiler->target_flags);
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        key = cache_key_text(key, process_variable(variables[i]));
+    /* Under ccache's name-alike links, the real compiler is further along PATH. */
+    if (is_launcher_name(file_real_path(compiler->path)))
+        key = key_programs(key, path_base(compiler->path));
+    return key;
+}
+
+/* Both compilers translate the lines that we look for, so ask with no translations. */
+static int run_untranslated(struct list command, struct buffer *output)
+{
+    const char *language = process_variable("LANGUAGE");
+    language = text_format("%s", language ? language : "");
+    process_set_variable("LANGUAGE", "C");
+    int status = process_run(command, CAPTURE_BOTH, output);
+    int cause = errno;
+    process_set_variable("LANGUAGE", language);
+    errno = cause;
+    return status;
+}
+
+static int macro_number(const char *macros, const char *name)
+{
+    const char *value = text_field(macros, text_format("#define %s ", name), "\r\n");
+    return value ? (int)strtol(value, NULL, 10) : 0;
+}
+
+/* The version word that clang itself puts into PGO objects; its low half is the format. */
+static int ask_raw_format(const struct compiler *compiler)
+{
+    struct list command = compiler_command(compiler);
+    list_add_words(&command, "-w -fprofile-generate -S -emit-llvm -o - -x c -");
+    struct buffer output = {0};
+    process_run(command, CAPTURE_BOTH, &output);
+    const char *line = text_field(buffer_text(&output), "@__llvm_profile_raw_version = ", "\n");
+    const char *number = line ? text_field(line, " i64 ", ",") : NULL;
+    return number ? (int)(strtoull(number, NULL, 10) & 0xffff) : 0;
+}
+
+/* gcc names its default target even under -m32 or -m64. */
+static const char *gcc_triple(const char *named, const char *macros)
+{
+    const char *rest = strchr(named, '-');
+    if (rest && text_starts(named, "x86_64") && macro_number(macros, "__i386__"))
+        return text_format("i386%s", rest);
+    if (rest && text_matches(named, "i?86*") && macro_number(macros, "__x86_64__"))
+        return text_format("x86_64%s", rest);
+    return named;
+}
+
+static void read_answer(struct compiler *compiler, const char *answer)
+{
+    bool clang = macro_number(answer, "__clang__") != 0;
+    const char *triple = text_field(answer, "\nTarget: ", "\r\n");
+    compiler->family = clang ? FAMILY_CLANG : FAMILY_GCC;
+    compiler->major = macro_number(answer, clang ? "__clang_major__" : "__GNUC__");
+    compiler->known = compiler->major && triple;
+    compiler->version =
+        text_format("%d.%d.%d", compiler->major,
+                    macro_number(answer, clang ? "__clang_minor__" : "__GNUC_MINOR__"),
+                    macro_number(answer, clang ? "__clang_patchlevel__" : "__GNUC_PATCHLEVEL__"));
+    if (!compiler->known) {
+        compiler->triple = "unknown";
+        return;
+    }
+    compiler->triple = clang ? triple : gcc_triple(triple, answer);
+    compiler->raw_format = clang ? ask_raw_format(compiler) : 0;
+}
+
+static struct list configuration_files(const char *answer)
+{
+    static const char marker[] = "\nConfiguration file: ";
+    struct list files = {0};
+    for (const char *at = answer; (at = strstr(at, marker)); at++)
+        list_add(&files, text_field(at, marker, "\r\n"));
+    return files;
+}
+
+static const char *stamp_files(struct list files)
+{
+    uint64_t key = 0;
+    for (size_t i = 0; i < files.count; i++)
+        key = cache_key_file(key, files.items[i]);
+    return text_format("%016" PRIx64, key);
+}
+
+static const char *text_of(const cJSON *entry, const char *key)
+{
+    const char *text = cJSON_GetStringValue(cJSON_GetObjectItem(entry, key));
+    return text ? text : "";
+}
+
+static bool load(struct compiler *compiler, const char *path)
+{
+    struct bytes stored;
+    const cJSON *entry = cache_load(path, &stored) ? json_parse((const char *)stored.data) : NULL;
+    if (!entry)
+        return false;
+    struct list files = {0};
+    for (int i = 0; i < cJSON_GetArraySize(cJSON_GetObjectItem(entry, "files")); i++)
+        list_add(&files, cJSON_GetArrayItem(cJSON_GetObjectItem(entry, "files"), i)->valuestring);
+    if (!text_equal(stamp_files(files), text_of(entry, "stamp")))
+        return false;
+    compiler->known = cJSON_IsTrue(cJSON_GetObjectItem(entry, "known"));
+    compiler->family = text_equal(text_of(entry, "family"), "gcc") ? FAMILY_GCC : FAMILY_CLANG;
+    compiler->version = text_of(entry, "compiler_version");
+    compiler->major = (int)strtol(compiler->version, NULL, 10);
+    compiler->triple = text_of(entry, "triple");
+    compiler->raw_format = (int)cJSON_GetNumberValue(cJSON_GetObjectItem(entry, "raw_format"));
+    compiler->key = cache_key_text(compiler->key, (const char *)stored.data);
+    return true;
+}
+
+static void store(struct compiler *compiler, const char *path, struct list files)
+{
+    cJSON *entry = json_object();
+    cJSON_AddBoolToObject(entry, "known", compiler->known);
+    json_add_text(entry, "family", family_names[compiler->family]);
+    json_add_text(entry, "compiler_version", compiler->version);
+    json_add_text(entry, "triple", compiler->triple);
+    cJSON_AddNumberToObject(entry, "raw_format", compiler->raw_format);
+    json_add_list(entry, "files", files);
+    json_add_text(entry, "stamp", stamp_files(files));
+    const char *text = cJSON_Print(entry);
+    cache_store(path, text_bytes(text));
+    compiler->key = cache_key_text(compiler->key, text);
+}
+
+const char *probe_compiler(struct compiler *compiler)
+{
+    compiler->key = compiler_key(compiler);
+    const char *path = cache_path(compiler->key, "compiler.json");
+    if (load(compiler, path))
+        return NULL;
+
+    struct list command = {0};
+    list_add(&command, compiler->path);
+    list_extend(&command, compiler->target_flags);
+    list_add_words(&command, compiler->syntax == SYNTAX_CL
+                                 ? "--driver-mode=cl -w -v -E -Xclang -dM -TC -"
+                                 : "-w -v -E -dM -x c -");
+    struct buffer output = {0};
+    buffer_add_char(&output, '\n');
+    int status = run_untranslated(command, &output);
+    if (status < 0)
+        return text_format("cannot run %s: %s", compiler->path, strerror(errno));
+    if (status != 0)
+        return text_format("%s failed when asked for its target:%s", compiler->path, output.data);
+    read_answer(compiler, output.data);
+    store(compiler, path, configuration_files(output.data));
+    return NULL;
+}
+
+enum linker probe_linker(const struct compiler *compiler, struct list choice)
+{
+    const char *path =
+        cache_path(key_programs(cache_key_list(compiler->key, choice), "ld"), "linker");
+    struct bytes answer;
+    if (!cache_load(path, &answer)) {
+        struct list command = compiler_command(compiler);
+        list_extend(&command, choice);
+        list_add(&command, "-Wl,--version");
+        struct buffer output = {0};
+        if (run_untranslated(command, &output) != 0)
+            return LINKER_UNKNOWN;
+        answer = buffer_bytes(&output);
+        cache_store(path, answer);
+    }
+    /* lld and mold both claim to be compatible with GNU ld, so look for them first. */
+    const char *text = text_format("\n%s", (const char *)answer.data);
+    if (strstr(text, "\nmold "))
+        return LINKER_MOLD;
+    if (strstr(text, "LLD "))
+        return LINKER_LLD;
+    if (strstr(text, "\nGNU gold "))
+        return LINKER_GOLD;
+    return strstr(text, "\nGNU ld ") ? LINKER_BFD : LINKER_UNKNOWN;
+}

@@ -1,0 +1,35 @@
+base = static_library('base',
+  'base/arena.c', 'base/file.c', 'base/json.c', 'base/message.c', 'base/path.c', 'base/quote.c',
+  'base/text.c', f'base/file_@os@.c', f'base/process_@os@.c', f'base/unicode_@os@.c',
+  'binary/archive.c', 'binary/bytes.c', 'binary/coff.c', 'binary/elf.c', 'binary/object.c',
+  include_directories: includes, dependencies: cjson,
+)
+
+subdir('runtime')
+
+# The table comes first: see driver/embedded.h.
+embedded_paths = ['data/targets.yaml', 'include/profcc/profcc.h']
+foreach path : runtime_paths
+  embedded_paths += 'src' / path
+endforeach
+embedded_inputs = []
+foreach path : embedded_paths
+  embedded_inputs += files('..' / path)
+endforeach
+embed = executable('embed', '../scripts/embed.c', native: true)
+embedded = custom_target('embedded',
+  output: 'embedded.c',
+  command: [embed, '@OUTPUT@', meson.project_source_root(), embedded_paths],
+  depend_files: embedded_inputs,
+)
+
+driver = static_library('driver',
+  'driver/build.c', 'driver/cache.c', 'driver/classify.c', 'driver/command.c', 'driver/explain.c',
+  'driver/inputs.c', 'driver/options.c', 'driver/plan.c', 'driver/plan_llvm.c', 'driver/probe.c',
+  'driver/request.c', 'driver/table.c', 'driver/triple.c', 'driver/workshop.c', embedded,
+  include_directories: includes, dependencies: [yaml, cjson], link_with: base,
+)
+
+foreach name : ['profcc', 'profc++']
+  executable(name, 'driver/main.c', include_directories: includes, link_with: driver, install: true)
+endforeach

@@ -1,0 +1,9 @@
+check = dependency('check', required: get_option('tests'), include_type: 'system')
+if check.found() and not windows
+  unit_tests = executable('unit-tests',
+    'unit/main.c', 'unit/test_binary.c', 'unit/test_classify.c', 'unit/test_command.c',
+    'unit/test_plan.c', 'unit/test_table.c', 'unit/test_text.c',
+    include_directories: includes, dependencies: check, link_with: driver,
+  )
+  test('unit', unit_tests)
+endif

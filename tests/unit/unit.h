@@ -1,0 +1,27 @@
+/* Each test file gives one case; main.c runs them all. */
+#ifndef TESTS_UNIT_H
+#define TESTS_UNIT_H
+
+#include "base/text.h"
+
+#include <check.h>
+
+TCase *binary_tests(void);
+TCase *classify_tests(void);
+TCase *command_tests(void);
+TCase *plan_tests(void);
+TCase *table_tests(void);
+TCase *text_tests(void);
+
+/* From a fixed seed, so that a failure repeats. */
+size_t random_below(size_t limit);
+const char *random_text(const char *alphabet, size_t longest);
+
+/* A copy with a few bytes changed and perhaps cut short, which the caller frees. */
+struct bytes mutate(struct bytes original);
+
+/* Makes a new, empty folder the current one, until leave_scratch_folder removes it. */
+void enter_scratch_folder(void);
+void leave_scratch_folder(void);
+
+#endif
