@@ -1,0 +1,56 @@
+import os
+import subprocess
+
+import pytest
+
+from harness import PROGRAMS, Folder, missing, need
+
+INHERITED = ("PATH", "HOME", "LD_LIBRARY_PATH", "TMPDIR")
+
+
+@pytest.fixture(scope="session")
+def shared(tmp_path_factory):
+    """A folder for the whole run, common to all of its workers."""
+    base = tmp_path_factory.getbasetemp()
+    return base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+
+@pytest.fixture
+def here(tmp_path, shared):
+    environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
+    folder = Folder(tmp_path, {**environment, "LC_ALL": "C.UTF-8", "PROFCC_CACHE_DIR": shared / "cache"})
+    yield folder
+    for process in folder.started:
+        process.kill()
+        process.communicate()
+
+
+@pytest.fixture(scope="session")
+def kill_at(tmp_path_factory):
+    program = tmp_path_factory.mktemp("tools") / "kill_at"
+    subprocess.run([need("cc"), "-O1", PROGRAMS / "kill_at.c", "-o", program], check=True)
+    return program
+
+
+@pytest.fixture
+def root():
+    """For tests that change user or mount a file system, which they do in a private namespace."""
+    if os.geteuid() != 0 or subprocess.run([need("unshare"), "-m", "true"]).returncode != 0:
+        missing("root, with mount namespaces")
+
+
+@pytest.fixture
+def open_to_all(here, shared, root):
+    """Lets another user reach the test's folder."""
+    for folder in [here.path, *here.path.parents]:
+        folder.chmod(folder.stat().st_mode | 0o011)
+        if folder == shared.parent:
+            break
+
+
+def pytest_unconfigure(config):
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and not hasattr(config, "workerinput"):
+        passed, failed, errors, skipped = (
+            len(reporter.stats.get(outcome, [])) for outcome in ("passed", "failed", "error", "skipped"))
+        print(f"{passed} passed, {failed + errors} failed" + (f", {skipped} skipped" if skipped else ""))

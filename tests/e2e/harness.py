@@ -1,0 +1,170 @@
+"""What every end-to-end test uses: real compilers, a scratch folder, and exact counts."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = Path(__file__).resolve().parent / "programs"
+BUILD = Path(os.environ.get("PROFCC_TEST_BUILD", ROOT / "build" / "test"))
+PROFCC = BUILD / "src" / "profcc"
+
+# Another compiler joins by its path, as in PROFCC_TEST_CLANGS=/opt/llvm/bin/clang.
+CLANGS = os.environ.get("PROFCC_TEST_CLANGS", "clang-14 clang-19 clang-22").split()
+NEWEST = CLANGS[-1]
+
+CONTINUOUS = "-fprofile-continuous"
+KILLED = -9
+DEATHS = {"kill": KILLED, "segv": -11, "abort": -6, "_exit": 0, "exit": 0}
+
+
+def missing(what):
+    if os.environ.get("CI"):
+        pytest.fail(f"missing: {what}")
+    pytest.skip(f"missing: {what}")
+
+
+def need(program):
+    return shutil.which(str(program)) or missing(program)
+
+
+def need_file(path):
+    return str(path) if Path(path).exists() else missing(path)
+
+
+def beside(compiler, tool):
+    """A tool of the same version as a compiler: llvm-cov-19 for clang-19, gcov-11 for gcc-11."""
+    path = Path(compiler)
+    family = "clang" if "clang" in path.name else "gcc"
+    return need(path.with_name(path.name.replace(family, tool)))
+
+
+def major(compiler):
+    return int(subprocess.check_output([need(compiler), "-dumpversion"], text=True).split(".")[0])
+
+
+def words(*items):
+    """Strings are split at spaces; paths and the items of lists stay whole."""
+    result = []
+    for item in items:
+        if isinstance(item, str):
+            result += item.split()
+        else:
+            result += [str(word) for word in item] if isinstance(item, list) else [str(item)]
+    return result
+
+
+class Folder:
+    """A test's own folder, in which its commands run."""
+
+    def __init__(self, path, environment):
+        self.path = path
+        self.environment = environment
+        self.compiler = NEWEST
+        self.started = []
+
+    def __truediv__(self, name):
+        return self.path / name
+
+    def write(self, name, content):
+        path = self / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def files(self, pattern="*.profraw"):
+        return sorted(self.path.rglob(pattern))
+
+    def variables(self, extra):
+        merged = {**self.environment, **(extra or {})}
+        return {name: str(value) for name, value in merged.items() if value is not None}
+
+    def run(self, *command, status=0, quiet=True, env=None, **options):
+        options.setdefault("cwd", self.path)
+        if "input" not in options:
+            options.setdefault("stdin", subprocess.DEVNULL)
+        result = subprocess.run(words(*command), env=self.variables(env), capture_output=True,
+                                text=True, errors="replace", timeout=300, **options)
+        story = f"{' '.join(words(*command))[:2000]}\n{result.stdout[-3000:]}\n{result.stderr[-3000:]}"
+        assert status is None or result.returncode == status, story
+        assert not quiet or result.stderr == "", story
+        return result
+
+    def start(self, *command, env=None, **options):
+        process = subprocess.Popen(words(*command), cwd=self.path, env=self.variables(env), text=True,
+                                   stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options)
+        self.started.append(process)
+        return process
+
+    def start_ready(self, *command, env=None):
+        process = self.start(*command, env=env)
+        assert process.stdout.readline().strip() == "ready"
+        return process
+
+    def profcc(self, *arguments, **options):
+        return self.run(PROFCC, *arguments, **options)
+
+    def refused(self, *arguments, **options):
+        return self.profcc(*arguments, status=1, quiet=False, **options).stderr
+
+    def json(self, *arguments, **options):
+        return json.loads(self.profcc(*arguments, **options).stdout)
+
+    def dry_run(self, *arguments, **options):
+        """The arguments that the compiler would get."""
+        return self.json([need(self.compiler)], "--dry-run --json", *arguments, **options)["command"][1:]
+
+    def use(self, compiler):
+        self.compiler = compiler
+        return self
+
+    def cc(self, *arguments, **options):
+        return self.profcc([need(self.compiler)], "-Werror", *arguments, **options)
+
+    def cxx(self, *arguments, **options):
+        name = "clang++" if "clang" in self.compiler else "g++"
+        return self.profcc([beside(self.compiler, name)], "-Werror", *arguments, **options)
+
+    def steps(self, *flags, output="steps"):
+        self.cc("-D_GNU_SOURCE -I", ROOT / "include", PROGRAMS / "steps.c", *flags, "-o", output)
+
+    def library(self, name, *flags):
+        self.cc(f"-fPIC -shared -Dlibrary_counted={name}", PROGRAMS / "library.c", *flags,
+                f"-o lib{name}.so")
+
+    def merge(self, files=None, output="merged.profdata", options=""):
+        files = self.files() if files is None else files
+        assert files, "no profile was written"
+        self.run([beside(self.compiler, "llvm-profdata")], "merge", options, files, "-o", output)
+        return output
+
+    def show(self, options, files=None, merge_options=""):
+        return self.run([beside(self.compiler, "llvm-profdata")], "show", options,
+                        self.merge(files, options=merge_options)).stdout
+
+    def counters(self, files=None):
+        """Each function's counters, as the compiler's own llvm-profdata reads them."""
+        text = (self / self.merge(files, "merged.txt", "--text")).read_text()
+        result = {}
+        for block in text.split("\n\n"):
+            lines = block.splitlines()
+            if "# Func Hash:" in lines:
+                name = lines[lines.index("# Func Hash:") - 1].replace(";", ":").split(":")[-1]
+                start = lines.index("# Counter Values:")
+                values = lines[start + 1:start + 1 + int(lines[start - 1])]
+                result[name] = [int(value) for value in values]
+        return result
+
+    def count(self, function="counted", files=None):
+        return self.counters(files)[function][0]
+
+    def llvm_cov(self, verb, binary, *options):
+        return self.run([beside(self.compiler, "llvm-cov")], verb, binary, "-instr-profile",
+                        self.merge(), *options).stdout
+
+    def coverage(self, binary):
+        return json.loads(self.llvm_cov("export", binary))["data"][0]
