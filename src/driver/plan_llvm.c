@@ -149,8 +149,10 @@ static void plan_compile(const struct facts *facts, struct plan *plan)
     add_percent_c(plan, &job->context, ".");
     set_backend_option(facts, plan, RELOCATION, plan->relocation ? "" : NULL);
 
-    /* Either promotion keeps a loop's counts in registers, where a kill would lose them. */
+    /* Each of these would keep a loop's counts in registers, where a kill loses them. The second
+     * turns a counter into a sum, which the vectoriser of clang 15 and later stores only once. */
     set_backend_option(facts, plan, "disable-licm-promotion", "");
+    set_backend_option(facts, plan, "enable-load-in-loop-pre", "=false");
     if (is_pgo(job))
         set_backend_option(facts, plan, "do-counter-promotion", "=false");
     /* The toolchain's continuous profiles are unreadable once they have a value site. */
@@ -176,6 +178,7 @@ static void add_lto_option(const struct facts *facts, struct plan *plan, const c
 static void plan_lto(const struct facts *facts, struct plan *plan)
 {
     add_lto_option(facts, plan, "disable-licm-promotion");
+    add_lto_option(facts, plan, "enable-load-in-loop-pre=false");
     if (facts->job.context.choice != CHOICE_ON)
         return;
     add_lto_option(facts, plan, "do-counter-promotion=false");

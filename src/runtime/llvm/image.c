@@ -52,15 +52,6 @@ static inline void export_record(struct record *out, const struct record *in, si
 #endif
 }
 
-/* One multiplication in the chain per record, as every start-up does this twice. */
-static inline uint64_t hash_record(uint64_t hash, const struct record *record)
-{
-    uint64_t sites = record->sites[0] | (uint32_t)record->sites[1] << 16;
-    return hash_number(hash, record->name_hash + 3 * record->structure_hash +
-                                 5 * (uint64_t)record->counters + 9 * (uint64_t)record->function +
-                                 (sites << 32 | record->counter_count));
-}
-
 static bool fills_pages(const struct range *section, size_t page)
 {
     return !section->size || (((uintptr_t)section->start | section->size) & (page - 1)) == 0;
@@ -87,6 +78,23 @@ static void place_parts(size_t value_bytes)
     image->size = (size_t)pcc_round_up(image->values + value_bytes, page);
 }
 
+static bool has_counters_inside(const struct record *record)
+{
+    size_t offset = record_offset(record, record->counters, &pcc_sections.counters);
+    return offset <= pcc_sections.counters.size &&
+           counter_bytes(record->counter_count) <= pcc_sections.counters.size - offset;
+}
+
+/* Which functions the loader bound elsewhere is part of a segment's content, if it has values. */
+static uint64_t hash_functions(uint64_t hash)
+{
+    size_t index = 0;
+    for (struct record *record = NULL; (record = next_record(record)); index++)
+        hash = hash_number(hash, value_of_function(record, index));
+    return hash;
+}
+
+/* Every start-up makes this pass over the records, and no other unless there are value sites. */
 bool pcc_image_measure(void)
 {
     struct pcc_image *image = &pcc_image;
@@ -97,20 +105,21 @@ bool pcc_image_measure(void)
     size_t count = 0;
     size_t value_bytes = 0;
     for (struct record *record = NULL; (record = next_record(record)); count++) {
-        struct record exported;
-        export_record(&exported, record, count);
-        size_t offset = exported.counters - pointer_delta(count);
-        if (offset > pcc_sections.counters.size ||
-            counter_bytes(record->counter_count) > pcc_sections.counters.size - offset)
+        if (!has_counters_inside(record))
             return false;
-        hash = hash_record(hash, &exported);
+        hash = hash * 0x100000001b3U + record->name_hash + 3 * record->structure_hash +
+               record->counter_count;
         value_bytes += value_block_bytes(record);
     }
-    image->records_hash = hash;
     image->record_count = count;
     place_parts(value_bytes);
-    uint64_t facts[] = {pcc_module_fingerprint(), hash,          image->version, OWN_MAGIC,
-                        image->counters,          image->values, image->size};
+    uint64_t facts[] = {pcc_module_fingerprint(),
+                        value_bytes ? hash_functions(hash) : hash,
+                        image->version,
+                        OWN_MAGIC,
+                        image->counters,
+                        image->values,
+                        image->size};
     image->signature = hash_bytes(0, facts, sizeof facts);
     if (value_bytes)
         pcc_values_prepare();
@@ -210,20 +219,52 @@ void pcc_image_write(char *segment)
     write_vtables(segment);
 }
 
+static bool records_are_intact(const char *segment, size_t first, size_t count)
+{
+    const struct record *stored = (const void *)(segment + pcc_image.records);
+    /* Only where the linker left no gaps can the walk start in the middle. */
+    bool dense = padded(pcc_sections.records.size) == pcc_image.record_count * sizeof *stored;
+    size_t index = dense ? first : 0;
+    struct record *record =
+        index ? (struct record *)(void *)pcc_sections.records.start + index - 1 : NULL;
+    for (; index < first + count && (record = next_record(record)); index++) {
+        struct record expected;
+        export_record(&expected, record, index);
+        if (index >= first && (expected.name_hash != stored[index].name_hash ||
+                               expected.structure_hash != stored[index].structure_hash ||
+                               expected.counters != stored[index].counters ||
+                               expected.counter_count != stored[index].counter_count))
+            return false;
+    }
+    return true;
+}
+
+/* The start of the stretch of `window` items, out of `total`, that has its turn. */
+static size_t turn_start(size_t turn, size_t total, size_t window)
+{
+    return turn % (total / window + 1) * window;
+}
+
 bool pcc_image_is_intact(const char *segment, bool thorough)
 {
+    enum {
+        RECORD_WINDOW = 2048,
+        NAME_WINDOW = 32768
+    };
     char header[HEADER_MAX_BYTES];
     write_own_header(header);
     if (!pcc_same(segment, header, header_bytes()))
         return false;
     if (!thorough)
         return true;
-    const struct record *records = (const void *)(segment + pcc_image.records);
-    uint64_t hash = 0;
-    for (size_t i = 0; i < pcc_image.record_count; i++)
-        hash = hash_record(hash, &records[i]);
-    return hash == pcc_image.records_hash &&
-           pcc_same(segment + pcc_image.names, pcc_sections.names.start, pcc_sections.names.size);
+    /* Reading all of a large profile would double the start-up time, so runs take turns. */
+    size_t turn = (size_t)image_note((char *)segment)->runs_started;
+    size_t names = pcc_sections.names.size;
+    size_t name = turn_start(turn, names, NAME_WINDOW);
+    return records_are_intact(segment, turn_start(turn, pcc_image.record_count, RECORD_WINDOW),
+                              RECORD_WINDOW) &&
+           pcc_same(segment + pcc_image.names + name, pcc_sections.names.start + name,
+                    names - name < NAME_WINDOW ? names - name : NAME_WINDOW);
 }
 
 /* A reader skips as many bytes as a value block says that it has, whatever they hold. */

@@ -7,7 +7,6 @@
 /* Offsets and sizes are in bytes, from the segment's start. */
 struct pcc_image {
     uint64_t version, signature;
-    uint64_t records_hash;
     size_t record_count;
     size_t records, note, counters, bitmap, names, vtables, vtable_names, values;
     size_t size;
@@ -40,7 +39,7 @@ bool pcc_image_measure(void);
 /* Turns zeroed memory into a segment with no counts. */
 void pcc_image_write(char *segment);
 
-/* Checks the header and, if `thorough`, the records and names too. */
+/* Checks the header and, if `thorough`, up to 2048 records and 32 KiB of names. */
 bool pcc_image_is_intact(const char *segment, bool thorough);
 
 /* Writes PLACEHOLDER_BYTES that readers take for a whole, empty profile of `extent` bytes. */

@@ -9,7 +9,7 @@ __attribute__((noinline)) unsigned long spin(unsigned long limit)
 {
     unsigned long value = 1;
     for (unsigned long i = 0; i < limit; i++)
-        value = value * 6364136223846793005UL + i; /* the loop's body */
+        value += i ^ i >> 3; /* a compiler can vectorise this */
     return value;
 }
 

@@ -1,0 +1,78 @@
+"""The cost of the clang runtime, beside exit-time profiling and clang's own continuous mode."""
+
+from pathlib import Path
+
+from measure import CLANG, HERE, PROFCC, Command, heading, instructions, paired, peak_kib, row, run, target
+
+WORKLOADS = {"interpreter": ("25", "33"), "kernel": ("3", "40")}
+LOOPS_IN_REGISTERS = ("-mllvm", "-disable-licm-promotion=false", "-mllvm", "-enable-load-in-loop-pre")
+BUILDS: dict[str, Command] = {
+    "none": [CLANG],
+    "exit-time": [CLANG, "-fprofile-instr-generate=exit-%m.profraw"],
+    "upstream": [CLANG, "-fprofile-instr-generate=upstream-%m.profraw", "-fprofile-continuous"],
+    "relocate": [PROFCC, CLANG, "-fprofile-instr-generate", "-fprofile-continuous"],
+    "remap": [PROFCC, CLANG, "-fprofile-instr-generate", "-fprofile-continuous=remap"],
+}
+
+
+def build_all(name: str, *arguments: str) -> dict[str, str]:
+    for build, compiler in BUILDS.items():
+        run(*compiler, *arguments, "-o", f"{name}-{build}")
+    return {build: f"./{name}-{build}" for build in BUILDS}
+
+
+def running() -> None:
+    """Instructions and time while running, as ratios to no instrumentation."""
+    for name, (short, long) in WORKLOADS.items():
+        programs = build_all(name, "-O2", str(HERE / f"{name}.c"))
+        counts = {build: instructions([program, short]) for build, program in programs.items()}
+        run(*BUILDS["remap"], "-O2", *LOOPS_IN_REGISTERS, str(HERE / f"{name}.c"), "-o", "loose")
+        times = paired({build: [program, long] for build, program in programs.items()}, 15)
+        heading(name, *BUILDS)
+        row("instructions", *(counts[build] / counts["none"] for build in BUILDS))
+        row("wall time", *(times[build] / times["none"] for build in BUILDS))
+        target("remap / exit-time, instructions", counts["remap"] / counts["exit-time"], 1.01)
+        target("the same with loop counts in registers", instructions(["./loose", short]) / counts["exit-time"], 1.01)
+        target("relocate / upstream, instructions", counts["relocate"] / counts["upstream"], 1.02)
+
+
+def build_large(functions: int) -> dict[str, str]:
+    name = f"large{functions}"
+    if not Path(f"{name}-remap").exists():
+        Path(f"{name}.c").write_text("".join(
+            f"int f{i}(int x) {{ return x > {i} ? x : {i}; }}\n" for i in range(functions)))
+        build_all(name, f"{name}.c", str(HERE / "forks.c"))
+    return {build: f"./{name}-{build}" for build in BUILDS}
+
+
+def starting() -> None:
+    """Start-up plus exit of a repeat run."""
+    sizes = (1, 10_000, 100_000)
+    programs = {size: build_large(size) for size in sizes}
+    times = {size: paired({build: [path] for build, path in programs[size].items()}, 300) for size in sizes}
+    heading("start-up and exit, microseconds", *BUILDS)
+    for size in sizes:
+        row(f"{size} functions", *(round(times[size][build] * 1e6) for build in BUILDS))
+    counts = {build: instructions([path]) for build, path in programs[100_000].items()}
+    row("100000 functions, thousand instructions", *(counts[build] // 1000 for build in BUILDS))
+    row("100000 functions, peak KiB", *(peak_kib([programs[100_000][build]]) for build in BUILDS))
+    for size in sizes:
+        worst = max(times[size]["relocate"], times[size]["remap"])
+        target(f"profcc / upstream, {size} functions", worst / times[size]["upstream"], 1.0)
+    target("growth from 10,000 to 100,000 functions", times[100_000]["relocate"] / times[10_000]["relocate"], 10)
+
+
+def forking() -> None:
+    """What a fork costs beyond that of an uninstrumented program."""
+    forks = 1000
+    heading("fork, exit and wait, microseconds", *BUILDS)
+    extra = {}
+    for size in (1, 100_000):
+        times = paired({build: [path, str(forks)] for build, path in build_large(size).items()}, 9)
+        row(f"{size} functions", *(round(times[build] / forks * 1e6) for build in BUILDS))
+        extra[size] = (max(times["relocate"], times["remap"]) - times["none"]) / forks * 1e6
+    for size, cost in extra.items():
+        target(f"microseconds added to a fork, {size} functions", cost, 100)
+
+
+BENCHMARKS = [running, starting, forking]

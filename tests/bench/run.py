@@ -1,0 +1,26 @@
+"""run.py [NAME...]: runs the named benchmarks, or all of them, in a scratch folder."""
+
+import os
+import sys
+import tempfile
+
+import bench_llvm
+from measure import ROOT
+
+BENCHMARKS = {function.__name__: function for module in (bench_llvm,) for function in module.BENCHMARKS}
+
+
+def main(names: list[str]) -> None:
+    unknown = set(names) - set(BENCHMARKS)
+    if unknown:
+        sys.exit(f"unknown benchmark {', '.join(unknown)}; allowed: {', '.join(BENCHMARKS)}")
+    with tempfile.TemporaryDirectory(dir=ROOT / "build") as folder:
+        os.chdir(folder)
+        os.environ["PROFCC_CACHE_DIR"] = f"{folder}/cache"
+        for name in names or BENCHMARKS:
+            print(f"\n## {name}: {BENCHMARKS[name].__doc__}", flush=True)
+            BENCHMARKS[name]()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
