@@ -21,6 +21,10 @@ add_project_arguments(
   language: 'c',
 )
 
+if windows
+  add_project_arguments('-D__USE_MINGW_ANSI_STDIO=1', language: 'c')
+endif
+
 yaml = dependency('yaml-0.1', include_type: 'system')
 cjson = dependency('libcjson', include_type: 'system')
 includes = include_directories('src', 'include')

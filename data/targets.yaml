@@ -3,9 +3,9 @@ version: 1
 
 # The words that triples are made of, beyond those that the rows below match on.
 words:
-  arch: [aarch64_be, aarch64_32, arm64_32, arm64ec, alpha, arc, csky, hexagon, hppa*, ia64, lanai,
+  arch: [aarch64*, alpha, arc, arm, arm64*, armeb*, armv*, csky, hexagon, hppa*, ia64, lanai,
          loongarch*, m68k, microblaze*, mips*, or1k, powerpc*, ppc*, riscv*, s390, sh4*, sparc*,
-         systemz, ve, xcore, xtensa]
+         systemz, thumb, thumbeb*, thumbv*, ve, x86_64h, xcore, xtensa]
   vendor: [unknown, pc, apple, w64, ibm, scei, sie, nvidia, amd, intel, mesa, suse, redhat, alpine]
   os: [none, cuda, nvcl, amdhsa, amdpal, mesa3d, vulkan, wasi, wasip1, wasip2, emscripten, rtems]
   environment: [gnu*, musl*, eabi*, uclibc*, simulator, macabi]
@@ -76,7 +76,7 @@ targets:
     match: {arch: [x86_64, amd64, "i?86"], os: linux}
     object_format: ELF
     page_size: 4096
-    clang: &linux
+    clang:
       mechanism: relocate
       runtime: profcc
       tested: run
@@ -86,9 +86,10 @@ targets:
   - name: linux-aarch64
     match: {arch: [aarch64, arm64], os: linux}
     object_format: ELF
-    clang: &linux-untested
+    clang: &linux-emulated
       mechanism: relocate
       runtime: profcc
+      tested: emulated
       reason: counters live in a shared mapping of the profile, which the kernel keeps
     gcc: *no-gcc
 
@@ -96,17 +97,30 @@ targets:
     match: {arch: s390x, os: linux}
     object_format: ELF
     page_size: 4096
-    clang: *linux-untested
+    clang: *linux-emulated
     gcc: *no-gcc
 
   - name: linux
     match: {os: linux}
     object_format: ELF
-    clang: *linux-untested
+    clang:
+      mechanism: relocate
+      runtime: profcc
+      reason: counters live in a shared mapping of the profile, which the kernel keeps
     gcc: *no-gcc
 
   - name: macos
     match: {arch: [x86_64, amd64, arm64, aarch64], os: [darwin, macos, macosx]}
+    object_format: MachO
+    clang:
+      mechanism: remap
+      runtime: toolchain
+      tested: linked
+      reason: the linker gives the counters their own pages and the toolchain's runtime maps them
+    gcc: *no-gcc
+
+  - name: apple
+    match: {os: [darwin, macos, macosx, ios, tvos, watchos, xros, visionos, driverkit]}
     object_format: MachO
     clang: &apple
       mechanism: remap
@@ -114,27 +128,40 @@ targets:
       reason: the linker gives the counters their own pages and the toolchain's runtime maps them
     gcc: *no-gcc
 
-  - name: apple
-    match:
-      arch: [arm*, thumb*, aarch64*, x86_64*, "i?86"]
-      os: [darwin, macos, macosx, ios, tvos, watchos, xros, visionos, driverkit]
-    object_format: MachO
-    clang: *apple
-    gcc: *no-gcc
-
   - name: windows-gnu
-    match: {os: windows, environment: gnu}
+    match: {arch: [x86_64, amd64], os: windows, environment: gnu}
     object_format: COFF
-    clang: *toolchain
+    clang: &windows
+      mechanism: relocate
+      runtime: profcc
+      tested: emulated
+      reason: counters live in a mapped view of the profile, which the system keeps
     gcc: *no-gcc
 
   - name: windows-msvc
-    match: {os: windows, environment: msvc}
+    match: {arch: [x86_64, amd64], os: windows, environment: msvc}
     object_format: COFF
-    clang: *toolchain
+    linker_style: msvc
+    clang: *windows
     gcc: *no-gcc
 
-  - name: windows-other
+  - name: windows-gnu-other
+    match: {os: windows, environment: gnu}
+    object_format: COFF
+    clang: &windows-untested
+      mechanism: relocate
+      runtime: profcc
+      reason: counters live in a mapped view of the profile, which the system keeps
+    gcc: *no-gcc
+
+  - name: windows-msvc-other
+    match: {os: windows, environment: msvc}
+    object_format: COFF
+    linker_style: msvc
+    clang: *windows-untested
+    gcc: *no-gcc
+
+  - name: cygwin-itanium
     match: {os: windows, environment: [cygnus, itanium]}
     object_format: COFF
     clang:

@@ -25,11 +25,19 @@ embedded = custom_target('embedded',
 
 driver = static_library('driver',
   'driver/build.c', 'driver/cache.c', 'driver/classify.c', 'driver/command.c', 'driver/explain.c',
-  'driver/inputs.c', 'driver/options.c', 'driver/plan.c', 'driver/plan_llvm.c', 'driver/probe.c',
-  'driver/request.c', 'driver/table.c', 'driver/triple.c', 'driver/workshop.c', embedded,
+  'driver/inputs.c', 'driver/options.c', 'driver/plan.c', 'driver/plan_llvm.c',
+  'driver/plan_llvm_link.c', 'driver/probe.c', 'driver/repair.c', 'driver/request.c',
+  'driver/stand_in.c', 'driver/table.c', 'driver/triple.c', 'driver/workshop.c', embedded,
   include_directories: includes, dependencies: [yaml, cjson], link_with: base,
 )
 
+manifest = []
+if windows
+  manifest = import('windows').compile_resources('base/utf8.rc', depend_files: 'base/utf8.manifest',
+                                                 include_directories: include_directories('base'))
+endif
+
 foreach name : ['profcc', 'profc++']
-  executable(name, 'driver/main.c', include_directories: includes, link_with: driver, install: true)
+  executable(name, 'driver/main.c', manifest,
+             include_directories: includes, link_with: driver, install: true)
 endforeach

@@ -26,6 +26,7 @@ const char *process_own_path(const char *invoked);
 const char *process_unique_name(void);
 
 enum capture {
+    CAPTURE_NOTHING = 0,
     CAPTURE_OUTPUT = 1,
     CAPTURE_ERRORS = 2,
     CAPTURE_BOTH = 3

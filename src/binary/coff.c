@@ -87,7 +87,8 @@ struct symbols coff_symbols(const struct object *object)
                         ? bytes_field(file, entry, COFF_NAME_SIZE)
                         : bytes_string(object->strings, bytes_little(file, entry + 4, 4)),
             .global = class == COFF_CLASS_EXTERNAL || class == COFF_CLASS_WEAK,
-            .defined = section != 0,
+            /* Common and weak symbols have no section. */
+            .defined = section != 0 || bytes_little(file, entry + 8, 4) || class == COFF_CLASS_WEAK,
             .section = section,
             .value = bytes_little(file, entry + 8, 4),
             .entry = entry,

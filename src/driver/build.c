@@ -165,7 +165,9 @@ void build(const struct request *request)
     if (error)
         fail("%s", error);
 
-    struct facts facts = {.job = classify(&command, syntax), .workshop = &real_workshop};
+    struct facts facts = {.job = classify(&command, syntax),
+                          .own_path = request->own_path,
+                          .workshop = &real_workshop};
     facts.compiler = (struct compiler){
         .path = compiler, .syntax = syntax, .target_flags = facts.job.target_flags};
     consume_own_flags(&facts.job, &command);

@@ -85,6 +85,8 @@ static void set_flag(struct flag *flag, bool on, struct span span)
 
 static void read_profile_option(struct job *job, enum option_role role, struct span span)
 {
+    if (role >= ROLE_COVERAGE && role <= ROLE_NO_ARCS)
+        add_span(&job->instrumentation_flags, span);
     switch (role) {
     case ROLE_CONTINUOUS:
     case ROLE_NO_CONTINUOUS:
@@ -106,6 +108,10 @@ static void read_profile_option(struct job *job, enum option_role role, struct s
     case ROLE_ARCS:
     case ROLE_NO_ARCS:
         set_flag(&job->arcs, role == ROLE_ARCS, span);
+        break;
+    case ROLE_MAPPING:
+    case ROLE_NO_MAPPING:
+        job->mapping = role == ROLE_MAPPING;
         break;
     case ROLE_MCDC:
     case ROLE_NO_MCDC:
@@ -267,10 +273,19 @@ struct job classify(const struct command *command, enum syntax syntax)
     return *job;
 }
 
+bool job_has_pgo(const struct job *job)
+{
+    return job->generate.choice == CHOICE_ON || job->context.choice == CHOICE_ON;
+}
+
+bool job_has_llvm_flag(const struct job *job)
+{
+    return job_has_pgo(job) || job->coverage.choice == CHOICE_ON;
+}
+
 bool job_is_instrumented(const struct job *job)
 {
-    return job->coverage.choice == CHOICE_ON || job->generate.choice == CHOICE_ON ||
-           job->context.choice == CHOICE_ON || job->arcs.choice == CHOICE_ON;
+    return job_has_llvm_flag(job) || job->arcs.choice == CHOICE_ON;
 }
 
 static const char *last_value(struct list arguments, const char *prefix)

@@ -40,9 +40,10 @@ struct job {
     struct flag generate; /* -fprofile-generate */
     struct flag context;  /* -fcs-profile-generate */
     struct flag arcs;     /* --coverage and -fprofile-arcs */
-    bool mcdc, uses_profile, says_correction, info_section, lto;
-    struct spans own_flags;       /* profcc's, which no compiler may see */
-    struct spans backend_options; /* -mllvm, however it is spelled */
+    bool mapping, mcdc, uses_profile, says_correction, info_section, lto;
+    struct spans own_flags;             /* profcc's, which no compiler may see */
+    struct spans instrumentation_flags; /* with their negations, and -fcoverage-mapping */
+    struct spans backend_options;       /* -mllvm, however it is spelled */
 
     struct list target_flags, header_flags, linker_choice;
     struct list link_files, libraries, library_folders;
@@ -55,6 +56,8 @@ enum quoting classify_quoting(enum syntax syntax, struct list arguments);
 
 struct job classify(const struct command *command, enum syntax syntax);
 
+bool job_has_pgo(const struct job *job);
+bool job_has_llvm_flag(const struct job *job);
 bool job_is_instrumented(const struct job *job);
 
 #endif

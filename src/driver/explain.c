@@ -31,10 +31,10 @@ static const char *name_file(const char *name, const char *content)
     return path_join("<cache>", name);
 }
 
-static enum linker assume_linker(const struct facts *facts)
+static struct linker assume_linker(const struct facts *facts)
 {
     (void)facts;
-    return LINKER_BFD;
+    return (struct linker){LINKER_BFD, "<ld>"};
 }
 
 static struct plan plan_example(struct facts *facts, const char *example)
@@ -44,6 +44,7 @@ static struct plan plan_example(struct facts *facts, const char *example)
     struct command command = command_expand(text_split(example, ' '), QUOTING_GNU, &error);
     facts->job = classify(&command, facts->compiler.syntax);
     facts->demand = DEMAND_EXPLICIT;
+    facts->own_path = "<profcc>";
     facts->workshop = &names_only;
     struct plan plan = plan_make(facts, &command);
     plan.command = NULL;

@@ -30,6 +30,10 @@ static unsigned object_traits(struct bytes file)
     unsigned traits = 0;
     if (object.format == OBJECT_BITCODE && holds(file, "__profc_"))
         traits = INPUT_LLVM_COUNTERS | INPUT_BITCODE;
+    /* A Mach-O object, whose section headers come first. */
+    if (bytes_little(file, 1, 3) == 0xfeedfa && bytes_little(file, 12, 4) == 1 &&
+        holds(bytes_slice(file, 0, bytes_little(file, 20, 4)), "__llvm_prf_cnts"))
+        traits = INPUT_LLVM_COUNTERS;
     for (size_t i = 0; i < object.section_count && !object.linked; i++) {
         const struct section *section = &object.sections[i];
         if (section->size && text_matches_any(section->name, "__llvm_prf_cnts .lprfc$M*"))

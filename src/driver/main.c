@@ -1,5 +1,6 @@
 #include "driver/build.h"
 #include "driver/explain.h"
+#include "driver/stand_in.h"
 
 #include <stdio.h>
 
@@ -37,7 +38,9 @@ int main(int argc, char **argv)
 {
     if (argc < 1)
         fail("started without a program name");
-    struct request request = request_parse((struct list){(const char **)argv, (size_t)argc});
+    struct list words = {(const char **)argv, (size_t)argc};
+    stand_in_if_asked(words);
+    struct request request = request_parse(words);
     switch (request.action) {
     case ACTION_HELP:
         fputs(help, stdout);

@@ -37,11 +37,13 @@ enum option_role {
     ROLE_WRAPPED,  /* its value is an option in GNU syntax */
     ROLE_CONTINUOUS,
     ROLE_NO_CONTINUOUS,
-    ROLE_COVERAGE,
+    ROLE_COVERAGE, /* from here to ROLE_NO_ARCS, the instrumentation flags */
     ROLE_NO_COVERAGE,
     ROLE_GENERATE,
     ROLE_CONTEXT,
     ROLE_NO_GENERATE,
+    ROLE_MAPPING,
+    ROLE_NO_MAPPING,
     ROLE_ARCS,
     ROLE_NO_ARCS,
     ROLE_MCDC,

@@ -20,6 +20,16 @@ enum demand plan_demand(const struct job *job, enum choice variable)
     return job->links && !job->partial_link ? DEMAND_INPUTS : DEMAND_NONE;
 }
 
+bool plan_is_msvc(const struct facts *facts)
+{
+    return facts->row->format == FORMAT_COFF && facts->row->linker_style == STYLE_MSVC;
+}
+
+bool plan_is_mingw(const struct facts *facts)
+{
+    return facts->row->format == FORMAT_COFF && facts->row->linker_style == STYLE_GNU;
+}
+
 void plan_refuse(struct plan *plan, const char *reason, const char *way_out)
 {
     *plan = (struct plan){
@@ -53,10 +63,12 @@ void plan_link_runtime(const struct facts *facts, struct plan *plan, const char 
     const struct job *job = &facts->job;
     struct list names = text_split(symbols, ' ');
     for (size_t i = 0; i < names.count; i++)
-        list_add(&plan->link_flags, text_format("-Wl,-u,%s", names.items[i]));
+        list_add(
+            &plan->link_flags,
+            text_format("-Wl,%s%s", plan_is_msvc(facts) ? "/include:" : "-u,", names.items[i]));
     /* As an input it would fall under a sticky -x, and would make gcc rename its side files. */
     plan_add_linker_word(&plan->link_flags, archive);
-    if (!job->no_default_libraries)
+    if (!job->no_default_libraries || plan_is_msvc(facts))
         return;
     for (size_t i = 0; i < job->link_files.count; i++)
         if (text_matches_any(path_base(job->link_files.items[i]), "libc.a libc.so*"))
@@ -86,7 +98,11 @@ static void apply(const struct facts *facts, const struct plan *plan)
     }
     command_insert(command, 0, plan->early_link_flags);
     command_insert(command, end, plan->compile_flags);
-    command_insert(command, end, plan->link_flags);
+    struct list link_flags = {0};
+    for (size_t i = 0; i < plan->link_flags.count; i++) /* clang-cl knows these only when wrapped */
+        list_add(&link_flags, text_format("%s%s", facts->job.syntax == SYNTAX_CL ? "/clang:" : "",
+                                          plan->link_flags.items[i]));
+    command_insert(command, end, link_flags);
 }
 
 struct plan plan_make(const struct facts *facts, struct command *command)

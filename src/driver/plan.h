@@ -10,7 +10,7 @@
 /* How to build one variant of the runtime. Paths are relative to src/. */
 struct recipe {
     const char *name;    /* of the archive */
-    struct list members; /* each holds space-separated sources, compiled as one object */
+    struct list members; /* each an object: space-separated sources and MACRO=value words */
     struct list flags;
 };
 
@@ -19,7 +19,7 @@ struct facts;
 struct workshop {
     const char *(*runtime)(const struct facts *facts, const struct recipe *recipe);
     const char *(*file)(const char *name, const char *content);
-    enum linker (*linker)(const struct facts *facts);
+    struct linker (*linker)(const struct facts *facts);
 };
 
 enum demand {
@@ -36,6 +36,7 @@ struct facts {
     struct compiler compiler;
     struct triple triple;
     const struct row *row;
+    const char *own_path;
     const struct workshop *workshop;
 };
 
@@ -60,6 +61,8 @@ struct plan plan_make(const struct facts *facts, struct command *command);
 
 /* For the compiler families, which plan_make calls with the row's mechanism filled in. */
 void plan_llvm(const struct facts *facts, struct plan *plan);
+bool plan_is_msvc(const struct facts *facts);
+bool plan_is_mingw(const struct facts *facts);
 void plan_refuse(struct plan *plan, const char *reason, const char *way_out);
 void plan_add_linker_word(struct list *flags, const char *word);
 

@@ -1,35 +1,16 @@
-/* The plan for clang: which mechanism, which flags for the compile, and which for the link. */
-#include "driver/plan.h"
+/* The plan for clang: which mechanism, and which flags for the compile. */
+#include "driver/plan_llvm.h"
 
-#include "driver/inputs.h"
 #include "format/profraw.h"
 
 #include <string.h>
 
-#define RELOCATION "runtime-counter-relocation"
 #define DEFAULT_NAME "default_%m.profraw"
 
 enum {
     OLDEST_CLANG = 13,
     NEWEST_CLANG = 23
 };
-
-/* lld puts LTO's output after the runtime's page marker, so its script has to do the padding. */
-static const char lld_script[] =
-    "SECTIONS {\n"
-    "  __llvm_prf_cnts : ALIGN(%lu) { *(__llvm_prf_cnts) . = ALIGN(%lu); }\n"
-    "  __llvm_prf_bits : ALIGN(%lu) { *(__llvm_prf_bits) . = ALIGN(%lu); }\n"
-    "} INSERT BEFORE .bss;\n";
-
-static bool is_pgo(const struct job *job)
-{
-    return job->generate.choice == CHOICE_ON || job->context.choice == CHOICE_ON;
-}
-
-static bool has_llvm_flag(const struct job *job)
-{
-    return is_pgo(job) || job->coverage.choice == CHOICE_ON;
-}
 
 /* "" for the bare option, "=value" for one with a value, NULL for another option. */
 static const char *backend_setting(const struct span *span, const char *name)
@@ -54,9 +35,9 @@ static const char *relocation_fault(const struct facts *facts)
 {
     const struct job *job = &facts->job;
     int major = facts->compiler.major;
-    if (major && major <= 14 && (is_pgo(job) || job->arcs.choice == CHOICE_ON))
+    if (major && major <= 14 && (job_has_pgo(job) || job->arcs.choice == CHOICE_ON))
         return text_format("clang %d miscompiles counter relocation together with %s", major,
-                           is_pgo(job) ? "PGO instrumentation" : "--coverage");
+                           job_has_pgo(job) ? "PGO instrumentation" : "--coverage");
     if (major && major <= 19 && job->mcdc)
         return text_format("clang %d does not relocate MC/DC bitmaps", major);
     if (user_disables_relocation(job))
@@ -138,139 +119,71 @@ static void add_percent_c(struct plan *plan, const struct flag *flag, const char
                     text_format("%.*s=%s%%c", (int)strcspn(word, "="), word, name));
 }
 
+static void add_frontend_flag(struct plan *plan, const char *flag)
+{
+    list_add(&plan->compile_flags, "-Xclang");
+    list_add(&plan->compile_flags, flag);
+}
+
+/* Says the user's instrumentation flags in the words that clang 13 to 18 pass to their cc1. */
+static void instrument_through_frontend(const struct facts *facts, struct plan *plan)
+{
+    const struct job *job = &facts->job;
+    bool context = job->context.choice == CHOICE_ON;
+    const char *name = job_has_pgo(job)         ? (context ? job->context : job->generate).value
+                       : job_has_llvm_flag(job) ? job->coverage.value
+                                                : NULL;
+    if (!name || !*name)
+        name = DEFAULT_NAME;
+    else if (job_has_pgo(job))
+        name = text_format("%s/%s", name, DEFAULT_NAME);
+    const char *kind = job_has_pgo(job) ? (context ? "csllvm" : "llvm") : "clang";
+    add_frontend_flag(plan, text_format("-fprofile-instrument=%s", kind));
+    add_frontend_flag(
+        plan, text_format("-fprofile-instrument-path=%s%s", name, strstr(name, "%c") ? "" : "%c"));
+    if (job->mapping || !job_has_llvm_flag(job))
+        add_frontend_flag(plan, "-fcoverage-mapping");
+    for (size_t i = 0; i < job->instrumentation_flags.count; i++)
+        command_replace(plan->command, job->instrumentation_flags.items[i].start, NULL);
+}
+
 static void plan_compile(const struct facts *facts, struct plan *plan)
 {
     const struct job *job = &facts->job;
-    if (!has_llvm_flag(job))
-        list_add_words(&plan->compile_flags,
-                       "-fprofile-instr-generate=" DEFAULT_NAME "%c -fcoverage-mapping");
-    add_percent_c(plan, &job->coverage, DEFAULT_NAME);
-    add_percent_c(plan, &job->generate, ".");
-    add_percent_c(plan, &job->context, ".");
+    if (plan_llvm_hides_flags(facts, plan)) {
+        instrument_through_frontend(facts, plan);
+    } else {
+        if (!job_has_llvm_flag(job))
+            list_add_words(&plan->compile_flags,
+                           "-fprofile-instr-generate=" DEFAULT_NAME "%c -fcoverage-mapping");
+        add_percent_c(plan, &job->coverage, DEFAULT_NAME);
+        add_percent_c(plan, &job->generate, ".");
+        add_percent_c(plan, &job->context, ".");
+    }
+    if (plan_is_msvc(facts) && plan->runtime == RUNTIME_PROFCC)
+        plan_llvm_embed_runtime(facts, plan);
     set_backend_option(facts, plan, RELOCATION, plan->relocation ? "" : NULL);
 
     /* Each of these would keep a loop's counts in registers, where a kill loses them. The second
      * turns a counter into a sum, which the vectoriser of clang 15 and later stores only once. */
     set_backend_option(facts, plan, "disable-licm-promotion", "");
     set_backend_option(facts, plan, "enable-load-in-loop-pre", "=false");
-    if (is_pgo(job))
+    if (job_has_pgo(job))
         set_backend_option(facts, plan, "do-counter-promotion", "=false");
     /* The toolchain's continuous profiles are unreadable once they have a value site. */
-    if (is_pgo(job) && plan->runtime == RUNTIME_TOOLCHAIN)
+    if (job_has_pgo(job) && plan->runtime == RUNTIME_TOOLCHAIN)
         set_backend_option(facts, plan, "disable-vp", "");
-}
-
-static bool optimises_at_link(const struct facts *facts)
-{
-    if (facts->job.syntax == SYNTAX_CL)
-        return false;
-    return facts->job.lto ||
-           (facts->input_traits & INPUT_BITCODE && facts->workshop->linker(facts) == LINKER_LLD);
-}
-
-static void add_lto_option(const struct facts *facts, struct plan *plan, const char *option)
-{
-    const char *prefix = facts->row->format == FORMAT_MACHO ? "-Wl,-mllvm," : "-Wl,-plugin-opt=";
-    list_add(&plan->link_flags, text_format("%s-%s", prefix, option));
-}
-
-/* LTO optimises loops again, and is where context-sensitive PGO instruments. */
-static void plan_lto(const struct facts *facts, struct plan *plan)
-{
-    add_lto_option(facts, plan, "disable-licm-promotion");
-    add_lto_option(facts, plan, "enable-load-in-loop-pre=false");
-    if (facts->job.context.choice != CHOICE_ON)
-        return;
-    add_lto_option(facts, plan, "do-counter-promotion=false");
-    if (plan->relocation)
-        add_lto_option(facts, plan, RELOCATION);
-    if (plan->runtime == RUNTIME_TOOLCHAIN)
-        add_lto_option(facts, plan, "disable-vp");
-}
-
-/* Why this link cannot give the counters pages of their own, or NULL. */
-static const char *isolation_fault(const struct facts *facts)
-{
-    if (!facts->job.links || facts->job.partial_link || !optimises_at_link(facts))
-        return NULL;
-    if (facts->job.own_script && facts->workshop->linker(facts) == LINKER_LLD)
-        return "with a linker script, lld cannot give the counters pages of their own under LTO";
-    return NULL;
-}
-
-static struct recipe elf_recipe(const struct facts *facts)
-{
-    struct recipe recipe = {.name = "libprofcc_llvm.a"};
-    list_add(
-        &recipe.members,
-        "runtime/text.c runtime/os_linux.c runtime/module_elf.c runtime/llvm/sections_elf.c "
-        "runtime/llvm/image.c runtime/llvm/values.c runtime/llvm/name.c runtime/llvm/segments.c "
-        "runtime/llvm/claim.c runtime/llvm/standby.c runtime/llvm/profile.c");
-    list_add(&recipe.members, "runtime/libc_linux.c runtime/llvm/api.c");
-    list_add(&recipe.members, "runtime/llvm/explicit.c");
-    list_add(&recipe.members, "runtime/llvm/pages_elf.c");
-    list_add(&recipe.members, "runtime/llvm/fences_elf.c");
-    list_add(&recipe.flags, text_format("-DPROFCC_RAW_FORMAT=%d", facts->compiler.raw_format));
-    list_add(&recipe.flags, text_format("-DPROFCC_PAGE_SIZE=%lu", facts->row->page_size));
-    return recipe;
-}
-
-/* The symbols that pull in the archive's members. A weak reference to the API would not. */
-static const char *wanted_parts(const struct facts *facts)
-{
-    return text_format("pcc_llvm_runtime%s%s",
-                       facts->demand == DEMAND_EXPLICIT ? " pcc_llvm_explicit" : "",
-                       facts->input_traits & INPUT_LLVM_API ? " pcc_llvm_api" : "");
-}
-
-static void link_elf_runtime(const struct facts *facts, struct plan *plan)
-{
-    const struct job *job = &facts->job;
-    /* Objects compiled for remap may reach a link that was not told so. Isolating the pages costs
-     * nothing, so it is left out only on request. */
-    bool isolate = !job->continuous.value || plan->mechanism == MECHANISM_REMAP;
-    enum linker lto_linker =
-        isolate && optimises_at_link(facts) ? facts->workshop->linker(facts) : LINKER_UNKNOWN;
-    struct recipe recipe = elf_recipe(facts);
-    list_add(&plan->early_link_flags, "-Wl,--build-id");
-    plan_link_runtime(facts, plan, facts->workshop->runtime(facts, &recipe),
-                      text_format("%s%s%s", wanted_parts(facts), isolate ? " pcc_llvm_pages" : "",
-                                  lto_linker == LINKER_MOLD ? " pcc_llvm_fences" : ""));
-    if (lto_linker == LINKER_LLD && !job->own_script) {
-        unsigned long page = facts->row->page_size;
-        const char *script = text_format(lld_script, page, page, page, page);
-        plan_add_linker_word(&plan->link_flags,
-                             text_format("--script=%s", facts->workshop->file("llvm.ld", script)));
-    }
-}
-
-static void plan_link(const struct facts *facts, struct plan *plan)
-{
-    const struct job *job = &facts->job;
-    bool adds_stock_runtime = job->compiles ? facts->demand != DEMAND_INPUTS : has_llvm_flag(job);
-    if (adds_stock_runtime && (job->partial_link || plan->runtime == RUNTIME_PROFCC))
-        list_add(&plan->link_flags, "-noprofilelib");
-    if (optimises_at_link(facts))
-        plan_lto(facts, plan);
-    if (job->partial_link)
-        return;
-    if (plan->runtime == RUNTIME_PROFCC)
-        link_elf_runtime(facts, plan);
-    else if (!adds_stock_runtime)
-        list_add(&plan->link_flags, "-fprofile-instr-generate");
-    if (job->arcs.choice == CHOICE_ON)
-        plan->warning = "clang writes the .gcda files of --coverage only on a clean exit";
 }
 
 void plan_llvm(const struct facts *facts, struct plan *plan)
 {
     const struct job *job = &facts->job;
-    if (job->arcs.choice == CHOICE_ON && !has_llvm_flag(job)) {
+    if (job->arcs.choice == CHOICE_ON && !job_has_llvm_flag(job)) {
         plan_refuse(plan, "clang's gcov-style coverage (--coverage) has no continuous mode",
                     "use -fprofile-instr-generate -fcoverage-mapping instead, or build with gcc");
         return;
     }
-    if (job->compiles && job->uses_profile && !has_llvm_flag(job) &&
+    if (job->compiles && job->uses_profile && !job_has_llvm_flag(job) &&
         facts->demand == DEMAND_EXPLICIT) {
         plan_refuse(plan, "clang cannot add coverage to a build that has -fprofile-use",
                     "add -fno-profile-continuous, or -fcs-profile-generate to train again");
@@ -280,7 +193,7 @@ void plan_llvm(const struct facts *facts, struct plan *plan)
     if (plan->mechanism != MECHANISM_NONE)
         choose_mechanism(facts, plan);
     const char *fault = plan->mechanism == MECHANISM_REMAP && plan->runtime == RUNTIME_PROFCC
-                            ? isolation_fault(facts)
+                            ? plan_llvm_isolation_fault(facts)
                             : NULL;
     if (fault)
         plan_refuse(plan, fault, "link with -fuse-ld=bfd or -fuse-ld=gold, or without LTO");
@@ -292,5 +205,5 @@ void plan_llvm(const struct facts *facts, struct plan *plan)
     if (job->compiles && facts->demand != DEMAND_INPUTS)
         plan_compile(facts, plan);
     if (job->links)
-        plan_link(facts, plan);
+        plan_llvm_link(facts, plan);
 }

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "base/quote.h"
 #include "driver/cache.h"
 #include "driver/request.h"
 
@@ -199,7 +200,19 @@ const char *probe_compiler(struct compiler *compiler)
     return NULL;
 }
 
-enum linker probe_linker(const struct compiler *compiler, struct list choice)
+/* lld and mold both claim to be compatible with GNU ld, so look for them first. */
+static enum linker_kind linker_kind(const char *answer)
+{
+    if (strstr(answer, "\nmold "))
+        return LINKER_MOLD;
+    if (strstr(answer, "LLD "))
+        return LINKER_LLD;
+    if (strstr(answer, "\nGNU gold "))
+        return LINKER_GOLD;
+    return strstr(answer, "\nGNU ld ") ? LINKER_BFD : LINKER_UNKNOWN;
+}
+
+struct linker probe_linker(const struct compiler *compiler, struct list choice)
 {
     const char *path =
         cache_path(key_programs(cache_key_list(compiler->key, choice), "ld"), "linker");
@@ -207,20 +220,15 @@ enum linker probe_linker(const struct compiler *compiler, struct list choice)
     if (!cache_load(path, &answer)) {
         struct list command = compiler_command(compiler);
         list_extend(&command, choice);
-        list_add(&command, "-Wl,--version");
+        list_add_words(&command, "-v -Wl,--version");
         struct buffer output = {0};
         if (run_untranslated(command, &output) != 0)
-            return LINKER_UNKNOWN;
+            return (struct linker){.kind = LINKER_UNKNOWN};
         answer = buffer_bytes(&output);
         cache_store(path, answer);
     }
-    /* lld and mold both claim to be compatible with GNU ld, so look for them first. */
-    const char *text = text_format("\n%s", (const char *)answer.data);
-    if (strstr(text, "\nmold "))
-        return LINKER_MOLD;
-    if (strstr(text, "LLD "))
-        return LINKER_LLD;
-    if (strstr(text, "\nGNU gold "))
-        return LINKER_GOLD;
-    return strstr(text, "\nGNU ld ") ? LINKER_BFD : LINKER_UNKNOWN;
+    const char *text = (const char *)answer.data;
+    const char *command = strstr(text, "\n \"");
+    return (struct linker){linker_kind(text),
+                           command ? quote_split(command, QUOTING_GNU).items[0] : NULL};
 }

@@ -19,7 +19,7 @@ struct compiler {
     int raw_format; /* of the profiles that this clang's tools read; 0 if it would not say */
 };
 
-enum linker {
+enum linker_kind {
     LINKER_UNKNOWN,
     LINKER_BFD,
     LINKER_GOLD,
@@ -27,11 +27,16 @@ enum linker {
     LINKER_MOLD
 };
 
+struct linker {
+    enum linker_kind kind;
+    const char *path; /* as clang runs it; NULL with gcc */
+};
+
 /* Fills in the rest from path, syntax and target_flags. Returns NULL, or why it could not. */
 const char *probe_compiler(struct compiler *compiler);
 
 /* `choice` holds the user's -fuse-ld and --ld-path flags. */
-enum linker probe_linker(const struct compiler *compiler, struct list choice);
+struct linker probe_linker(const struct compiler *compiler, struct list choice);
 
 /* The start of a command that runs the compiler for its target, in GNU syntax. */
 struct list compiler_command(const struct compiler *compiler);

@@ -198,13 +198,15 @@ static unsigned long read_page_size(struct reader *reader, const yaml_node_t *no
 
 static void read_row(struct reader *reader, const yaml_node_t *node, struct table *table)
 {
-    static const char *const keys[] = {"name", "match", "object_format", "page_size", "clang",
-                                       "gcc",  NULL};
+    static const char *const keys[] = {"name",         "match", "object_format", "page_size",
+                                       "linker_style", "clang", "gcc",           NULL};
+    static const char *const styles[] = {"gnu", "msvc", NULL};
     enum {
         NAME,
         MATCH,
         FORMAT,
         PAGE,
+        STYLE,
         CLANG,
         GCC,
         KEY_COUNT
@@ -219,6 +221,8 @@ static void read_row(struct reader *reader, const yaml_node_t *node, struct tabl
     read_parts(reader, values[MATCH], table, row->match);
     row->format = read_choice(reader, values[FORMAT], "object_format", format_names);
     row->page_size = values[PAGE] ? read_page_size(reader, values[PAGE]) : DEFAULT_PAGE_SIZE;
+    if (values[STYLE])
+        row->linker_style = read_choice(reader, values[STYLE], "linker_style", styles);
     read_support(reader, values[CLANG], row, FAMILY_CLANG);
     read_support(reader, values[GCC], row, FAMILY_GCC);
     if (!values[CLANG] && !values[GCC])

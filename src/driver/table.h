@@ -38,6 +38,11 @@ enum format {
     FORMAT_SPIRV,
 };
 
+enum linker_style {
+    STYLE_GNU,
+    STYLE_MSVC
+};
+
 /* The parts of a triple, in the order they are written. */
 enum part {
     PART_ARCH,
@@ -73,6 +78,7 @@ struct row {
     size_t line;
     struct list match[PART_COUNT]; /* patterns; an empty list matches anything */
     enum format format;
+    enum linker_style linker_style;
     unsigned long page_size; /* the largest that the target's kernels use */
     struct support support[FAMILY_COUNT];
 };

@@ -30,8 +30,9 @@ static struct list compile_command(const struct facts *facts, const struct recip
     struct list command = compiler_command(compiler);
     list_extend(&command, facts->job.header_flags);
     list_add_words(&command, RUNTIME_FLAGS);
-    if (facts->row->format == FORMAT_ELF)
-        list_add_words(&command, "-fPIC -fvisibility=hidden");
+    list_add_words(&command, facts->row->format == FORMAT_ELF ? "-fPIC -fvisibility=hidden"
+                                                              : "-ffreestanding");
+    list_add(&command, text_format("-DPROFCC_PAGE_SIZE=%lu", facts->row->page_size));
     list_add(&command, text_format("-DPROFCC_COMPILER=\"%s %s\"", family_names[compiler->family],
                                    compiler->version));
     list_extend(&command, recipe->flags);
@@ -43,8 +44,13 @@ static struct member compile_member(const struct facts *facts, const struct reci
 {
     struct list sources = text_split(recipe->members.items[index], ' ');
     struct buffer unit = {0};
-    for (size_t i = 0; i < sources.count; i++)
-        buffer_add_text(&unit, text_format("#include \"%s\"\n", sources.items[i]));
+    for (size_t i = 0; i < sources.count; i++) {
+        const char *word = sources.items[i];
+        buffer_add_text(&unit,
+                        strchr(word, '=')
+                            ? text_format("#define %s\n", list_join(text_split(word, '='), " "))
+                            : text_format("#include \"%s\"\n", word));
+    }
     const char *source = text_format("%s/profcc%zu.c", folder, index);
     const char *object = text_format("%s/profcc%zu.o", folder, index);
     write_or_fail(source, buffer_bytes(&unit));
@@ -95,7 +101,7 @@ static const char *make_runtime(const struct facts *facts, const struct recipe *
     return path;
 }
 
-static enum linker find_linker(const struct facts *facts)
+static struct linker find_linker(const struct facts *facts)
 {
     return probe_linker(&facts->compiler, facts->job.linker_choice);
 }

@@ -5,18 +5,41 @@
 
 #include "runtime/text.h"
 
-/* Makes `function` run before the program's constructors. Order 1 goes before order 2. */
+/* PCC_AT_START makes a function run before the program's constructors, order 1 before order 2.
+ * PCC_LIFETIME runs `start` at order 2, and `end` after the module's destructors.
+ * PCC_PULLED_BY defines the symbol by which the driver asks for an archive member. */
+#ifdef _WIN32
 #define PCC_AT_START(order, function)                                                              \
-    __attribute__((used, section(".init_array.0000" #order),                                       \
-                   aligned(sizeof(void *)))) static void (*function##_entry)(void) = function
-
-/* Makes `function` run after the module's destructors. */
-#define PCC_AT_END(function)                                                                       \
-    __attribute__((used, section(".fini_array.00002"), aligned(sizeof(void *)))) static void (     \
+    static int function##_call(void)                                                               \
+    {                                                                                              \
+        function();                                                                                \
+        return 0;                                                                                  \
+    }                                                                                              \
+    __attribute__((used, section(".CRT$XIB" #order))) static int (*const function##_entry)(void) = \
+        function##_call
+#define PCC_LIFETIME(start, end)                                                                   \
+    static void start##_and_plan_end(void)                                                         \
+    {                                                                                              \
+        start();                                                                                   \
+        pcc_module_at_end(end);                                                                    \
+    }                                                                                              \
+    PCC_AT_START(2, start##_and_plan_end)
+void pcc_module_at_end(void (*function)(void));
+#else
+#define PCC_IN_TABLE(table, function)                                                              \
+    __attribute__((used, section(table), aligned(sizeof(void *)))) static void (                   \
         *function##_entry)(void) = function
+#define PCC_AT_START(order, function) PCC_IN_TABLE(".init_array.0000" #order, function)
+#define PCC_LIFETIME(start, end)                                                                   \
+    PCC_AT_START(2, start);                                                                        \
+    PCC_IN_TABLE(".fini_array.00002", end)
+#endif
 
-/* A definition that gives way to the program's own. */
-#define PCC_REPLACEABLE __attribute__((weak))
+#if defined _WIN32 && defined __i386__ /* some linkers put "_" before the name asked for */
+#define PCC_PULLED_BY(name) const char name = 1, name##_bare __asm__(#name) = 1
+#else
+#define PCC_PULLED_BY(name) const char name = 1
+#endif
 
 struct pcc_module {
     uintptr_t start, size; /* of its image in memory */

@@ -10,7 +10,8 @@ enum pcc_error_kind {
     PCC_OTHER_ERROR,
     PCC_MISSING,
     PCC_EXISTS,
-    PCC_DENIED
+    PCC_DENIED,
+    PCC_BUSY
 };
 
 /* Whether a file can be mapped over memory that is in use, and the system's codes for two errors.
@@ -117,7 +118,9 @@ int pcc_map(const struct pcc_file *file, uint64_t offset, size_t size, char **ad
 /* Maps over `to` the part of a file that is mapped at `from`, without opening the file. */
 int pcc_mirror(char *from, size_t size, char *to);
 void pcc_unmap(char *address, size_t size);
-int pcc_flush(char *address, size_t size);
+
+/* Writes a mapping to the disk. `hold` is its file's. */
+int pcc_flush(char *address, size_t size, intptr_t hold);
 
 /* Closes a mapped file but keeps its locks, until both pcc_release and the last pcc_unmap. */
 intptr_t pcc_hold(struct pcc_file *file);

@@ -455,8 +455,9 @@ void pcc_unmap(char *address, size_t size)
     munmap(address, size);
 }
 
-int pcc_flush(char *address, size_t size)
+int pcc_flush(char *address, size_t size, intptr_t hold)
 {
+    (void)hold;
     return result(syscall(SYS_msync, address, size, MS_SYNC));
 }
 

@@ -1,5 +1,8 @@
 import os
+import shutil
+import signal
 import subprocess
+import time
 
 import pytest
 
@@ -46,6 +49,32 @@ def open_to_all(here, shared, root):
         folder.chmod(folder.stat().st_mode | 0o011)
         if folder == shared.parent:
             break
+
+
+@pytest.fixture(scope="session")
+def wine_server(tmp_path_factory):
+    """A Wine of this worker's own. Its server stays up, so that no test's pipes are held by it."""
+    prefix = tmp_path_factory.mktemp("wine")
+    settings = {"WINEPREFIX": str(prefix), "WINEDEBUG": "-all",
+                "WINEDLLOVERRIDES": "winedbg.exe=d;mscoree=d;mshtml=d"}
+    quiet = {"env": {**os.environ, **settings, "LC_ALL": "C.UTF-8"}, "stdin": subprocess.DEVNULL,
+             "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    server = subprocess.Popen([need("wineserver"), "--foreground", "--persistent"], **quiet)
+    try:
+        time.sleep(0.5)  # or Wine would start a second server, which is not ours to stop
+        subprocess.run([need("wine"), "cmd", "/c", "exit"], check=True, timeout=300, **quiet)
+        assert server.poll() is None
+        yield settings
+    finally:
+        server.send_signal(signal.SIGINT)
+        server.wait()
+        shutil.rmtree(prefix)
+
+
+@pytest.fixture
+def wine(here, wine_server):
+    need("x86_64-w64-mingw32-gcc")
+    here.environment.update(wine_server)
 
 
 def pytest_unconfigure(config):

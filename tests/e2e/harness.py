@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -19,6 +20,7 @@ NEWEST = CLANGS[-1]
 
 CONTINUOUS = "-fprofile-continuous"
 KILLED = -9
+TERMINATED, FAULTED = 42, 5  # as Wine reports windows_steps.c's deaths
 DEATHS = {"kill": KILLED, "segv": -11, "abort": -6, "_exit": 0, "exit": 0}
 
 
@@ -45,6 +47,11 @@ def beside(compiler, tool):
 
 def major(compiler):
     return int(subprocess.check_output([need(compiler), "-dumpversion"], text=True).split(".")[0])
+
+
+def since(version):
+    """The clangs that have a feature. One whose name has no version is taken to have it."""
+    return [clang for clang in CLANGS if int((re.findall(r"\d+", clang) or [99])[-1]) >= version]
 
 
 def words(*items):
@@ -91,7 +98,7 @@ class Folder:
                                 text=True, errors="replace", timeout=300, **options)
         story = f"{' '.join(words(*command))[:2000]}\n{result.stdout[-3000:]}\n{result.stderr[-3000:]}"
         assert status is None or result.returncode == status, story
-        assert not quiet or result.stderr == "", story
+        assert not quiet or re.sub(r"^wine: Unhandled .*\n", "", result.stderr) == "", story
         return result
 
     def start(self, *command, env=None, **options):
@@ -162,9 +169,29 @@ class Folder:
     def count(self, function="counted", files=None):
         return self.counters(files)[function][0]
 
+    def values(self, option, function, **options):
+        """The values that have a count, by name; "" stands for targets that are not known."""
+        totals = {}
+        shown = self.show(f"{option} --function={function}", **options)
+        for name, count in re.findall(r"\[\s*\d+,\s*(\S*),\s*(\d+) \]", shown):
+            totals[name] = totals.get(name, 0) + int(count)
+        return {name: count for name, count in totals.items() if count}
+
     def llvm_cov(self, verb, binary, *options):
         return self.run([beside(self.compiler, "llvm-cov")], verb, binary, "-instr-profile",
                         self.merge(), *options).stdout
 
     def coverage(self, binary):
         return json.loads(self.llvm_cov("export", binary))["data"][0]
+
+
+def release(processes):
+    """Ends the "hold" step of each process, and gives their statuses."""
+    for process in processes:
+        process.stdin.close()
+        process.stdin = None
+    return [process.wait() for process in processes]
+
+
+def named(pattern, **more):
+    return {"LLVM_PROFILE_FILE": pattern, **more}

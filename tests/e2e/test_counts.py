@@ -4,14 +4,9 @@ import re
 
 import pytest
 
-from harness import CLANGS, CONTINUOUS, KILLED, PROGRAMS, beside, need
+from harness import CLANGS, CONTINUOUS, KILLED, PROGRAMS, beside, need, since
 
 MECHANISMS = [CONTINUOUS, CONTINUOUS + "=relocate", CONTINUOUS + "=remap"]
-
-
-def since(version):
-    """The compilers that have a feature. Those given by path are taken to have it."""
-    return [clang for clang in CLANGS if int((re.findall(r"\d+", clang) or [99])[-1]) >= version]
 
 
 @pytest.mark.parametrize("flags", [*MECHANISMS, "-fprofile-generate"])

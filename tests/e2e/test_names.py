@@ -6,11 +6,7 @@ import socket
 
 import pytest
 
-from harness import CONTINUOUS, KILLED
-
-
-def named(pattern, **more):
-    return {"LLVM_PROFILE_FILE": pattern, **more}
+from harness import CONTINUOUS, KILLED, named
 
 
 def names(here):

@@ -4,22 +4,11 @@ import subprocess
 
 import pytest
 
-from harness import CLANGS, CONTINUOUS, KILLED, need
+from harness import CLANGS, CONTINUOUS, KILLED, named, need, release
 
 MANY = 5_000_000
 PATTERNS = ["%m.profraw", "%2m.profraw", "%p.profraw", "one.profraw"]
 MECHANISMS = [CONTINUOUS, CONTINUOUS + "=relocate", CONTINUOUS + "=remap"]
-
-
-def named(pattern):
-    return {"LLVM_PROFILE_FILE": pattern}
-
-
-def release(processes):
-    for process in processes:
-        process.stdin.close()
-        process.stdin = None
-    return [process.wait() for process in processes]
 
 
 @pytest.mark.parametrize("pattern, files", zip(PATTERNS, [4, 2, 4, 1]))

@@ -1,20 +1,8 @@
 """Full PGO data from a killed process: call targets, sizes and vtables."""
 
-import re
-
 import pytest
 
 from harness import CLANGS, KILLED, PROGRAMS
-
-
-def values(here, option, function, **options):
-    """The values that have a count, by name; "" stands for targets that are not known."""
-    shown = here.show(f"{option} --function={function}", **options)
-    rows = re.findall(r"\[\s*\d+,\s*(\S*),\s*(\d+) \]", shown)
-    totals = {}
-    for name, count in rows:
-        totals[name] = totals.get(name, 0) + int(count)
-    return {name: count for name, count in totals.items() if count}
 
 
 @pytest.mark.parametrize("clang", CLANGS)
@@ -23,8 +11,8 @@ def test_values_add_up_over_killed_runs_and_drive_optimisation(here, clang):
     for calls in 3000, 2000:
         here.run("./a.out", calls, status=KILLED)
     assert len(here.files()) == 1
-    assert values(here, "--ic-targets", "dispatch") == {"hot": 5000, "cold": 20, "": 10}
-    assert values(here, "--memop-sizes", "copy") == {"8": 5000, "65": 2, "513": 2}
+    assert here.values("--ic-targets", "dispatch") == {"hot": 5000, "cold": 20, "": 10}
+    assert here.values("--memop-sizes", "copy") == {"8": 5000, "65": 2, "513": 2}
 
     remarks = here.cc("-O2 -fPIE -c -Wall -Rpass=pgo", f"-fprofile-use={here.merge()}",
                       PROGRAMS / "values.c", quiet=False).stderr
@@ -36,7 +24,7 @@ def test_values_add_up_over_killed_runs_and_drive_optimisation(here, clang):
 def test_a_hot_target_gets_into_a_full_site_and_the_total_stays_exact(here):
     here.cc("-O2 -fprofile-generate", PROGRAMS / "values.c")
     here.run("./a.out 5000 crowded", status=KILLED)
-    targets = values(here, "--ic-targets", "dispatch")
+    targets = here.values("--ic-targets", "dispatch")
     assert targets["hot"] == 5000 and sum(targets.values()) == 5055
 
 
@@ -51,7 +39,7 @@ def test_a_function_that_another_module_overrides_is_still_known(here):
     here.cxx("-fprofile-generate main.cpp -L. -llibrary -Wl,-rpath,$ORIGIN")
     here.run("./a.out")
     here.run("./a.out")
-    assert values(here, "--ic-targets", "_Z4callv") == {"_Z6targetv": 4} and len(here.files()) == 2
+    assert here.values("--ic-targets", "_Z4callv") == {"_Z6targetv": 4} and len(here.files()) == 2
 
 
 def test_vtables_add_up_over_killed_runs(here):
@@ -59,6 +47,6 @@ def test_vtables_add_up_over_killed_runs(here):
                              PROGRAMS / "shapes_main.cpp", PROGRAMS / "shapes_other.cpp")
     for _ in range(2):
         here.run("./a.out", status=KILLED)
-    assert values(here, "--show-vtables", "_Z10other_fileRK5Shapei",
+    assert here.values("--show-vtables", "_Z10other_fileRK5Shapei",
                   merge_options="--keep-vtable-symbols") == {"_ZTV6Square": 8}
-    assert values(here, "--ic-targets", "_Z10other_fileRK5Shapei") == {"_ZNK6Square5sidesEv": 8}
+    assert here.values("--ic-targets", "_Z10other_fileRK5Shapei") == {"_ZNK6Square5sidesEv": 8}

@@ -22,9 +22,10 @@ static const char *name_file(const char *name, const char *content)
     return name;
 }
 
-static enum linker name_linker(const struct facts *facts)
+static struct linker name_linker(const struct facts *facts)
 {
-    return list_contains(facts->job.linker_choice, "-fuse-ld=lld") ? LINKER_LLD : LINKER_BFD;
+    bool lld = list_contains(facts->job.linker_choice, "-fuse-ld=lld");
+    return (struct linker){lld ? LINKER_LLD : LINKER_BFD, "ld"};
 }
 
 /* The planned command, or "refused: " and the reason. */

@@ -40,8 +40,8 @@ static const struct {
     {"version: 1\n targets: [", "t:2: not YAML: mapping values are not allowed in this context"},
     {START "  clang: {mechanism: fast, reason: r}",
      "t:6: unknown mechanism 'fast'; allowed: none, relocate, remap, snapshot"},
-    {START "  colour: red",
-     "t:6: unknown key 'colour'; allowed: name, match, object_format, page_size, clang, gcc"},
+    {START "  colour: red", "t:6: unknown key 'colour'; allowed: name, match, object_format, "
+                            "page_size, linker_style, clang, gcc"},
     {START "  gcc: {mechanism: relocate, runtime: profcc, reason: r}",
      "t:6: mechanism 'relocate' does not go with runtime 'profcc' for gcc on ELF"},
     {START "  page_size: 5000", "t:6: page_size must be a power of two from 4096 to 262144"},

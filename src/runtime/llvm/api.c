@@ -2,12 +2,11 @@
 #include "runtime/llvm/api.h"
 
 #include "profcc/profcc.h"
-#include "runtime/libc.h"
 #include "runtime/llvm/image.h"
 #include "runtime/llvm/profile.h"
 #include "runtime/module.h"
 
-const char pcc_llvm_api = 1;
+PCC_PULLED_BY(pcc_llvm_api);
 
 /* The segment as it was before the counts that this process can still drop or move. */
 static char *baseline;
@@ -86,7 +85,8 @@ const char *profcc_file_name(void)
 int profcc_sync(void)
 {
     int saved = begin_call();
-    return end_call(saved, pcc_profile.view && pcc_flush(pcc_profile.view, pcc_image.size) == 0);
+    return end_call(saved, pcc_profile.view &&
+                               pcc_flush(pcc_profile.view, pcc_image.size, pcc_profile.hold) == 0);
 }
 
 void __llvm_profile_reset_counters(void)
@@ -157,34 +157,25 @@ void __llvm_profile_set_filename(const char *pattern)
     end_call(saved, true);
 }
 
-int __llvm_profile_set_file_object(void *stream, int merge)
+bool pcc_api_move_to_file(const char *path)
 {
-    (void)merge; /* what the file holds is always kept */
-    if (!stream || !pcc_profile.usable)
-        return 0;
+    if (!pcc_profile.usable)
+        return true;
     int saved = begin_call();
-    static struct pcc_text path;
-    pcc_stream_path(&path, stream);
-    pcc_name_literal(&wanted, path.bytes);
-    return -end_call(saved, is_current(&wanted) || move_to(&wanted));
+    pcc_name_literal(&wanted, path);
+    return end_call(saved, is_current(&wanted) || move_to(&wanted)) == 0;
 }
 
-static const char *name_as_spelled(void)
+const char *pcc_api_name_as_spelled(void)
 {
     const char *relative = pcc_after(pcc_profile.path.bytes, pcc_profile.name.anchor.bytes);
     return relative ? relative : pcc_profile.path.bytes;
 }
 
-const char *__llvm_profile_get_filename(void)
-{
-    /* LLVM's runtime gives the name as it was spelled, in memory that the caller may free. */
-    return pcc_duplicate(name_as_spelled());
-}
-
 const char *__llvm_profile_get_path_prefix(void)
 {
     static struct pcc_text folder;
-    pcc_text_set(&folder, name_as_spelled());
+    pcc_text_set(&folder, pcc_api_name_as_spelled());
     pcc_text_cut(&folder, pcc_base_offset(folder.bytes));
     return folder.bytes;
 }

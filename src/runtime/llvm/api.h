@@ -2,6 +2,7 @@
 #ifndef RUNTIME_LLVM_API_H
 #define RUNTIME_LLVM_API_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 void __llvm_profile_reset_counters(void);
@@ -41,5 +42,9 @@ void __llvm_profile_disable_continuous_mode(void);
 void __llvm_profile_set_page_size(unsigned size);
 void __llvm_profile_set_dir_mode(unsigned mode);
 unsigned __llvm_profile_get_dir_mode(void);
+
+/* For api_libc.c. */
+bool pcc_api_move_to_file(const char *path);
+const char *pcc_api_name_as_spelled(void);
 
 #endif

@@ -186,6 +186,11 @@ static enum step claim_at_path(struct claim *claim, unsigned room)
         error = pcc_segment_create(claim->path.bytes, claim->writer);
         return !error || pcc_error_kind(error) == PCC_EXISTS ? STEP_AGAIN : failed(claim, error);
     }
+    if (pcc_error_kind(error) == PCC_BUSY) { /* as while Windows renames it, or scans it */
+        claim->error = error;
+        pcc_sleep(10);
+        return STEP_AGAIN;
+    }
     if (pcc_error_kind(error) == PCC_DENIED) { /* another user's, perhaps */
         claim->error = error;
         return use_another_name(claim, "the file cannot be written to");

@@ -2,7 +2,7 @@
 #include "runtime/llvm/profile.h"
 #include "runtime/module.h"
 
-const char pcc_llvm_explicit = 1;
+PCC_PULLED_BY(pcc_llvm_explicit);
 
 static void mark_explicit(void)
 {

@@ -62,8 +62,8 @@ static void place_parts(size_t value_bytes)
     struct pcc_image *image = &pcc_image;
     const struct pcc_sections *sections = &pcc_sections;
     size_t page = pcc_page_size();
-    image->isolated =
-        fills_pages(&sections->counters, page) && fills_pages(&sections->bitmap, page);
+    image->isolated = PCC_MAPS_IN_PLACE && fills_pages(&sections->counters, page) &&
+                      fills_pages(&sections->bitmap, page);
     image->records = header_bytes();
     if (pcc_module.build_id_size)
         image->records += 8 + padded(pcc_module.build_id_size);
@@ -120,7 +120,8 @@ bool pcc_image_measure(void)
                         image->counters,
                         image->values,
                         image->size};
-    image->signature = hash_bytes(0, facts, sizeof facts);
+    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
+        image->signature = hash_number(image->signature, facts[i]);
     if (value_bytes)
         pcc_values_prepare();
     return true;

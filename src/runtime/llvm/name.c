@@ -122,7 +122,9 @@ void pcc_name_expand(const struct pcc_name *name, unsigned index, struct pcc_tex
         }
         if (!pattern[i])
             break;
-        if (pattern[i] != '%' || !pattern[i + 1] || pattern[++i] == '%') {
+        bool specifier = pattern[i] == '%' && pattern[i + 1];
+        i += specifier;
+        if (!specifier || pattern[i] == '%') {
             pcc_text_add_char(path, pattern[i]);
         } else if (pattern[i] == 'p') {
             pcc_text_add_number(path, pcc_process_id(), 10, 1);

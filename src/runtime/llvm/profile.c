@@ -7,10 +7,7 @@
 
 struct pcc_profile pcc_profile;
 
-/* What the link asks for to pull the runtime in. Objects ask for the second on some targets, and
- * programs that manage LLVM's runtime by hand define it themselves. */
-const char pcc_llvm_runtime = 1;
-PCC_REPLACEABLE int __llvm_profile_runtime;
+PCC_PULLED_BY(pcc_llvm_runtime);
 
 /* A place in memory that shows part of the live segment. */
 struct window {
@@ -88,7 +85,7 @@ void pcc_profile_adopt(struct claim *claim)
     } else {
         point_code_at(claim->view);
         pcc_image_drain_sections(claim->view);
-        profile->overlaid = pcc_image.isolated && PCC_MAPS_IN_PLACE;
+        profile->overlaid = pcc_image.isolated;
         error = move_windows(1, claim, NULL);
         profile->overlaid &= !error;
     }
@@ -96,8 +93,8 @@ void pcc_profile_adopt(struct claim *claim)
     pcc_text_set(&profile->path, claim->path.bytes);
     if (!claim->forked)
         pcc_standby_reserve(claim);
-    /* Standby segments stay in use, and with them the first hold. */
-    if (!pcc_standby_count())
+    /* A hold must last while its file is in use: as a standby, or by functions that are running. */
+    if (!pcc_standby_count() && PCC_MAPS_IN_PLACE)
         pcc_release(profile->hold);
     profile->hold = pcc_hold(&claim->file);
     pcc_claim_report();
@@ -175,7 +172,6 @@ static void start_profile(void)
         open_profile();
     pcc_leave(saved);
 }
-PCC_AT_START(2, start_profile);
 
 static void finish_profile(void)
 {
@@ -198,4 +194,4 @@ static void finish_profile(void)
     }
     pcc_leave(saved);
 }
-PCC_AT_END(finish_profile);
+PCC_LIFETIME(start_profile, finish_profile);

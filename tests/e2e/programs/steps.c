@@ -149,7 +149,7 @@ static void start_self(const char *how, char **rest)
     pid_t child;
     if (!strcmp(how, "spawn")) {
         check(posix_spawn(&child, self, NULL, NULL, arguments, environ) == 0, how);
-    } else if (vfork() == 0) {
+    } else if (vfork() == 0) { /* NOLINT: vfork is what is being tested */
         execv(self, arguments);
         _exit(99);
     }

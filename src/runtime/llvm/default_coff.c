@@ -1,0 +1,5 @@
+/* Stands in for PROFCC_SYMBOL where no object defines it. The objects' definitions are COMDATs,
+ * which clash with weak and "selectany" ones. An archive member is simply never pulled in. */
+#include <stdint.h>
+
+uint64_t PROFCC_SYMBOL = 0;
