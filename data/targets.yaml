@@ -81,7 +81,11 @@ targets:
       runtime: profcc
       tested: run
       reason: counters live in a shared mapping of the profile, which the kernel keeps
-    gcc: *no-gcc
+    gcc:
+      mechanism: remap
+      runtime: profcc
+      tested: run
+      reason: &journal counters live in a shared mapping of a journal, which the kernel keeps
 
   - name: linux-aarch64
     match: {arch: [aarch64, arm64], os: linux}
@@ -91,14 +95,14 @@ targets:
       runtime: profcc
       tested: emulated
       reason: counters live in a shared mapping of the profile, which the kernel keeps
-    gcc: *no-gcc
+    gcc: &gcc-emulated {mechanism: remap, runtime: profcc, tested: emulated, reason: *journal}
 
   - name: linux-s390x
     match: {arch: s390x, os: linux}
     object_format: ELF
     page_size: 4096
     clang: *linux-emulated
-    gcc: *no-gcc
+    gcc: *gcc-emulated
 
   - name: linux
     match: {os: linux}
@@ -107,7 +111,7 @@ targets:
       mechanism: relocate
       runtime: profcc
       reason: counters live in a shared mapping of the profile, which the kernel keeps
-    gcc: *no-gcc
+    gcc: {mechanism: remap, runtime: profcc, reason: *journal}
 
   - name: macos
     match: {arch: [x86_64, amd64, arm64, aarch64], os: [darwin, macos, macosx]}
@@ -136,7 +140,13 @@ targets:
       runtime: profcc
       tested: emulated
       reason: counters live in a mapped view of the profile, which the system keeps
-    gcc: *no-gcc
+    gcc:
+      mechanism: snapshot
+      runtime: profcc
+      tested: emulated
+      reason: &snapshot >-
+        a weaker promise: counters are copied to a journal, so a crash or ExitProcess loses
+        nothing, but TerminateProcess loses up to the last 100 ms
 
   - name: windows-msvc
     match: {arch: [x86_64, amd64], os: windows, environment: msvc}
@@ -152,7 +162,7 @@ targets:
       mechanism: relocate
       runtime: profcc
       reason: counters live in a mapped view of the profile, which the system keeps
-    gcc: *no-gcc
+    gcc: {mechanism: snapshot, runtime: profcc, reason: *snapshot}
 
   - name: windows-msvc-other
     match: {os: windows, environment: msvc}

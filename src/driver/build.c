@@ -85,9 +85,23 @@ static void report_outcome(const struct facts *facts, const struct plan *plan)
              plan->way_out);
 }
 
+/* gcc takes a profile from a killed run for a corrupt one, unless it is told to correct it. */
+static void allow_killed_runs(struct facts *facts, enum choice variable, struct command *command)
+{
+    const struct job *job = &facts->job;
+    enum choice choice = job->continuous.choice ? job->continuous.choice : variable;
+    if (!job->uses_profile || job->says_correction || !job->compiles || job->malformed ||
+        choice == CHOICE_OFF || probe_compiler(&facts->compiler) != NULL)
+        return;
+    if (facts->compiler.known && facts->compiler.family == FAMILY_GCC)
+        command_insert(command, job->options_end, text_split("-fprofile-correction", ' '));
+}
+
 static struct plan plan_command(struct facts *facts, struct command *command)
 {
-    facts->demand = plan_demand(&facts->job, read_variable());
+    enum choice variable = read_variable();
+    allow_killed_runs(facts, variable, command);
+    facts->demand = plan_demand(&facts->job, variable);
     if (facts->demand != DEMAND_NONE && facts->job.links)
         facts->input_traits = inputs_scan(&facts->job);
     if (facts->demand == DEMAND_NONE ||

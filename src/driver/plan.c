@@ -1,6 +1,7 @@
 #include "driver/plan.h"
 
 #include "base/path.h"
+#include "driver/inputs.h"
 
 #include <string.h>
 
@@ -105,6 +106,25 @@ static void apply(const struct facts *facts, const struct plan *plan)
     command_insert(command, end, link_flags);
 }
 
+/* clang links objects that gcc instrumented. */
+static void plan_mixed_link(const struct facts *facts, struct plan *plan)
+{
+    const struct support *gcc = &facts->row->support[FAMILY_GCC];
+    if (facts->input_traits & INPUT_LLVM_COUNTERS ||
+        (facts->job.compiles && facts->demand != DEMAND_INPUTS))
+        plan_refuse(plan, "one module cannot hold the runtimes for both clang's and gcc's counters",
+                    "build it with one compiler");
+    else if (gcc->runtime != RUNTIME_PROFCC || !plan_gcov_link(facts, plan))
+        plan_refuse(plan, "profcc has no runtime for gcc's counters in this link", NULL);
+    else
+        *plan = (struct plan){.command = plan->command,
+                              .mechanism = gcc->mechanism,
+                              .runtime = gcc->runtime,
+                              .reason = gcc->reason,
+                              .early_link_flags = plan->early_link_flags,
+                              .link_flags = plan->link_flags};
+}
+
 struct plan plan_make(const struct facts *facts, struct command *command)
 {
     const struct job *job = &facts->job;
@@ -124,6 +144,10 @@ struct plan plan_make(const struct facts *facts, struct command *command)
              facts->row->format == FORMAT_ELF && !lists_c_library(job))
         plan_refuse(&plan, "the runtime needs the C library, which this link leaves out",
                     "add -lc, or " WITHOUT_CONTINUOUS);
+    else if (facts->compiler.family == FAMILY_GCC)
+        plan_gcov(facts, &plan);
+    else if (job->links && !job->partial_link && facts->input_traits & INPUT_GCOV_COUNTERS)
+        plan_mixed_link(facts, &plan);
     else
         plan_llvm(facts, &plan);
     if (plan.mechanism != MECHANISM_NONE)

@@ -61,6 +61,11 @@ struct plan plan_make(const struct facts *facts, struct command *command);
 
 /* For the compiler families, which plan_make calls with the row's mechanism filled in. */
 void plan_llvm(const struct facts *facts, struct plan *plan);
+void plan_gcov(const struct facts *facts, struct plan *plan);
+
+/* Links the runtime for objects that gcc instrumented. False if the linker is not up to it. */
+bool plan_gcov_link(const struct facts *facts, struct plan *plan);
+
 bool plan_is_msvc(const struct facts *facts);
 bool plan_is_mingw(const struct facts *facts);
 void plan_refuse(struct plan *plan, const char *reason, const char *way_out);

@@ -25,7 +25,14 @@
     }                                                                                              \
     PCC_AT_START(2, start##_and_plan_end)
 void pcc_module_at_end(void (*function)(void));
+
+/* Whether ExitProcess has ended the other threads. */
+bool pcc_process_is_ending(void);
 #else
+/* The content of a note in any loaded image, given its bias and program headers; or NULL. */
+const unsigned char *pcc_module_note(uintptr_t bias, const void *segments, size_t count,
+                                     const char *owner, uint32_t type, size_t *size);
+
 #define PCC_IN_TABLE(table, function)                                                              \
     __attribute__((used, section(table), aligned(sizeof(void *)))) static void (                   \
         *function##_entry)(void) = function

@@ -106,12 +106,17 @@ void pcc_module_watch(void (*in_child)(void))
     (void)in_child; /* there is no fork */
 }
 
-bool pcc_module_is_unloading(void)
+bool pcc_process_is_ending(void)
 {
     unsigned char(__stdcall * process_is_ending)(void);
     void *found = GetProcAddress(GetModuleHandleA("ntdll"), "RtlDllShutdownInProgress");
     pcc_copy((void *)&process_is_ending, (void *)&found, sizeof found);
-    return GetModuleHandleA(NULL) != __ImageBase && found && !process_is_ending();
+    return !found || process_is_ending();
+}
+
+bool pcc_module_is_unloading(void)
+{
+    return GetModuleHandleA(NULL) != __ImageBase && !pcc_process_is_ending();
 }
 
 bool pcc_module_may_lose_access(void)

@@ -51,28 +51,33 @@ static int consider_image(struct dl_phdr_info *info, size_t size, void *unused)
     return 1;
 }
 
-static void find_build_id(const ElfW(Phdr) * segment)
+const unsigned char *pcc_module_note(uintptr_t bias, const void *segments, size_t count,
+                                     const char *owner, uint32_t type, size_t *size)
 {
-    const unsigned char *at = (const unsigned char *)(own_image.bias + segment->p_vaddr);
-    const unsigned char *end = at + segment->p_memsz;
-    uint64_t unit = segment->p_align == 8 ? 8 : 4;
-    while (at + sizeof(ElfW(Nhdr)) <= end) {
-        const ElfW(Nhdr) *note = (const void *)at;
-        const unsigned char *content = at + pcc_round_up(sizeof *note + note->n_namesz, unit);
-        at = content + pcc_round_up(note->n_descsz, unit);
-        if (at <= end && note->n_type == NT_GNU_BUILD_ID && pcc_same(note + 1, "GNU", 4)) {
-            pcc_module.build_id = content;
-            pcc_module.build_id_size = note->n_descsz;
+    for (const ElfW(Phdr) *segment = segments; count > 0; count--, segment++) {
+        const unsigned char *at = (const unsigned char *)(bias + segment->p_vaddr);
+        const unsigned char *end = at + (segment->p_type == PT_NOTE ? segment->p_memsz : 0);
+        uint64_t unit = segment->p_align == 8 ? 8 : 4;
+        while (at + sizeof(ElfW(Nhdr)) <= end) {
+            const ElfW(Nhdr) *note = (const void *)at;
+            const unsigned char *content = at + pcc_round_up(sizeof *note + note->n_namesz, unit);
+            at = content + pcc_round_up(note->n_descsz, unit);
+            if (at <= end && note->n_type == type && note->n_namesz == pcc_length(owner) + 1 &&
+                pcc_same(note + 1, owner, note->n_namesz)) {
+                *size = note->n_descsz;
+                return content;
+            }
         }
     }
+    return NULL;
 }
 
 void pcc_module_find(void)
 {
     dl_iterate_phdr(consider_image, NULL);
-    for (size_t i = 0; i < own_image.segment_count; i++)
-        if (own_image.segments[i].p_type == PT_NOTE)
-            find_build_id(&own_image.segments[i]);
+    pcc_module.build_id =
+        pcc_module_note(own_image.bias, own_image.segments, own_image.segment_count, "GNU",
+                        NT_GNU_BUILD_ID, &pcc_module.build_id_size);
 }
 
 static bool is_main_program(void)

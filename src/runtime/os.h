@@ -117,6 +117,9 @@ int pcc_map(const struct pcc_file *file, uint64_t offset, size_t size, char **ad
 
 /* Maps over `to` the part of a file that is mapped at `from`, without opening the file. */
 int pcc_mirror(char *from, size_t size, char *to);
+
+/* Puts zeroed memory in place of a mapping that was made over an address. */
+void pcc_detach(char *address, size_t size);
 void pcc_unmap(char *address, size_t size);
 
 /* Writes a mapping to the disk. `hold` is its file's. */

@@ -1,10 +1,9 @@
 /* Calls that tests often mock, and those at which a thread can be cancelled, go through syscall. */
-#include "runtime/os.h"
+#include "runtime/os_linux.h"
 
 #include "format/hash.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,16 +11,10 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/utsname.h>
 #include <sys/vfs.h>
 #include <time.h>
-#include <unistd.h>
-
-#ifndef SYS_fcntl64
-#define SYS_fcntl64 SYS_fcntl
-#endif
 
 /* Toolchains that target old systems have headers that predate these. */
 #ifndef F_OFD_GETLK
@@ -48,7 +41,7 @@ static int result(long returned)
     return returned < 0 ? errno : 0;
 }
 
-static int open_path(const char *path, int flags)
+int pcc_open_path(const char *path, int flags)
 {
     flags |= O_CLOEXEC | O_LARGEFILE | O_NOCTTY | O_NONBLOCK;
     int descriptor = (int)syscall(SYS_openat, AT_FDCWD, path, flags, 0666);
@@ -121,7 +114,7 @@ void pcc_log(const struct pcc_text *line)
     const char *path = pcc_variable("PROFCC_LOG");
     if (path && !*path)
         return;
-    int descriptor = path ? open_path(path, O_WRONLY | O_CREAT | O_APPEND) : -1;
+    int descriptor = path ? pcc_open_path(path, O_WRONLY | O_CREAT | O_APPEND) : -1;
     write_quietly(descriptor < 0 ? STDERR_FILENO : descriptor, line);
     close_descriptor(descriptor);
 }
@@ -152,7 +145,7 @@ uint64_t pcc_process_identity(void)
 {
     /* The start time is the 20th field after the command's name, which may hold anything. */
     static char status[512];
-    int descriptor = open_path("/proc/self/stat", O_RDONLY);
+    int descriptor = pcc_open_path("/proc/self/stat", O_RDONLY);
     long size = descriptor < 0 ? 0 : syscall(SYS_read, descriptor, status, sizeof status);
     close_descriptor(descriptor);
     long at = size;
@@ -272,18 +265,18 @@ int pcc_rename(const char *from, const char *to)
 static void choose_lock_place(struct pcc_file *file, enum pcc_access access)
 {
     struct statfs system;
-    file->lock_base = FAR_OFFSET;
     if (fstatfs((int)file->handle, &system) != 0 || system.f_type != OVERLAY_FILE_SYSTEM)
         return;
-    file->lock_handle = open_path("/dev/zero", access == PCC_READ ? O_RDONLY : O_RDWR);
+    file->lock_handle = pcc_open_path("/dev/zero", access == PCC_READ ? O_RDONLY : O_RDWR);
     if (file->lock_handle >= 0)
         file->lock_base = (hash_number(hash_number(0, file->device), file->inode) >> 18) << 16;
 }
 
-int pcc_open(struct pcc_file *file, const char *path, enum pcc_access access)
+int pcc_adopt(struct pcc_file *file, int descriptor)
 {
     file->lock_handle = -1;
-    file->handle = open_path(path, access == PCC_READ ? O_RDONLY : O_RDWR);
+    file->lock_base = FAR_OFFSET;
+    file->handle = descriptor;
     struct stat status;
     if (file->handle < 0 || fstatat((int)file->handle, "", &status, AT_EMPTY_PATH) != 0) {
         int cause = errno;
@@ -294,8 +287,15 @@ int pcc_open(struct pcc_file *file, const char *path, enum pcc_access access)
     file->device = status.st_dev;
     file->inode = status.st_ino;
     file->regular = S_ISREG(status.st_mode);
-    choose_lock_place(file, access);
     return 0;
+}
+
+int pcc_open(struct pcc_file *file, const char *path, enum pcc_access access)
+{
+    int error = pcc_adopt(file, pcc_open_path(path, access == PCC_READ ? O_RDONLY : O_RDWR));
+    if (!error)
+        choose_lock_place(file, access);
+    return error;
 }
 
 void pcc_close(struct pcc_file *file)
@@ -365,7 +365,7 @@ static int create_by_name(struct pcc_text *draft, const char *path, const void *
         pcc_text_cut(draft, stem);
         pcc_text_add_number(draft, number, 16, 1);
         pcc_text_add(draft, ".tmp");
-        descriptor = open_path(draft->bytes, O_RDWR | O_CREAT | O_EXCL);
+        descriptor = pcc_open_path(draft->bytes, O_RDWR | O_CREAT | O_EXCL);
         if (descriptor < 0 && (errno != EEXIST || draft->overflow))
             return errno;
     }
@@ -385,7 +385,7 @@ int pcc_create(const char *path, const void *content, size_t size)
     static struct pcc_text handle;
     pcc_text_set(&folder, path);
     pcc_text_cut(&folder, pcc_base_offset(path));
-    int descriptor = open_path(folder.length ? folder.bytes : ".", O_RDWR | O_TMPFILE);
+    int descriptor = pcc_open_path(folder.length ? folder.bytes : ".", O_RDWR | O_TMPFILE);
     if (descriptor < 0)
         return create_by_name(&folder, path, content, size);
     int error = fill_draft(descriptor, content, size);
@@ -448,6 +448,12 @@ int pcc_mirror(char *from, size_t size, char *to)
     if (copy == MAP_FAILED)
         return errno;
     return mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, to) == MAP_FAILED ? errno : 0;
+}
+
+void pcc_detach(char *address, size_t size)
+{
+    (void)!mmap(address, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
+                0);
 }
 
 void pcc_unmap(char *address, size_t size)

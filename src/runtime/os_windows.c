@@ -1,24 +1,13 @@
-#include "runtime/os.h"
+#include "runtime/os_windows.h"
 
 #include "format/hash.h"
-#include "runtime/kernel32.h"
 
 #ifdef _MSC_VER
 #pragma comment(lib, "kernel32")
 #endif
 
-#define NO_HANDLE ((intptr_t)-1)
-#define ACCESS_READ 0x80000000U
-#define ACCESS_WRITE 0x40000000U
-
 enum {
     ACCESS_APPEND = 4,
-    SHARE_ALL = 7,
-    CREATE_NEW = 1,
-    OPEN_EXISTING = 3,
-    OPEN_ALWAYS = 4
-};
-enum {
     UTF8 = 65001,
     READ_WRITE_PAGES = 4,
     MAP_FOR_WRITING = 2,
@@ -84,6 +73,11 @@ static const uint16_t *native_path(struct wide_path *path, const char *name)
         full[0] = full[1] = 0;
     pcc_copy(path->units, prefix, sizeof prefix);
     return full[1] == ':' ? path->units : full;
+}
+
+const uint16_t *pcc_native_path(const char *path)
+{
+    return native_path(&first_path, path);
 }
 
 static intptr_t open_path(const char *path, uint32_t access, uint32_t disposition)
@@ -285,10 +279,10 @@ int pcc_rename(const char *from, const char *to)
     return move(from, to, MOVE_REPLACING);
 }
 
-static int open_with(struct pcc_file *file, const char *path, uint32_t access)
+int pcc_open_with(struct pcc_file *file, const char *path, uint32_t access, uint32_t disposition)
 {
     struct file_information information;
-    file->handle = open_path(path, access, OPEN_EXISTING);
+    file->handle = open_path(path, access, disposition);
     if (file->handle == NO_HANDLE)
         return last_error();
     file->regular = GetFileType(file->handle) == DISK_FILE &&
@@ -303,7 +297,8 @@ static int open_with(struct pcc_file *file, const char *path, uint32_t access)
 
 int pcc_open(struct pcc_file *file, const char *path, enum pcc_access access)
 {
-    return open_with(file, path, access == PCC_READ ? ACCESS_READ : ACCESS_READ | ACCESS_WRITE);
+    return pcc_open_with(file, path, ACCESS_READ | (access == PCC_READ ? 0 : ACCESS_WRITE),
+                         OPEN_EXISTING);
 }
 
 void pcc_close(struct pcc_file *file)
@@ -316,7 +311,7 @@ void pcc_close(struct pcc_file *file)
 bool pcc_is_at(struct pcc_file *file, const char *path)
 {
     static struct pcc_file named;
-    if (open_with(&named, path, 0) != 0)
+    if (pcc_open_with(&named, path, 0, OPEN_EXISTING) != 0)
         return false;
     pcc_close(&named);
     if (!named.regular || named.device != file->device || named.inode != file->inode)
@@ -432,6 +427,11 @@ int pcc_mirror(char *from, size_t size, char *to)
     (void)size;
     (void)to;
     return NOT_OFFERED;
+}
+
+void pcc_detach(char *address, size_t size)
+{
+    pcc_fill(address, 0, size);
 }
 
 void pcc_unmap(char *address, size_t size)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import CLANGS, CONTINUOUS, KILLED, PROGRAMS, need, need_file
+from harness import CLANGS, CONTINUOUS, KILLED, PROGRAMS, need, need_file, since
 
 MUSL = "/usr/lib/x86_64-linux-musl"
 TARGETS = {
@@ -28,6 +28,8 @@ def test_counts_are_exact_after_a_kill(here, clang, target, flags):
                  env={"LLVM_PROFILE_FILE": "%1m.profraw"})
         assert here.count() == 1020 * runs
     if flags == "-fprofile-generate":
-        assert here.values("--ic-targets", "in_library") == {"library_counted": 6}
+        # The older llvm-profdata cannot name call targets in a profile of the other byte order.
+        name = "" if target == "s390x" and clang not in since(19) else "library_counted"
+        assert here.values("--ic-targets", "in_library") == {name: 6}
     else:
         assert {item["name"]: item["count"] for item in here.coverage("steps")["functions"]}["counted"] == 2040

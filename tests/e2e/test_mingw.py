@@ -67,16 +67,15 @@ def test_cxx_inline_functions_from_two_files(here, clang, flags, linker):
 
 
 def test_gnu_ld_with_big_objects_thin_archives_and_a_long_command(here):
-    here.cxx(TARGET, CONTINUOUS, "-c", SHAPES)
-    here.write("many.c", "".join(f"static int f{i}(void) {{ return {i}; }} int (*p{i})(void) = f{i};\n"
-                                 for i in range(22000)))
-    here.cc(TARGET, CONTINUOUS, "-ffunction-sections -fdata-sections -c many.c")
-    assert (here / "many.o").read_bytes()[:4] == b"\0\0\xff\xff"
+    here.write("big.h", '__asm__(".macro more\\n.section .x\\\\@,\\"n\\"\\n.endm\\n.rept 65536\\nmore\\n.endr\\n.text");')
+    here.cxx(TARGET, CONTINUOUS, "-c -include big.h", SHAPES[0])
+    here.cxx(TARGET, CONTINUOUS, "-c", SHAPES[1])
+    assert (here / "shapes_main.o").read_bytes()[:4] == b"\0\0\xff\xff"
     here.run("x86_64-w64-mingw32-ar rcT thin.a shapes_other.o")
     here.write("long.rsp", f"-Wl,-rpath-link={'x' * 4000}\n" * 700)
-    here.cxx(link("bfd"), "-static shapes_main.o many.o thin.a @long.rsp")
+    here.cxx(link("bfd"), "-static shapes_main.o thin.a @long.rsp")
     here.run("wine a.exe", status=TERMINATED)
-    assert here.count("_Z13shared_inlinei") == 7 and len(here.counters()) > 22000
+    assert here.count("_Z13shared_inlinei") == 7 and len(regions(here, "a.exe")) == 5
 
 
 def build_with_a_runtime_from_gcc(here, linker):

@@ -14,7 +14,7 @@ BUILDS = [(clang, CONTINUOUS) for clang in CLANGS] + [(clang, "-fprofile-generat
 @pytest.fixture(autouse=True)
 def sdk(here, wine):
     folder = here / "sdk"
-    here.write("sdk/crt.def", "LIBRARY msvcrt.dll\nEXPORTS\n__getmainargs\nstrcmp\nstrtol\n_read\n_write\n")
+    here.write("sdk/crt.def", "LIBRARY msvcrt.dll\nEXPORTS\n__getmainargs\nmemset\nstrcmp\nstrtol\n_read\n_write\n")
     clang = [need(here.compiler), TARGET, "-O1", "-c", PROGRAMS / "windows_startup.c"]
     here.run(clang, "-o program.obj", cwd=folder)
     here.run(clang, "-DFOR_DLL -o dll.obj", cwd=folder)
@@ -32,8 +32,8 @@ def cl(here, *arguments, **options):
 
 @pytest.mark.parametrize("clang, flags", BUILDS)
 def test_clang_cl_compiles_and_links_a_program_and_a_dll(here, clang, flags):
-    cl(here.use(clang), flags, "/O2 /LD /Zl -fuse-ld=lld", PROGRAMS / "library.c",
-       "/Feplugin.dll /link dllcrt.lib /export:in_library")
+    shutil.copy(PROGRAMS / "library.c", here.path)
+    cl(here.use(clang), flags, "/O2 /LD /Zl -fuse-ld=lld library.c /Feplugin.dll /link dllcrt.lib /export:in_library")
     cl(here, flags, "/MD -fuse-ld=lld /Fesettle.exe --", STEPS)
     for runs, (death, status) in enumerate({"terminate": TERMINATED, "fault": FAULTED, "": 0}.items(), 1):
         here.run("wine settle.exe count 1000", "load plugin.dll plugin 2 " * 2, death, status=status)
@@ -82,7 +82,7 @@ def test_cmake_builds_with_its_own_link_step(here):
     here.run(need("cmake"), "-G Ninja -B out -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_BUILD_TYPE=Release",
              "-DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY -DCMAKE_C_STANDARD_LIBRARIES=",
              ["-DCMAKE_EXE_LINKER_FLAGS=/manifest:no", f"-DCMAKE_C_FLAGS=/GS- {CONTINUOUS}",
-              f"-DCMAKE_C_COMPILER={PROFCC};{beside(here.compiler, 'clang-cl')}",
+              f"-DCMAKE_C_COMPILER_LAUNCHER={PROFCC}", f"-DCMAKE_C_COMPILER={beside(here.compiler, 'clang-cl')}",
               f"-DCMAKE_LINKER={beside(here.compiler, 'lld-link')}", f"-DCMAKE_AR={beside(here.compiler, 'llvm-lib')}",
               "-DCMAKE_RC_COMPILER=true", "-DCMAKE_MT=true"])
     here.run("cmake --build out")

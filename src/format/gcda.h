@@ -1,0 +1,156 @@
+/* gcc's data (.gcda) and notes (.gcno) files, as gcc 11 to 16 write them. Both are rows of 32-bit
+ * words in the writer's byte order. This code is part of the runtime, so it uses no library. */
+#ifndef FORMAT_GCDA_H
+#define FORMAT_GCDA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define GCDA_MAGIC 0x67636461U
+#define GCNO_MAGIC 0x67636e6fU
+#define TAG_FUNCTION 0x01000000U
+#define TAG_BLOCKS 0x01410000U
+#define TAG_ARCS 0x01430000U
+#define TAG_FIRST_COUNTERS 0x01a10000U
+#define TAG_SUMMARY 0xa1000000U
+
+enum {
+    GCC_OLDEST = 11,
+    GCC_NEWEST = 16,
+    GCOV_KINDS = 10,
+    KIND_ARCS = 0,
+    SITE_VALUES = 32 /* the most that one site keeps */
+};
+
+/* How the counters of two runs combine. */
+enum combining {
+    BY_SUM,
+    BY_VALUE, /* each site is a list of values with their counts */
+    BY_BITS,
+    BY_EARLIEST
+};
+
+static inline enum combining gcov_combining(unsigned kind)
+{
+    static const unsigned char ways[GCOV_KINDS] = {
+        [3] = BY_VALUE,    [4] = BY_VALUE, [6] = BY_BITS,
+        [7] = BY_EARLIEST, [8] = BY_BITS,  [9] = BY_BITS};
+    return (enum combining)ways[kind];
+}
+
+static inline uint32_t gcov_counters_tag(unsigned kind)
+{
+    return TAG_FIRST_COUNTERS + (kind << 17);
+}
+
+/* The version word of gcc 12.2 is "B22*". */
+static inline int gcov_major(uint32_t version)
+{
+    return 10 * ((int)(version >> 24) - 'A') + (int)(version >> 16 & 0xff) - '0';
+}
+
+static inline bool gcov_is_known(uint32_t version)
+{
+    return gcov_major(version) >= GCC_OLDEST && gcov_major(version) <= GCC_NEWEST;
+}
+
+static inline uint32_t gcov_word(const unsigned char *at)
+{
+    uint32_t word;
+    __builtin_memcpy(&word, at, sizeof word);
+    return word;
+}
+
+static inline void gcov_set_word(unsigned char *at, uint32_t word)
+{
+    __builtin_memcpy(at, &word, sizeof word);
+}
+
+struct gcov_header {
+    uint32_t version, stamp;
+    uint32_t checksum;      /* of the unit's functions; 0 before gcc 12 */
+    uint32_t runs, sum_max; /* .gcda only */
+};
+
+struct gcov_reader {
+    const unsigned char *at, *end;
+    struct gcov_header header;
+    bool damaged;
+};
+
+struct gcov_record {
+    uint32_t tag;
+    size_t size;               /* in bytes */
+    const unsigned char *data; /* NULL for counters that are all zero */
+};
+
+/* False unless the file starts with `magic` and a whole header of a known version. */
+bool pcc_gcov_open(struct gcov_reader *reader, uint32_t magic, const void *file, size_t size);
+
+/* False at the end, and at a record that does not fit, which sets `damaged`. */
+bool pcc_gcov_next(struct gcov_reader *reader, struct gcov_record *record);
+
+static inline uint64_t gcov_counter(const struct gcov_record *record, size_t index)
+{
+    const unsigned char *at = record->data;
+    return at ? gcov_word(at + 8 * index) | (uint64_t)gcov_word(at + 8 * index + 4) << 32 : 0;
+}
+
+/* `size` goes on counting past `capacity`, so one pass both writes and measures. */
+struct gcda_writer {
+    unsigned char *data;
+    size_t capacity, size;
+    unsigned length_shift; /* gcc 11 gives lengths in words */
+    size_t record;         /* where the open record's content starts */
+    uint64_t bits;         /* of all its counters together */
+};
+
+void pcc_gcda_begin(struct gcda_writer *writer, const struct gcov_header *header);
+void pcc_gcda_open_record(struct gcda_writer *writer, uint32_t tag);
+void pcc_gcda_add_word(struct gcda_writer *writer, uint32_t word);
+void pcc_gcda_add_counter(struct gcda_writer *writer, uint64_t counter);
+
+/* With `may_shrink`, counters that are all zero are written as a negative length. */
+void pcc_gcda_close_record(struct gcda_writer *writer, bool may_shrink);
+
+/* A site's values in the order they were first seen. The same in memory and in a journal. */
+struct site {
+    int64_t total; /* negated in a .gcda once merging has dropped a value */
+    int64_t used;
+    struct {
+        int64_t value, count;
+    } slots[SITE_VALUES];
+};
+
+/* Counts a value, but not in the total. Returns true if the site had no room for it. */
+static inline bool site_add(struct site *site, int64_t value, uint64_t count)
+{
+    size_t used = (uint64_t)site->used < SITE_VALUES ? (size_t)site->used : SITE_VALUES;
+    size_t rarest = 0;
+    for (size_t i = 0; i < used; i++) {
+        if (site->slots[i].value == value) {
+            site->slots[i].count = (int64_t)((uint64_t)site->slots[i].count + count);
+            return false;
+        }
+        rarest = site->slots[i].count < site->slots[rarest].count ? i : rarest;
+    }
+    bool full = used == SITE_VALUES;
+    size_t slot = full ? rarest : used;
+    if (full)
+        site->slots[slot].count = (int64_t)((uint64_t)site->slots[slot].count - 1);
+    if (!full || site->slots[slot].count < (int64_t)count) {
+        site->slots[slot].value = value;
+        site->slots[slot].count = (int64_t)count;
+    }
+    site->used = (int64_t)(used + !full);
+    return full;
+}
+
+void pcc_gcda_add_site(struct gcda_writer *writer, const struct site *site);
+
+/* Writes what libgcov would, on adding the run in `newer` to the file `older`. The result is no
+ * larger than both together. False if they are not whole files of the same functions. */
+bool pcc_gcda_merge(struct gcda_writer *writer, struct gcov_reader newer, struct gcov_reader older);
+
+#endif

@@ -1,0 +1,172 @@
+#include "format/journal.h"
+
+#include "format/hash.h"
+
+uint64_t pcc_journal_description_end(const struct journal_header *header)
+{
+    return sizeof *header + (uint64_t)header->unit_count * sizeof(struct journal_unit) +
+           (uint64_t)header->function_count * sizeof(struct journal_function) +
+           (uint64_t)header->series_count * sizeof(struct journal_series) + header->text_bytes;
+}
+
+void pcc_journal_lay_out(struct journal *journal, void *file)
+{
+    struct journal_header *header = file;
+    journal->header = header;
+    journal->units = (void *)(header + 1);
+    journal->functions = (void *)(journal->units + header->unit_count);
+    journal->series = (void *)(journal->functions + header->function_count);
+    journal->texts = (void *)(journal->series + header->series_count);
+    journal->states = (void *)(journal->texts + header->text_bytes);
+    journal->live = (void *)((char *)file + header->counters);
+    journal->folded = journal->staged = NULL;
+}
+
+uint64_t pcc_journal_checksum(const struct journal *journal)
+{
+    const unsigned char *start =
+        (unsigned char *)journal->header + offsetof(struct journal_header, counters);
+    return hash_bytes(0, start, (size_t)(journal->states - start));
+}
+
+static bool units_fit(const struct journal *journal)
+{
+    const struct journal_header *header = journal->header;
+    uint64_t functions = 0;
+    uint64_t series = 0;
+    for (uint32_t i = 0; i < header->unit_count; i++) {
+        const struct journal_unit *unit = &journal->units[i];
+        if (!gcov_is_known(unit->version) || unit->path >= header->text_bytes ||
+            unit->built_path >= header->text_bytes || unit->first_function != functions ||
+            unit->first_series != series || unit->series_per_function > GCOV_KINDS ||
+            journal->states[i] > (UNIT_STAGED | UNIT_COUNTED | UNIT_FINAL))
+            return false;
+        functions += unit->function_count;
+        series += (uint64_t)unit->function_count * unit->series_per_function;
+    }
+    return functions == header->function_count && series == header->series_count;
+}
+
+static bool series_fit(const struct journal *journal)
+{
+    uint64_t words = 0;
+    for (uint32_t i = 0; i < journal->header->series_count; i++) {
+        const struct journal_series *series = &journal->series[i];
+        words += series->word_count;
+        if (series->kind >= GCOV_KINDS ||
+            (uint64_t)series->first_word + series->word_count > journal->header->counter_words ||
+            (gcov_combining(series->kind) == BY_VALUE && series->word_count % SITE_WORDS))
+            return false;
+    }
+    return words <= journal->header->counter_words;
+}
+
+const char *pcc_journal_read(struct journal *journal, void *file, uint64_t size)
+{
+    static const char damaged[] = "the journal is damaged";
+    const struct journal_header *header = file;
+    if (size >= 8 && header->magic == __builtin_bswap64(JOURNAL_MAGIC))
+        return "the journal is from a machine of the other byte order";
+    if (size < sizeof *header || header->magic != JOURNAL_MAGIC)
+        return "this is not a journal of profcc's";
+    if (header->version != JOURNAL_VERSION)
+        return "the journal is from a later version of profcc";
+    uint64_t words = header->counter_words;
+    if (header->counters > size || header->counters % 8 || words > size / 8 ||
+        words * (header->baseline ? 24 : 8) > size - header->counters ||
+        pcc_journal_description_end(header) + header->unit_count > header->counters ||
+        header->phase > PHASE_EXITED)
+        return damaged;
+    pcc_journal_lay_out(journal, file);
+    if (header->checksum != pcc_journal_checksum(journal) || header->folder >= header->text_bytes ||
+        header->module >= header->text_bytes || header->compiler >= header->text_bytes ||
+        journal->texts[header->text_bytes - 1] || !units_fit(journal) || !series_fit(journal))
+        return damaged;
+    if (header->baseline) {
+        journal->folded = journal->live + words;
+        journal->staged = journal->folded + words;
+    }
+    return NULL;
+}
+
+uint32_t pcc_journal_peak(const struct journal *journal)
+{
+    int64_t peak = 0;
+    for (uint32_t i = 0; i < journal->header->series_count; i++) {
+        const struct journal_series *series = &journal->series[i];
+        for (uint32_t word = 0; word < series->word_count && series->kind == KIND_ARCS; word++)
+            if (peak < (int64_t)journal->live[series->first_word + word])
+                peak = (int64_t)journal->live[series->first_word + word];
+    }
+    return (uint32_t)peak;
+}
+
+/* A reset clears the live counts before the folded ones, and may be killed in between. */
+static uint64_t growth(uint64_t now, uint64_t before)
+{
+    return now > before ? now - before : 0;
+}
+
+static void write_site(struct gcda_writer *writer, const struct site *now,
+                       const struct site *before)
+{
+    struct site site;
+    site.total = (int64_t)growth((uint64_t)now->total, before ? (uint64_t)before->total : 0);
+    site.used = 0;
+    for (int64_t i = 0; i < now->used && i < SITE_VALUES; i++) {
+        bool known = before && before->slots[i].value == now->slots[i].value;
+        uint64_t count =
+            growth((uint64_t)now->slots[i].count, known ? (uint64_t)before->slots[i].count : 0);
+        if (count)
+            site_add(&site, now->slots[i].value, count);
+    }
+    pcc_gcda_add_site(writer, &site);
+}
+
+static void write_series(struct gcda_writer *writer, const struct journal_series *series,
+                         const uint64_t *now, const uint64_t *before)
+{
+    enum combining way = gcov_combining(series->kind);
+    pcc_gcda_open_record(writer, gcov_counters_tag(series->kind));
+    for (size_t word = series->first_word; word < (size_t)series->first_word + series->word_count;
+         word += way == BY_VALUE ? SITE_WORDS : 1) {
+        if (way == BY_VALUE)
+            write_site(writer, (const void *)(now + word),
+                       before ? (const void *)(before + word) : NULL);
+        else
+            pcc_gcda_add_counter(writer, before && way == BY_SUM ? growth(now[word], before[word])
+                                                                 : now[word]);
+    }
+    pcc_gcda_close_record(writer, way != BY_VALUE);
+}
+
+void pcc_journal_write_unit(struct gcda_writer *writer, const struct journal *journal,
+                            uint32_t index, const uint64_t *counters, uint32_t peak)
+{
+    const struct journal_unit *unit = &journal->units[index];
+    const struct journal_series *series = journal->series + unit->first_series;
+    bool counted = journal->states[index] & UNIT_COUNTED;
+    struct gcov_header header = {unit->version, unit->stamp, unit->checksum, !counted,
+                                 counted ? 0 : peak};
+    pcc_gcda_begin(writer, &header);
+    for (uint32_t i = 0; i < unit->function_count; i++, series += unit->series_per_function) {
+        const struct journal_function *function = &journal->functions[unit->first_function + i];
+        pcc_gcda_open_record(writer, TAG_FUNCTION);
+        for (int word = 0; word < 3 && function->present; word++)
+            pcc_gcda_add_word(writer, function->identity[word]);
+        pcc_gcda_close_record(writer, false);
+        for (uint32_t kind = 0; kind < unit->series_per_function && function->present; kind++)
+            write_series(writer, series + kind, counters, journal->folded);
+    }
+    pcc_gcda_add_word(writer, 0);
+}
+
+void pcc_journal_copy_unit(const struct journal *journal, uint32_t index, uint64_t *to,
+                           const uint64_t *from)
+{
+    const struct journal_unit *unit = &journal->units[index];
+    const struct journal_series *series = journal->series + unit->first_series;
+    for (uint32_t left = unit->function_count * unit->series_per_function; left; left--, series++)
+        for (size_t word = 0; word < series->word_count; word++)
+            to[series->first_word + word] = from[series->first_word + word];
+}

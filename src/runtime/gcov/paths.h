@@ -1,0 +1,12 @@
+/* Where a unit's .gcda goes, by libgcov's rules: GCOV_PREFIX, GCOV_PREFIX_STRIP, %p and %q{NAME}.
+ */
+#ifndef RUNTIME_GCOV_PATHS_H
+#define RUNTIME_GCOV_PATHS_H
+
+/* Notes the two variables and the current folder, which the program may change later. */
+void pcc_paths_start(void);
+
+/* An absolute path, which lasts until the next call; "" if it is too long. */
+const char *pcc_paths_resolve(const char *built);
+
+#endif

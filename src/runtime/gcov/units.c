@@ -1,0 +1,329 @@
+#include "runtime/gcov/units.h"
+
+#include "runtime/gcov/paths.h"
+#include "runtime/module.h"
+#include "runtime/os.h"
+
+/* These mirror gcov_ctr_info, gcov_fn_info and gcov_info in gcc's libgcov.h. */
+struct gcc_series {
+    uint32_t count;
+    uint64_t *values;
+};
+
+struct gcc_function {
+    const struct gcc_unit *owner;
+    uint32_t identity[3];
+    struct gcc_series series[];
+};
+
+struct gcc_unit {
+    uint32_t version;
+    struct gcc_unit *next;
+    uint32_t stamp_and_checksum[]; /* then the name, a merger for each kind, and the functions */
+};
+
+struct gcc_functions {
+    unsigned count;
+    const struct gcc_function *const *items;
+};
+
+/* gcc gives a value site three counters. The last holds the address of our `struct site`. */
+enum {
+    GCC_SITE_WORDS = 3
+};
+
+static struct gcc_unit *units;
+static struct pcc_pages own_pages;
+static uint64_t *bound;
+static const char *stray;
+static bool closed;
+
+static const char *const *name_of(const struct gcc_unit *unit)
+{
+    size_t words = gcov_major(unit->version) < 12 ? 1 : 2;
+    return (void *)((char *)unit->stamp_and_checksum + pcc_round_up(4 * words, sizeof(void *)));
+}
+
+static unsigned kinds_of(const struct gcc_unit *unit)
+{
+    return 8 + (gcov_major(unit->version) >= 14) + (gcov_major(unit->version) >= 15);
+}
+
+static bool has_kind(const struct gcc_unit *unit, unsigned kind)
+{
+    return name_of(unit)[1 + kind] != NULL;
+}
+
+static const struct gcc_functions *functions_of(const struct gcc_unit *unit)
+{
+    return (const void *)(name_of(unit) + 1 + kinds_of(unit));
+}
+
+void __gcov_init(void *unit)
+{
+    static struct pcc_text module;
+    struct gcc_unit *added = unit;
+    if (gcov_is_known(added->version) && !closed) {
+        added->next = units;
+        units = functions_of(added)->count ? added : units;
+        return;
+    }
+    int saved = pcc_enter();
+    pcc_module_find();
+    pcc_module_path(&module);
+    pcc_report(module.bytes,
+               closed ? "an object registered its counters too late"
+                      : "an object is from a gcc other than 11 to 16",
+               0, "its counts are not recorded");
+    pcc_leave(saved);
+}
+
+/* The module's end comes later, after every destructor. */
+void __gcov_exit(void)
+{
+}
+
+void __gcov_merge_add(void)
+{
+}
+
+void __gcov_merge_ior(void)
+{
+}
+
+void __gcov_merge_topn(void)
+{
+}
+
+void __gcov_merge_time_profile(void)
+{
+}
+
+bool pcc_units_close(struct pcc_pages pages)
+{
+    own_pages = pages;
+    closed = true;
+    return units != NULL;
+}
+
+const char *pcc_units_stray(void)
+{
+    return stray;
+}
+
+/* A pass over every series. What is not on the pages takes the journal's next free words. */
+struct walk {
+    void (*on_unit)(struct walk *walk, const struct gcc_unit *unit);
+    void (*on_series)(struct walk *walk, uint64_t *values, const struct journal_series *series);
+    struct journal journal; /* to fill in, if it has a header */
+    struct journal_header totals;
+    uint64_t *counters;
+    bool everywhere;
+};
+
+static bool is_on_pages(const struct journal_series *series)
+{
+    return series->first_word < own_pages.size / 8;
+}
+
+static void walk_series(struct walk *walk, unsigned kind, const struct gcc_series *given)
+{
+    struct journal_series series = {kind, 0, given ? given->count : 0};
+    if (series.word_count) {
+        uintptr_t offset = (uintptr_t)given->values - (uintptr_t)own_pages.start;
+        bool sites = gcov_combining(kind) == BY_VALUE;
+        bool outside = sites || offset >= own_pages.size || offset % 8;
+        series.word_count = sites ? given->count / GCC_SITE_WORDS * SITE_WORDS : given->count;
+        series.first_word = (uint32_t)(outside ? walk->totals.counter_words : offset / 8);
+        walk->totals.counter_words += outside ? series.word_count : 0;
+        if (walk->on_series)
+            walk->on_series(walk, given->values, &series);
+    }
+    if (walk->journal.header)
+        walk->journal.series[walk->totals.series_count] = series;
+    walk->totals.series_count++;
+}
+
+static void walk_function(struct walk *walk, const struct gcc_unit *unit,
+                          const struct gcc_function *function)
+{
+    bool present = function && function->owner == unit;
+    if (walk->journal.header && present) {
+        struct journal_function *entry = &walk->journal.functions[walk->totals.function_count];
+        entry->present = 1;
+        pcc_copy(entry->identity, function->identity, sizeof entry->identity);
+    }
+    walk->totals.function_count++;
+    for (unsigned kind = 0, used = 0, kinds = kinds_of(unit); kind < kinds; kind++)
+        if (has_kind(unit, kind))
+            walk_series(walk, kind, present ? &function->series[used++] : NULL);
+}
+
+static struct walk *new_walk(void)
+{
+    static struct walk walk;
+    pcc_fill(&walk, 0, sizeof walk);
+    walk.totals.counter_words = own_pages.size / 8;
+    return &walk;
+}
+
+static const struct gcc_unit *walking;
+
+static void walk_units(struct walk *walk)
+{
+    for (walking = units; walking; walking = walking->next, walk->totals.unit_count++) {
+        if (walk->on_unit)
+            walk->on_unit(walk, walking);
+        const struct gcc_functions *functions = functions_of(walking);
+        for (unsigned i = 0; i < functions->count; i++)
+            walk_function(walk, walking, functions->items[i]);
+    }
+}
+
+static uint32_t add_text(struct walk *walk, const char *text)
+{
+    uint32_t offset = walk->totals.text_bytes;
+    size_t size = pcc_length(text) + 1;
+    const struct journal_header *header = walk->journal.header;
+    if (header && offset + size <= header->text_bytes) /* a variable in a path may have changed */
+        pcc_copy(walk->journal.texts + offset, text, size);
+    walk->totals.text_bytes += (uint32_t)size;
+    return offset;
+}
+
+/* The journal goes in the topmost folder that has a .gcda. */
+static struct pcc_text journal_folder;
+
+static void describe_unit(struct walk *walk, const struct gcc_unit *unit)
+{
+    static struct journal_unit unwritten;
+    const char *path = pcc_paths_resolve(*name_of(unit));
+    if (!journal_folder.length || pcc_base_offset(path) < journal_folder.length) {
+        pcc_text_set(&journal_folder, path);
+        pcc_text_cut(&journal_folder, pcc_base_offset(path));
+    }
+    struct journal_unit *entry =
+        walk->journal.header ? &walk->journal.units[walk->totals.unit_count] : &unwritten;
+    entry->version = unit->version;
+    entry->stamp = unit->stamp_and_checksum[0];
+    entry->checksum = gcov_major(unit->version) < 12 ? 0 : unit->stamp_and_checksum[1];
+    entry->path = add_text(walk, path);
+    entry->built_path = add_text(walk, *name_of(unit));
+    entry->first_function = walk->totals.function_count;
+    entry->function_count = functions_of(unit)->count;
+    entry->first_series = walk->totals.series_count;
+    for (unsigned kind = 0; kind < kinds_of(unit); kind++)
+        entry->series_per_function += has_kind(unit, kind);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): other passes write there */
+static void notice_stray(struct walk *walk, uint64_t *values, const struct journal_series *series)
+{
+    (void)walk;
+    (void)values;
+    if (!is_on_pages(series) && gcov_combining(series->kind) != BY_VALUE)
+        stray = *name_of(walking);
+}
+
+static const struct walk *describe_into(struct journal_header *header)
+{
+    static struct pcc_text module;
+    if (!module.length)
+        pcc_module_path(&module);
+    struct walk *walk = new_walk();
+    walk->on_unit = describe_unit;
+    walk->on_series = notice_stray;
+    if (header)
+        pcc_journal_lay_out(&walk->journal, header);
+    pcc_text_cut(&journal_folder, 0);
+    walk_units(walk);
+    walk->totals.folder = add_text(walk, journal_folder.bytes);
+    walk->totals.module = add_text(walk, module.bytes);
+    walk->totals.compiler = add_text(walk, PROFCC_COMPILER);
+    return walk;
+}
+
+struct journal_header *pcc_units_describe(void)
+{
+    const struct journal_header *totals = &describe_into(NULL)->totals;
+    size_t page = pcc_page_size();
+    uint64_t start = pcc_round_up(pcc_journal_description_end(totals) + totals->unit_count, page);
+    uint64_t words = pcc_round_up(totals->counter_words, page / 8);
+    struct journal_header *header = words >> 28 ? NULL : pcc_allocate((size_t)(start + 8 * words));
+    if (!header)
+        return NULL;
+    pcc_copy(header, totals, sizeof *header);
+    header->magic = JOURNAL_MAGIC;
+    header->version = JOURNAL_VERSION;
+    header->counters = start;
+    header->counter_words = words;
+    header->flags = pcc_is_separator('\\') ? JOURNAL_WINDOWS_PATHS : 0;
+    const struct walk *walk = describe_into(header);
+    if (walk->totals.text_bytes != header->text_bytes) {
+        pcc_free(header, (size_t)(start + 8 * words));
+        return NULL;
+    }
+    header->checksum = pcc_journal_checksum(&walk->journal);
+    return header;
+}
+
+static void for_each_series(void (*visit)(struct walk *, uint64_t *, const struct journal_series *),
+                            uint64_t *counters, bool everywhere)
+{
+    struct walk *walk = new_walk();
+    walk->everywhere = everywhere;
+    walk->on_series = visit;
+    walk->counters = counters;
+    walk_units(walk);
+}
+
+static void bind_series(struct walk *walk, uint64_t *values, const struct journal_series *series)
+{
+    if (gcov_combining(series->kind) != BY_VALUE)
+        return;
+    for (size_t site = 0; site < series->word_count / SITE_WORDS; site++)
+        values[GCC_SITE_WORDS * site + 2] =
+            walk->counters ? (uintptr_t)(walk->counters + series->first_word + SITE_WORDS * site)
+                           : 0;
+}
+
+void pcc_units_bind(uint64_t *counters)
+{
+    bound = counters;
+    for_each_series(bind_series, counters, true);
+}
+
+static uint64_t *home_of(uint64_t *values, const struct journal_series *series)
+{
+    if (gcov_combining(series->kind) != BY_VALUE)
+        return values;
+    return bound ? bound + series->first_word : NULL;
+}
+
+static void gather_series(struct walk *walk, uint64_t *values, const struct journal_series *series)
+{
+    const volatile uint64_t *from = home_of(values, series);
+    uint64_t *to = walk->counters + series->first_word;
+    if (!from || from == to || (is_on_pages(series) && !walk->everywhere))
+        return;
+    for (size_t word = 0; word < series->word_count; word++)
+        if (to[word] != from[word]) /* so that an idle program dirties no page */
+            to[word] = from[word];
+}
+
+void pcc_units_gather(uint64_t *counters, bool with_pages)
+{
+    for_each_series(gather_series, counters, with_pages);
+}
+
+static void clear_series(struct walk *walk, uint64_t *values, const struct journal_series *series)
+{
+    uint64_t *home = home_of(values, series);
+    if (home && (walk->everywhere || (home == values && !is_on_pages(series))))
+        pcc_fill(home, 0, 8 * (size_t)series->word_count);
+}
+
+void pcc_units_clear(bool all)
+{
+    for_each_series(clear_series, NULL, all);
+}
