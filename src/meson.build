@@ -1,7 +1,8 @@
 base = static_library('base',
   'base/arena.c', 'base/file.c', 'base/json.c', 'base/message.c', 'base/path.c', 'base/quote.c',
   'base/text.c', f'base/file_@os@.c', f'base/process_@os@.c', f'base/unicode_@os@.c',
-  'binary/archive.c', 'binary/bytes.c', 'binary/coff.c', 'binary/elf.c', 'binary/object.c',
+  'binary/archive.c', 'binary/bytes.c', 'binary/coff.c', 'binary/elf.c', 'binary/needs.c',
+  'binary/object.c',
   include_directories: includes, dependencies: cjson,
 )
 
@@ -26,11 +27,29 @@ embedded = custom_target('embedded',
 driver = static_library('driver',
   'driver/build.c', 'driver/cache.c', 'driver/classify.c', 'driver/command.c', 'driver/explain.c',
   'driver/inputs.c', 'driver/options.c', 'driver/plan.c', 'driver/plan_gcov.c',
-  'driver/plan_llvm.c',
-  'driver/plan_llvm_link.c', 'driver/probe.c', 'driver/repair.c', 'driver/request.c',
-  'driver/stand_in.c', 'driver/table.c', 'driver/triple.c', 'driver/workshop.c', embedded,
+  'driver/plan_llvm.c', 'driver/plan_llvm_link.c', 'driver/probe.c', 'driver/repair.c',
+  'driver/request.c', 'driver/stand_in.c', 'driver/table.c', 'driver/triple.c',
+  'driver/workshop.c', embedded,
   include_directories: includes, dependencies: [yaml, cjson], link_with: base,
 )
+
+# profcc-data folds journals with the runtime's own code, and takes the same locks.
+tool_sources = files(
+  'format/flow.c', 'format/gcda.c', 'format/journal.c', 'runtime/gcov/fold.c', 'runtime/text.c',
+  'tool/arguments.c', 'tool/binaries.c', 'tool/check.c', 'tool/clean.c', 'tool/collect_gcov.c',
+  'tool/collect_llvm.c', 'tool/counts.c', 'tool/coverage.c', 'tool/helpers.c', 'tool/indexing.c',
+  'tool/inspect.c', 'tool/inventory.c', 'tool/journals.c', 'tool/lcov.c', 'tool/listing.c',
+  'tool/merge.c', 'tool/modules.c', 'tool/notes.c', 'tool/output.c', 'tool/profile.c',
+  'tool/recover.c', 'tool/regions.c', 'tool/report.c', 'tool/snapshot.c', 'tool/status.c',
+  'tool/summary.c', 'tool/terminal.c', 'tool/units.c', 'tool/watch.c',
+)
+system = host_machine.system()
+tool_os = files('tool/os_portable.c')
+if system in ['linux', 'windows']
+  tool_os = files(f'runtime/os_@system@.c', f'runtime/replace_@system@.c')
+endif
+tool = static_library('tool', tool_sources,
+                      include_directories: includes, dependencies: cjson, link_with: base)
 
 manifest = []
 if windows
@@ -42,3 +61,5 @@ foreach name : ['profcc', 'profc++']
   executable(name, 'driver/main.c', manifest,
              include_directories: includes, link_with: driver, install: true)
 endforeach
+executable('profcc-data', 'tool/main.c', tool_os, manifest,
+           include_directories: includes, link_with: tool, install: true)

@@ -6,4 +6,6 @@ if check.found() and not windows
     include_directories: includes, dependencies: check, link_with: driver,
   )
   test('unit', unit_tests)
+  executable('profcc-data-portable', '../src/tool/main.c', '../src/tool/os_portable.c',
+             include_directories: includes, link_with: tool)
 endif

@@ -35,6 +35,44 @@ cJSON *json_parse(const char *text)
     return cJSON_Parse(text);
 }
 
+cJSON *json_parse_apart(const char *text)
+{
+    cJSON_InitHooks(NULL);
+    cJSON *tree = cJSON_Parse(text);
+    use_arena();
+    return tree;
+}
+
+void json_free_apart(cJSON *tree)
+{
+    cJSON_InitHooks(NULL);
+    cJSON_Delete(tree);
+    use_arena();
+}
+
+const cJSON *json_first(const cJSON *object, const char *key)
+{
+    const cJSON *array = cJSON_GetObjectItemCaseSensitive(object, key);
+    return array ? array->child : NULL;
+}
+
+const char *json_text(const cJSON *object, const char *key)
+{
+    const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
+    return text ? text : "";
+}
+
+uint64_t json_count(const cJSON *value)
+{
+    double number = cJSON_IsNumber(value) ? cJSON_GetNumberValue(value) : 0;
+    return number >= 0 && number < (double)INT64_MAX ? (uint64_t)number : UINT64_MAX;
+}
+
+uint64_t json_count_of(const cJSON *object, const char *key)
+{
+    return json_count(cJSON_GetObjectItemCaseSensitive(object, key));
+}
+
 cJSON *json_document(void)
 {
     cJSON *document = json_object();
@@ -45,6 +83,11 @@ cJSON *json_document(void)
 void json_add_text(cJSON *object, const char *key, const char *text)
 {
     cJSON_AddItemToObject(object, key, text ? cJSON_CreateString(text) : cJSON_CreateNull());
+}
+
+void json_add_count(cJSON *object, const char *key, uint64_t count)
+{
+    cJSON_AddNumberToObject(object, key, (double)count);
 }
 
 void json_add_list(cJSON *object, const char *key, struct list list)

@@ -12,11 +12,26 @@ cJSON *json_object(void);
 /* NULL if the text is not JSON. The tree lives in the arena. */
 cJSON *json_parse(const char *text);
 
+/* For texts too large to keep: the tree is on the heap, until json_free_apart. */
+cJSON *json_parse_apart(const char *text);
+void json_free_apart(cJSON *tree);
+
+/* The first item of an object's array, or NULL; the others follow by `next`. */
+const cJSON *json_first(const cJSON *object, const char *key);
+
+/* "" if there is no such text. */
+const char *json_text(const cJSON *object, const char *key);
+
+/* 0 if the value is no number, and UINT64_MAX if it is negative or too large. */
+uint64_t json_count(const cJSON *value);
+uint64_t json_count_of(const cJSON *object, const char *key);
+
 /* A top-level object that starts with the version of profcc's JSON output. */
 cJSON *json_document(void);
 
 /* NULL becomes null. */
 void json_add_text(cJSON *object, const char *key, const char *text);
+void json_add_count(cJSON *object, const char *key, uint64_t count);
 void json_add_list(cJSON *object, const char *key, struct list list);
 
 /* Appends an empty object to an array and returns it. */

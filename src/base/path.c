@@ -45,6 +45,34 @@ const char *path_absolute(const char *path)
     return path_join(process_folder(), path);
 }
 
+const char *path_tidy(const char *path)
+{
+    struct list parts = text_split(path, '/');
+    size_t kept = 0;
+    for (size_t i = 0; i < parts.count; i++) {
+        if (text_equal(parts.items[i], "..") && kept && !text_equal(parts.items[kept - 1], ".."))
+            kept--;
+        else if (*parts.items[i] && !text_equal(parts.items[i], "."))
+            parts.items[kept++] = parts.items[i];
+    }
+    parts.count = kept;
+    return text_format("%s%s", *path == '/' ? "/" : "", list_join(parts, "/"));
+}
+
+const char *path_with_slashes(const char *path)
+{
+    return text_matches_any(path, "?:\\* ?:/* \\\\*") ? list_join(text_split(path, '\\'), "/")
+                                                      : path;
+}
+
+const char *path_shared_folder(const char *folder, const char *path)
+{
+    size_t length = 0;
+    for (size_t i = 0; path[i] && (!folder || folder[i] == path[i]); i++)
+        length = path[i] == '/' ? i + 1 : length;
+    return text_copy(path, length);
+}
+
 const char *path_program_name(const char *path)
 {
     char *name = text_lower(path_base(path));

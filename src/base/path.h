@@ -17,6 +17,15 @@ const char *path_join(const char *folder, const char *name);
 
 const char *path_absolute(const char *path);
 
+/* Without ".", "..", doubled or trailing slashes, going by the text alone. */
+const char *path_tidy(const char *path);
+
+/* Turns the backslashes of a Windows path, which starts with a drive or with two of them. */
+const char *path_with_slashes(const char *path);
+
+/* The deepest folder that holds both, with its slash. `folder` is an earlier result, or NULL. */
+const char *path_shared_folder(const char *folder, const char *path);
+
 /* The base name in lower case, less any ".exe". */
 const char *path_program_name(const char *path);
 

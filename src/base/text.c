@@ -196,6 +196,12 @@ void list_sort(struct list *list)
         qsort((void *)list->items, list->count, sizeof *list->items, compare_items);
 }
 
+bool list_search(struct list sorted, const char *item)
+{
+    return sorted.count && bsearch((const void *)&item, (const void *)sorted.items, sorted.count,
+                                   sizeof item, compare_items);
+}
+
 const char *list_join(struct list list, const char *separator)
 {
     struct buffer joined = {0};

@@ -66,6 +66,9 @@ void list_extend(struct list *list, struct list more);
 void list_add_words(struct list *list, const char *words);
 bool list_contains(struct list list, const char *item);
 void list_sort(struct list *list);
+
+/* list_contains for a sorted list. */
+bool list_search(struct list sorted, const char *item);
 const char *list_join(struct list list, const char *separator);
 
 #endif

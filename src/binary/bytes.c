@@ -55,13 +55,18 @@ bool bytes_start_with(struct bytes whole, const char *prefix)
 
 size_t bytes_find(struct bytes whole, const char *text)
 {
-    size_t length = strlen(text);
-    for (size_t at = 0; at + length <= whole.size; at++) {
-        const unsigned char *first = memchr(whole.data + at, *text, whole.size - length - at + 1);
+    return bytes_search(whole, text_bytes(text));
+}
+
+size_t bytes_search(struct bytes whole, struct bytes part)
+{
+    for (size_t at = 0; part.size && at + part.size <= whole.size; at++) {
+        const unsigned char *first =
+            memchr(whole.data + at, *part.data, whole.size - part.size - at + 1);
         if (!first)
             break;
         at = (size_t)(first - whole.data);
-        if (memcmp(first, text, length) == 0)
+        if (memcmp(first, part.data, part.size) == 0)
             return at;
     }
     return whole.size;

@@ -31,8 +31,7 @@ static const char help[] =
     "Example:\n"
     "  profcc -fprofile-continuous server.c -o server\n"
     "  timeout -s KILL 5 ./server\n"
-    "  llvm-profdata merge default_*.profraw -o server.profdata\n"
-    "  llvm-cov report server -instr-profile server.profdata\n";
+    "  profcc-data report\n";
 
 int main(int argc, char **argv)
 {

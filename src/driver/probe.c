@@ -133,12 +133,6 @@ static const char *stamp_files(struct list files)
     return text_format("%016" PRIx64, key);
 }
 
-static const char *text_of(const cJSON *entry, const char *key)
-{
-    const char *text = cJSON_GetStringValue(cJSON_GetObjectItem(entry, key));
-    return text ? text : "";
-}
-
 static bool load(struct compiler *compiler, const char *path)
 {
     struct bytes stored;
@@ -146,16 +140,16 @@ static bool load(struct compiler *compiler, const char *path)
     if (!entry)
         return false;
     struct list files = {0};
-    for (int i = 0; i < cJSON_GetArraySize(cJSON_GetObjectItem(entry, "files")); i++)
-        list_add(&files, cJSON_GetArrayItem(cJSON_GetObjectItem(entry, "files"), i)->valuestring);
-    if (!text_equal(stamp_files(files), text_of(entry, "stamp")))
+    for (const cJSON *file = json_first(entry, "files"); file; file = file->next)
+        list_add(&files, file->valuestring);
+    if (!text_equal(stamp_files(files), json_text(entry, "stamp")))
         return false;
     compiler->known = cJSON_IsTrue(cJSON_GetObjectItem(entry, "known"));
-    compiler->family = text_equal(text_of(entry, "family"), "gcc") ? FAMILY_GCC : FAMILY_CLANG;
-    compiler->version = text_of(entry, "compiler_version");
+    compiler->family = text_equal(json_text(entry, "family"), "gcc") ? FAMILY_GCC : FAMILY_CLANG;
+    compiler->version = json_text(entry, "compiler_version");
     compiler->major = (int)strtol(compiler->version, NULL, 10);
-    compiler->triple = text_of(entry, "triple");
-    compiler->raw_format = (int)cJSON_GetNumberValue(cJSON_GetObjectItem(entry, "raw_format"));
+    compiler->triple = json_text(entry, "triple");
+    compiler->raw_format = (int)json_count_of(entry, "raw_format");
     compiler->key = cache_key_text(compiler->key, (const char *)stored.data);
     return true;
 }

@@ -41,6 +41,8 @@ KERNEL32(int) DeleteFileW(const uint16_t *path);
 KERNEL32(int) FindClose(intptr_t search);
 KERNEL32(intptr_t) FindFirstFileW(const uint16_t *pattern, struct found_file *found);
 KERNEL32(int) FindNextFileW(intptr_t search, struct found_file *found);
+KERNEL32(uint32_t) FlsAlloc(void(__stdcall *on_end)(void *value));
+KERNEL32(int) FlsSetValue(uint32_t slot, void *value);
 KERNEL32(int) FlushViewOfFile(const void *address, size_t size);
 KERNEL32(int) FlushFileBuffers(intptr_t file);
 KERNEL32(uint32_t)

@@ -2,6 +2,7 @@
 runtime_paths = [
   'format/flow.h', 'format/flow.c', 'format/gcda.h', 'format/gcda.c',
   'format/hash.h', 'format/journal.h', 'format/journal.c', 'format/profraw.h',
+  'format/signature.h',
   'runtime/gcov/api.c',
   'runtime/gcov/fold.h', 'runtime/gcov/fold.c',
   'runtime/gcov/host_coff.c', 'runtime/gcov/host_elf.c',

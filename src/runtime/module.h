@@ -7,7 +7,8 @@
 
 /* PCC_AT_START makes a function run before the program's constructors, order 1 before order 2.
  * PCC_LIFETIME runs `start` at order 2, and `end` after the module's destructors.
- * PCC_PULLED_BY defines the symbol by which the driver asks for an archive member. */
+ * PCC_PULLED_BY defines the symbol by which the driver asks for an archive member. The
+ * linker keeps its text whatever else it drops. */
 #ifdef _WIN32
 #define PCC_AT_START(order, function)                                                              \
     static int function##_call(void)                                                               \
@@ -43,9 +44,9 @@ const unsigned char *pcc_module_note(uintptr_t bias, const void *segments, size_
 #endif
 
 #if defined _WIN32 && defined __i386__ /* some linkers put "_" before the name asked for */
-#define PCC_PULLED_BY(name) const char name = 1, name##_bare __asm__(#name) = 1
+#define PCC_PULLED_BY(name, text) const char name[] = text, name##_bare __asm__(#name) = 1
 #else
-#define PCC_PULLED_BY(name) const char name = 1
+#define PCC_PULLED_BY(name, text) const char name[] = text
 #endif
 
 struct pcc_module {

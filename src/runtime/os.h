@@ -102,7 +102,9 @@ int pcc_write(const struct pcc_file *file, uint64_t offset, const void *from, si
 /* Makes a file appear with all of its content, or not at all. Fails if there is one already. */
 int pcc_create(const char *path, const void *content, size_t size);
 
-/* Numbered locks, which belong to this opening of the file and end with the process. */
+/* Numbered locks, which belong to this opening of the file and end with the process. Each is
+ * one byte, far past any content, so that it never meets another program's. */
+#define PCC_LOCK_OFFSET (UINT64_C(1) << 62)
 enum {
     PCC_LOCK_COUNT = 65536
 };

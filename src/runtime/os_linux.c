@@ -33,9 +33,6 @@ enum {
     LINK_LIMIT = 40
 };
 
-/* Far past any content, so that these locks never meet another program's. */
-#define FAR_OFFSET (UINT64_C(1) << 62)
-
 static int result(long returned)
 {
     return returned < 0 ? errno : 0;
@@ -275,7 +272,7 @@ static void choose_lock_place(struct pcc_file *file, enum pcc_access access)
 int pcc_adopt(struct pcc_file *file, int descriptor)
 {
     file->lock_handle = -1;
-    file->lock_base = FAR_OFFSET;
+    file->lock_base = PCC_LOCK_OFFSET;
     file->handle = descriptor;
     struct stat status;
     if (file->handle < 0 || fstatat((int)file->handle, "", &status, AT_EMPTY_PATH) != 0) {

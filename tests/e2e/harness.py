@@ -1,7 +1,9 @@
 """What every end-to-end test uses: real compilers, a scratch folder, and exact counts."""
 
+import contextlib
 import json
 import os
+import pty
 import re
 import shutil
 import subprocess
@@ -13,10 +15,14 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 BUILD = Path(os.environ.get("PROFCC_TEST_BUILD", ROOT / "build" / "test"))
 PROFCC = BUILD / "src" / "profcc"
+DATA = BUILD / "src" / "profcc-data"
 
 # Another compiler joins by its path, as in PROFCC_TEST_CLANGS=/opt/llvm/bin/clang.
 CLANGS = os.environ.get("PROFCC_TEST_CLANGS", "clang-14 clang-19 clang-22").split()
 NEWEST = CLANGS[-1]
+GCCS = os.environ.get("PROFCC_TEST_GCCS", "gcc-11 gcc-12").split()
+GCC = GCCS[-1]
+BOTH = [NEWEST, GCC]
 
 CONTINUOUS = "-fprofile-continuous"
 KILLED = -9
@@ -77,6 +83,11 @@ class Folder:
     def __truediv__(self, name):
         return self.path / name
 
+    def script(self, name, body):
+        path = self.write(name, f"#!/bin/sh\n{body}\n")
+        path.chmod(0o755)
+        return path
+
     def write(self, name, content):
         path = self / name
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -133,7 +144,7 @@ class Folder:
         return self.profcc([need(self.compiler)], "-Werror", *arguments, **options)
 
     def cxx(self, *arguments, **options):
-        name = "clang++" if "clang" in self.compiler else "g++"
+        name = "clang++" if "clang" in Path(self.compiler).name else "g++"
         return self.profcc([beside(self.compiler, name)], "-Werror", *arguments, **options)
 
     def steps(self, *flags, output="steps"):
@@ -166,8 +177,52 @@ class Folder:
                 result[name] = [int(value) for value in values]
         return result
 
+    def gcov(self, files=None):
+        """Each source's entry, as the compiler's own gcov reads it from the .gcda files as they are."""
+        files = self.files("*.gcda") if files is None else files
+        assert files, "no .gcda was written"
+        output = self.run([beside(self.compiler, "gcov")], "-j -t -b", files).stdout
+        return [source for line in output.splitlines() for source in json.loads(line)["files"]]
+
+    def gcov_count(self, function="counted", files=None):
+        counts = [item["execution_count"] for source in self.gcov(files) for item in source["functions"]
+                  if item["name"] == function]
+        assert counts, f"no function {function}"
+        return sum(counts)
+
     def count(self, function="counted", files=None):
-        return self.counters(files)[function][0]
+        """How often a function was called, by the compiler's own tools. Journals are recovered first."""
+        if "clang" in Path(self.compiler).name:
+            return self.counters(files)[function][0]
+        self.data("recover")
+        return self.gcov_count(function, files)
+
+    def journals(self):
+        return self.files("*.journal")
+
+    def data(self, *arguments, **options):
+        return self.run(DATA, *arguments, **options)
+
+    def data_json(self, verb, *arguments, **options):
+        return json.loads(self.data(verb, "--json", *arguments, **options).stdout)
+
+    def data_refused(self, *arguments, **options):
+        return self.data(*arguments, status=1, quiet=False, **options).stderr
+
+    def reported(self, *arguments, **options):
+        """What profcc-data's LCOV has: counts by function name, and by (file name, line)."""
+        self.data("report --lcov report.info", *arguments, **options)
+        counts = {}
+        for line in (self / "report.info").read_text().splitlines():
+            kind, _, fields = line.partition(":")
+            first, _, second = fields.partition(",")
+            if kind == "SF":
+                name = Path(fields).name
+            elif kind == "FNDA":
+                counts[second] = counts.get(second, 0) + int(first)
+            elif kind == "DA":
+                counts[name, int(first)] = int(second)
+        return counts
 
     def values(self, option, function, **options):
         """The values that have a count, by name; "" stands for targets that are not known."""
@@ -195,3 +250,18 @@ def release(processes):
 
 def named(pattern, **more):
     return {"LLVM_PROFILE_FILE": pattern, **more}
+
+
+def on_terminal(here, *command, env=None):
+    """What a command writes to a terminal."""
+    ours, theirs = pty.openpty()
+    process = subprocess.Popen(words(*command), cwd=here.path, env=here.variables({"TERM": "xterm", **(env or {})}),
+                               stdin=subprocess.DEVNULL, stdout=theirs, stderr=theirs)
+    os.close(theirs)
+    output = b""
+    with contextlib.suppress(OSError):
+        while chunk := os.read(ours, 65536):
+            output += chunk
+    os.close(ours)
+    assert process.wait() == 0, output
+    return output.decode()

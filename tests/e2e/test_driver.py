@@ -10,19 +10,13 @@ from harness import CLANGS, CONTINUOUS, PROFCC, need
 MAIN = "int main(void) { return 0; }\n"
 
 
-def script(here, name, body):
-    path = here.write(name, f"#!/bin/sh\n{body}\n")
-    path.chmod(0o755)
-    return path
-
-
 def first_word(here, program, *arguments, **env):
     return here.run(program, *arguments, "--dry-run -c a.c", env=env).stdout.split()[0]
 
 
 def test_the_compiler_is_the_first_match(here):
     for name in "clang", "clang++", "cc", "c++", "gcc-12", "mine", "mine++":
-        script(here, f"bin/{name}", "exit 1")
+        here.script(f"bin/{name}", "exit 1")
     (here / "links").mkdir()
     (here / "links/gcc-12").symlink_to(PROFCC)
     path = {"PATH": f"{here.path}/links:{here.path}/bin", "CC": "mine"}
@@ -45,7 +39,7 @@ def test_the_compiler_is_the_first_match(here):
 
 
 def test_other_commands_pass_through_byte_for_byte_with_no_probe(here):
-    recorder = script(here, "cc", 'printf "[%s]" "$@"; exit 7')
+    recorder = here.script("cc", 'printf "[%s]" "$@"; exit 7')
     arguments = ["-c", "a b.c", "", "--odd=ü", "-o", "-fprofile-continuous", "@missing", "-Wl,a,,b"]
     assert here.profcc(recorder, arguments, status=7).stdout == "".join(f"[{word}]" for word in arguments)
 
@@ -111,7 +105,7 @@ def test_an_unsupported_combination_is_an_error_only_when_asked_for(here):
 
 
 def test_a_newer_clang_is_never_guessed_at(here):
-    newer = script(here, "clang-99", f'{need("clang-22")} "$@" | sed "s/__clang_major__ 22/__clang_major__ 99/"')
+    newer = here.script("clang-99", f'{need("clang-22")} "$@" | sed "s/__clang_major__ 22/__clang_major__ 99/"')
     plan = here.profcc(newer, "--dry-run", CONTINUOUS, "a.c", quiet=False)
     assert "does not know the profile format" in plan.stderr and "profcc_llvm" not in plan.stdout
 
@@ -138,7 +132,7 @@ def test_the_effective_target_comes_from_the_compiler(here):
 
 def test_a_compiler_is_asked_once_until_it_changes(here):
     def wrap(clang):
-        return script(here, "clang", f'echo >> calls; exec {need(clang)} "$@"')
+        return here.script("clang", f'echo >> calls; exec {need(clang)} "$@"')
 
     def calls_for_a_build():
         here.write("calls", "")

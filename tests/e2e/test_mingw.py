@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import struct
 import subprocess
 
 import pytest
@@ -66,11 +67,26 @@ def test_cxx_inline_functions_from_two_files(here, clang, flags, linker):
         assert len(counts) == 5 and counts["_Z13shared_inlinei"] == 7 and counts["_ZNK6Square5sidesEv"] == 4
 
 
+def as_big_object(small):
+    """clang writes this form only past 65,279 sections, which GNU ld takes a minute to link."""
+    machine, sections, stamp, table, count = struct.unpack_from("<HHIII", small)
+    growth = 36
+    big = bytearray(struct.pack("<HHHHI16s16xIII", 0, 0xFFFF, 2, machine, stamp,
+                                bytes.fromhex("c7a1bad1eebaa94baf20faf66aa4dcb8"), sections, table + growth, count))
+    big += small[20:table]
+    for field in (56 + 40 * section + offset for section in range(sections) for offset in (20, 24)):
+        position, = struct.unpack_from("<I", big, field)
+        struct.pack_into("<I", big, field, position and position + growth)
+    auxiliary = 0
+    for entry in (small[at:at + 18] for at in range(table, table + 18 * count, 18)):
+        big += entry + bytes(2) if auxiliary else struct.pack("<12si4s", *struct.unpack("<12sh4s", entry))
+        auxiliary = auxiliary - 1 if auxiliary else entry[17]
+    return bytes(big) + small[table + 18 * count:]
+
+
 def test_gnu_ld_with_big_objects_thin_archives_and_a_long_command(here):
-    here.write("big.h", '__asm__(".macro more\\n.section .x\\\\@,\\"n\\"\\n.endm\\n.rept 65536\\nmore\\n.endr\\n.text");')
-    here.cxx(TARGET, CONTINUOUS, "-c -include big.h", SHAPES[0])
-    here.cxx(TARGET, CONTINUOUS, "-c", SHAPES[1])
-    assert (here / "shapes_main.o").read_bytes()[:4] == b"\0\0\xff\xff"
+    here.cxx(TARGET, CONTINUOUS, "-c", SHAPES)
+    here.write("shapes_main.o", as_big_object((here / "shapes_main.o").read_bytes()))
     here.run("x86_64-w64-mingw32-ar rcT thin.a shapes_other.o")
     here.write("long.rsp", f"-Wl,-rpath-link={'x' * 4000}\n" * 700)
     here.cxx(link("bfd"), "-static shapes_main.o thin.a @long.rsp")

@@ -8,7 +8,9 @@
 
 enum {
     SNAPSHOT_MILLISECONDS = 50, /* half of what is promised, as timers run late */
-    PROCESS_DETACH = 0
+    PROCESS_DETACH = 0,
+    PROCESS_ATTACH = 1,
+    THREAD_ATTACH = 2
 };
 
 static intptr_t snapshot_thread;
@@ -61,11 +63,26 @@ static void stop_counting(void)
         pcc_keeper_unload();
 }
 
-/* ExitProcess runs none of a program's atexit handlers. A DLL's do run, after this. */
-static void __stdcall on_loader_event(void *module, uint32_t event, void *unused)
+static void __stdcall on_thread_end(void *unused)
 {
     (void)unused;
-    if (event == PROCESS_DETACH && module == GetModuleHandleA(NULL))
+    if (pcc_process_is_ending())
+        stop_counting();
+}
+
+/* ExitProcess runs a DLL's atexit handlers, but not a program's. Windows tells the program of it
+ * here. Wine 8 does not, but it does clean up the calling thread's fiber-local values. */
+static void __stdcall on_loader_event(void *module, uint32_t event, void *unused)
+{
+    static uint32_t slot;
+    (void)unused;
+    if (module != GetModuleHandleA(NULL))
+        return;
+    if (event == PROCESS_ATTACH)
+        slot = FlsAlloc(on_thread_end);
+    if (event == PROCESS_ATTACH || event == THREAD_ATTACH)
+        FlsSetValue(slot, module);
+    if (event == PROCESS_DETACH)
         stop_counting();
 }
 __attribute__((used, section(".CRT$XLY"))) static void(__stdcall *const loader_entry)(

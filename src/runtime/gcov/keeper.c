@@ -1,10 +1,11 @@
 #include "runtime/gcov/keeper.h"
 
+#include "format/signature.h"
 #include "runtime/gcov/journal_file.h"
 #include "runtime/gcov/paths.h"
 #include "runtime/module.h"
 
-PCC_PULLED_BY(pcc_gcov_runtime);
+PCC_PULLED_BY(pcc_gcov_runtime, RUNTIME_SIGNATURE "gcov " PROFCC_COMPILER);
 
 enum {
     LONGEST_WAIT_MILLISECONDS = 5000

@@ -6,7 +6,7 @@
 #include "runtime/llvm/profile.h"
 #include "runtime/module.h"
 
-PCC_PULLED_BY(pcc_llvm_api);
+PCC_PULLED_BY(pcc_llvm_api, "");
 
 /* The segment as it was before the counts that this process can still drop or move. */
 static char *baseline;

@@ -2,7 +2,7 @@
 #include "runtime/llvm/profile.h"
 #include "runtime/module.h"
 
-PCC_PULLED_BY(pcc_llvm_explicit);
+PCC_PULLED_BY(pcc_llvm_explicit, "");
 
 static void mark_explicit(void)
 {

@@ -1,5 +1,6 @@
 #include "runtime/llvm/profile.h"
 
+#include "format/signature.h"
 #include "runtime/llvm/image.h"
 #include "runtime/llvm/standby.h"
 #include "runtime/llvm/values.h"
@@ -7,7 +8,7 @@
 
 struct pcc_profile pcc_profile;
 
-PCC_PULLED_BY(pcc_llvm_runtime);
+PCC_PULLED_BY(pcc_llvm_runtime, RUNTIME_SIGNATURE "llvm " PROFCC_COMPILER);
 
 /* A place in memory that shows part of the live segment. */
 struct window {

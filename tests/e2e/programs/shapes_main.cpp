@@ -13,7 +13,9 @@ int main()
     for (int i = 0; i < 3; i++)
         shared_inline(twice(i));
     other_file(Square(), 4);
-#ifdef _WIN32
+#ifdef SHAPES_FAULT
+    *static_cast<volatile int *>(nullptr) = 1;
+#elif defined _WIN32
     TerminateProcess(reinterpret_cast<void *>(-1), 42);
 #else
     if (!std::getenv("EXIT_CLEANLY"))

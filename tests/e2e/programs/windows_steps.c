@@ -2,6 +2,7 @@
 #define IMPORT __declspec(dllimport)
 
 IMPORT int __stdcall TerminateProcess(void *process, unsigned status);
+IMPORT void __stdcall ExitProcess(unsigned status);
 IMPORT void *__stdcall LoadLibraryA(const char *name);
 IMPORT int __stdcall FreeLibrary(void *library);
 IMPORT void (*__stdcall GetProcAddress(void *library, const char *name))(long);
@@ -50,6 +51,8 @@ int main(int argc, char **argv)
     for (int i = 1; i < argc; i++) {
         if (!strcmp(argv[i], "terminate"))
             TerminateProcess((void *)-1, 42);
+        else if (!strcmp(argv[i], "exit-process"))
+            ExitProcess(7);
         else if (!strcmp(argv[i], "fault"))
             *(volatile int *)(__SIZE_TYPE__)(sink & 1) = 1;
         else if (!strcmp(argv[i], "ready"))

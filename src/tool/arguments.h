@@ -1,0 +1,50 @@
+/* The words after profcc-data's verb. */
+#ifndef TOOL_ARGUMENTS_H
+#define TOOL_ARGUMENTS_H
+
+#include "base/text.h"
+
+enum option {
+    OPTION_BINARY,
+    OPTION_DRY_RUN,
+    OPTION_EXCLUDE,
+    OPTION_FAIL_UNDER,
+    OPTION_HELP,
+    OPTION_HTML,
+    OPTION_INCLUDE,
+    OPTION_INTERVAL,
+    OPTION_JSON,
+    OPTION_LCOV,
+    OPTION_OUTPUT,
+    OPTION_PATH_MAP,
+    OPTION_SHOW,
+    OPTION_SINCE,
+    OPTION_STRICT,
+    OPTION_UPDATES,
+    OPTION_COUNT
+};
+
+struct arguments {
+    const char *verb, *own_path;
+    struct list paths;
+    struct list values[OPTION_COUNT]; /* of each occurrence; "" where the option takes none */
+};
+
+/* `allowed` has the verb's options, separated by spaces. Anything else is an error. */
+void arguments_parse(struct arguments *arguments, struct list words, const char *allowed);
+
+/* The last value given, or NULL. */
+const char *argument(const struct arguments *arguments, enum option option);
+
+/* Fails unless the value is a number in the range. `otherwise` if the option is not given. */
+double argument_number(const struct arguments *arguments, enum option option, double least,
+                       double most, double otherwise);
+
+/* Spells out again those options that are among the space-separated `names`. */
+struct list arguments_repeat(const struct arguments *arguments, const char *names);
+void arguments_print_help(const char *allowed);
+
+/* The path as the first --path-map that fits it has it, or NULL if none does. */
+const char *arguments_map_path(const struct arguments *arguments, const char *path);
+
+#endif

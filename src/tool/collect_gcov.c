@@ -1,0 +1,226 @@
+#include "tool/collect.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "format/hash.h"
+#include "tool/counts.h"
+#include "tool/helpers.h"
+#include "tool/notes.h"
+#include "tool/output.h"
+#include "tool/terminal.h"
+#include "tool/units.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    STATUS_OTHER_VERSION = 3,
+    BATCH_UNITS = 100 /* keeps a command within every system's limit */
+};
+
+/* A unit with its .gcno. Equal notes mean one build of one object, wherever its counts lie. */
+struct pair {
+    struct unit unit;
+    const char *notes;
+    uint64_t notes_hash;
+    const char *input; /* the .gcda that gcov gets */
+};
+
+struct pairs {
+    struct pair *items;
+    size_t count;
+};
+
+static struct bytes map_notes(const struct pair *pair)
+{
+    struct bytes notes;
+    if (!file_map(pair->notes, &notes))
+        fail("cannot read %s: %s", pair->notes, strerror(errno));
+    return notes;
+}
+
+static struct pairs read_pairs(struct inventory *inventory)
+{
+    struct units units = units_read(inventory);
+    struct pairs pairs = {0};
+    for (size_t i = 0; i < units.count; i++) {
+        const struct unit *unit = &units.items[i];
+        const char *notes = notes_find(inventory, unit->path, counts_header(unit->counts).stamp);
+        uint32_t other_stamp;
+        if (notes)
+            *ARENA_PUSH(pairs.items, pairs.count) = (struct pair){.unit = *unit, .notes = notes};
+        else if (notes_stamp(notes_beside(unit->path), &other_stamp))
+            fail("%s is stale: its object has been rebuilt since; link and run the program again, "
+                 "or remove old counts with 'profcc-data clean'",
+                 unit->path);
+        else
+            inventory_skip(inventory, unit->path,
+                           "found no .gcno for it; build with --coverage, or say where the build "
+                           "is with --path-map");
+    }
+    return pairs;
+}
+
+static int compare_notes(const void *left, const void *right)
+{
+    uint64_t one = ((const struct pair *)left)->notes_hash;
+    uint64_t other = ((const struct pair *)right)->notes_hash;
+    return (one > other) - (one < other);
+}
+
+/* Sorts by notes, and leaves one pair for each. */
+static void combine(struct pairs *pairs)
+{
+    for (size_t i = 0; i < pairs->count; i++) {
+        struct bytes notes = map_notes(&pairs->items[i]);
+        pairs->items[i].notes_hash = hash_bytes(0, notes.data, notes.size);
+        file_unmap(notes);
+    }
+    if (pairs->count)
+        qsort(pairs->items, pairs->count, sizeof *pairs->items, compare_notes);
+    size_t kept = 0;
+    for (size_t i = 0; i < pairs->count; i++) {
+        struct pair *last = &pairs->items[kept ? kept - 1 : 0];
+        if (kept && compare_notes(last, &pairs->items[i]) == 0 &&
+            counts_add(&last->unit.counts, pairs->items[i].unit.counts)) {
+            last->unit.as_on_disk = false;
+            runs_add(&last->unit.runs, pairs->items[i].unit.runs);
+        } else {
+            pairs->items[kept++] = pairs->items[i];
+        }
+    }
+    pairs->count = kept;
+}
+
+/* gcc removes a unit's .gcda when it compiles it, so a new build has no counts from before. */
+static void subtract(struct pairs *now, struct pairs then)
+{
+    combine(now);
+    combine(&then);
+    for (size_t i = 0; i < now->count; i++) {
+        struct unit *unit = &now->items[i].unit;
+        const struct pair *earlier =
+            bsearch(&now->items[i], then.items, then.count, sizeof *then.items, compare_notes);
+        unit->as_on_disk &= !earlier;
+        if (earlier && !counts_subtract(&unit->counts, earlier->unit.counts))
+            fail(COUNTS_WENT_DOWN, unit->path);
+    }
+}
+
+static void prepare_input(struct pair *pair)
+{
+    pair->input = pair->unit.path;
+    if (pair->unit.as_on_disk && text_equal(pair->notes, notes_beside(pair->input)) &&
+        text_ends(pair->input, ".gcda"))
+        return;
+    struct bytes notes = map_notes(pair);
+    counts_repair(&pair->unit.counts, notes);
+    pair->input = output_scratch("unit.gcda");
+    output_write(pair->input, pair->unit.counts);
+    output_write(notes_beside(pair->input), notes);
+    file_unmap(notes);
+}
+
+/* Each instance of a template has entries of its own, which settling adds up. */
+static void add_file(struct source *source, const cJSON *file)
+{
+    for (const cJSON *entry = json_first(file, "functions"); entry; entry = entry->next)
+        source_add(source, ITEM_FUNCTION,
+                   (struct item){.line = (uint32_t)json_count_of(entry, "start_line"),
+                                 .name = text_format("%s", json_text(entry, "name")),
+                                 .count = json_count_of(entry, "execution_count")});
+    for (const cJSON *entry = json_first(file, "lines"); entry; entry = entry->next) {
+        struct item item = {.line = (uint32_t)json_count_of(entry, "line_number"),
+                            .count = json_count_of(entry, "count")};
+        source_add(source, ITEM_LINE, item);
+        for (const cJSON *branch = json_first(entry, "branches"); branch; branch = branch->next) {
+            item.count = json_count_of(branch, "count");
+            source_add(source, ITEM_BRANCH, item);
+            item.index++;
+        }
+    }
+}
+
+static void add_answer(struct coverage *coverage, const struct pair *pair, const char *text)
+{
+    cJSON *answer = json_parse_apart(text);
+    if (!answer)
+        fail("gcov did not give JSON for %s", pair->unit.path);
+    const char *folder = json_text(answer, "current_working_directory");
+    bool has_main = false;
+    for (const cJSON *file = json_first(answer, "files"); file; file = file->next) {
+        struct source *source =
+            coverage_add_source(coverage, path_join(folder, json_text(file, "file")));
+        if (source)
+            add_file(source, file);
+        for (const cJSON *entry = json_first(file, "functions"); entry; entry = entry->next)
+            has_main |= text_equal(json_text(entry, "name"), "main");
+    }
+    json_free_apart(answer);
+    coverage_add_runs(coverage, pair->unit.runs, has_main);
+}
+
+/* gcov's status tells little: 11 gives 0 for a file that it cannot read, and 12 gives 3 for one
+ * from another minor version, which it can. */
+static const char *first_complaint(struct outcome outcome)
+{
+    struct list lines = text_split(outcome.errors, '\n');
+    for (size_t i = 0; i < lines.count; i++)
+        if (*lines.items[i] && !text_matches_any(lines.items[i], "*,?prefer* *no?functions?found*"))
+            return lines.items[i];
+    return outcome.status && outcome.status != STATUS_OTHER_VERSION
+               ? text_format("status %d", outcome.status)
+               : NULL;
+}
+
+/* gcov answers with one line for each file. A batch that fails is halved. */
+static void ask_gcov(struct coverage *coverage, struct inventory *data, const char *gcov,
+                     struct pairs batch)
+{
+    struct list command = {0};
+    list_add(&command, gcov);
+    list_add_words(&command, "--json-format --stdout --branch-probabilities");
+    for (size_t i = 0; i < batch.count; i++)
+        list_add(&command, batch.items[i].input);
+    struct outcome outcome = helper_try(command);
+    struct list answers = text_split(buffer_text(&outcome.output), '\n');
+    const char *complaint = first_complaint(outcome);
+    size_t half = batch.count / 2;
+    if (!complaint && answers.count == batch.count + 1) {
+        for (size_t i = 0; i < batch.count; i++)
+            add_answer(coverage, &batch.items[i], answers.items[i]);
+    } else if (half) {
+        ask_gcov(coverage, data, gcov, (struct pairs){batch.items, half});
+        ask_gcov(coverage, data, gcov, (struct pairs){batch.items + half, batch.count - half});
+    } else {
+        inventory_skip(data, batch.items[0].unit.path,
+                       text_format("%s cannot read it: %s", path_base(gcov),
+                                   complaint ? complaint : "no answer"));
+    }
+}
+
+void collect_gcov(struct coverage *coverage, struct inventory *data, struct inventory *snapshot)
+{
+    struct pairs all = read_pairs(data);
+    struct pairs earlier = read_pairs(snapshot);
+    if (earlier.count)
+        subtract(&all, earlier);
+    for (int major = GCC_OLDEST; major <= GCC_NEWEST; major++) {
+        struct pairs own = {0};
+        for (size_t i = 0; i < all.count; i++)
+            if (gcov_major(counts_header(all.items[i].unit.counts).version) == major)
+                *ARENA_PUSH(own.items, own.count) = all.items[i];
+        const char *gcov = own.count ? helper_for_gcc(major) : NULL;
+        for (size_t done = 0; done < own.count; done += BATCH_UNITS) {
+            struct pairs batch = {own.items + done, own.count - done};
+            batch.count = batch.count < BATCH_UNITS ? batch.count : BATCH_UNITS;
+            for (size_t i = 0; i < batch.count; i++)
+                prepare_input(&batch.items[i]);
+            ask_gcov(coverage, data, gcov, batch);
+            if (own.count > BATCH_UNITS)
+                terminal_progress("Reading counts", done + batch.count, own.count);
+        }
+    }
+}

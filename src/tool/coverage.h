@@ -1,0 +1,61 @@
+/* What ran, by source file: the same for either compiler. */
+#ifndef TOOL_COVERAGE_H
+#define TOOL_COVERAGE_H
+
+#include "tool/arguments.h"
+#include "tool/runs.h"
+
+/* Compilers derive some counts by subtraction. One this large is negative, and has wrapped. */
+#define WRAPPED_COUNT (UINT64_C(1) << 62)
+
+enum item_kind {
+    ITEM_LINE,
+    ITEM_FUNCTION,
+    ITEM_BRANCH,
+    ITEM_KINDS
+};
+
+struct item {
+    uint32_t line;
+    uint32_t index;   /* of a branch, among those of its line */
+    const char *name; /* of a function; else "" */
+    uint64_t count;
+};
+
+struct items {
+    struct item *items;
+    size_t count;
+};
+
+struct source {
+    const char *path; /* absolute, and where it is now */
+    struct items kinds[ITEM_KINDS];
+};
+
+struct coverage {
+    const struct arguments *arguments;
+    struct source *sources;
+    size_t count;
+    size_t left_out;    /* records that --include or --exclude did not let through */
+    size_t corrections; /* counts that had wrapped */
+    struct runs of_programs, of_any_part;
+};
+
+/* Starts a record for a source, by the path that the compiler saw. NULL if it is not wanted.
+ * The pointer lasts until the next call. */
+struct source *coverage_add_source(struct coverage *coverage, const char *path);
+void source_add(struct source *source, enum item_kind kind, struct item item);
+
+/* A process is counted in each of its modules and units, but only one of those has `main`. */
+void coverage_add_runs(struct coverage *coverage, struct runs runs, bool is_program);
+struct runs coverage_runs(const struct coverage *coverage);
+
+/* Sorts, sets wrapped counts to 0, and adds up what is there more than once. */
+void coverage_settle(struct coverage *coverage);
+
+size_t items_covered(struct items items);
+
+/* Relative, if the path is below the current folder. */
+const char *coverage_short_path(const char *path);
+
+#endif

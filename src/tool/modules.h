@@ -1,0 +1,38 @@
+/* LLVM profiles, sorted by the build of the program or library that wrote them. */
+#ifndef TOOL_MODULES_H
+#define TOOL_MODULES_H
+
+#include "tool/inventory.h"
+#include "tool/profile.h"
+#include "tool/runs.h"
+
+/* Where one of a module's segments is. */
+struct piece {
+    const char *path;
+    size_t offset, size;
+    bool alone; /* the file holds nothing of another module's */
+};
+
+struct module {
+    struct segment sample; /* the first one met, in memory of its own */
+    int major;             /* of its clang; 0 if unknown */
+    struct piece *pieces;
+    size_t piece_count;
+    struct runs runs;
+};
+
+struct modules {
+    struct module *items;
+    size_t count;
+};
+
+/* Skips the files that are not whole profiles. */
+struct modules modules_read(struct inventory *inventory, struct list paths);
+
+/* NULL if no module has that segment's build. */
+struct module *modules_find(struct modules modules, const struct segment *segment);
+
+/* A copy in the arena, with the counts of this moment. Fails if the file has been replaced. */
+struct segment module_load(const struct module *module, const struct piece *piece);
+
+#endif
