@@ -101,6 +101,25 @@ static void take_variable(struct request *request, const char *name)
         list_add(&request->arguments, words.items[next]);
 }
 
+/* ccache's name-alike link, further along PATH than ours, would take ours for the compiler. */
+static void unmask_launcher(struct request *request)
+{
+    struct list found = path_find_programs(request->compiler);
+    const char *launcher = NULL;
+    for (size_t i = 0; i < found.count; i++) {
+        if (file_is_same(found.items[i], request->own_path))
+            continue;
+        const char *real = file_real_path(found.items[i]);
+        if (is_launcher_name(real)) {
+            launcher = launcher ? launcher : real;
+        } else {
+            request->launcher = launcher;
+            request->compiler = found.items[i];
+            return;
+        }
+    }
+}
+
 struct request request_parse(struct list words)
 {
     const char *invoked = words.items[0];
@@ -113,10 +132,13 @@ struct request request_parse(struct list words)
         request.compiler_source = "the name of the link to profcc";
     }
     size_t next = 1;
-    for (bool named = false; next < words.count; next++)
+    bool named = false;
+    for (; next < words.count; next++)
         if (!take_own_option(&request, words.items[next]) &&
             !take_program(&request, words.items[next], &named))
             break;
+    if (request.compiler && !named && !request.launcher)
+        unmask_launcher(&request);
     if (!request.compiler)
         take_variable(&request, request.cxx ? "PROFCC_CXX" : "PROFCC_CC");
     for (; next < words.count; next++) {

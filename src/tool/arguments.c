@@ -25,18 +25,18 @@ static const struct {
     [OPTION_UPDATES] = {"--updates", "N", "stop after N updates"},
 };
 
-static bool is_allowed(enum option option, const char *allowed)
+static bool is_allowed(enum data_option option, const char *allowed)
 {
     return option == OPTION_HELP || text_matches_any(options[option].name, allowed);
 }
 
-static enum option find_option(const struct arguments *arguments, const char *word,
-                               const char *allowed)
+static enum data_option find_option(const struct arguments *arguments, const char *word,
+                                    const char *allowed)
 {
     const char *name = text_copy(word, strcspn(word, "="));
     if (text_matches_any(name, "-o -h"))
         name = name[1] == 'o' ? "--output" : "--help";
-    for (enum option option = 0; option < OPTION_COUNT; option++)
+    for (enum data_option option = 0; option < OPTION_COUNT; option++)
         if (text_equal(name, options[option].name) && is_allowed(option, allowed))
             return option;
     fail("%s has no option '%s'; allowed: %s", arguments->verb, word,
@@ -55,7 +55,7 @@ void arguments_parse(struct arguments *arguments, struct list words, const char 
         only_paths = text_equal(word, "--");
         if (only_paths)
             continue;
-        enum option option = find_option(arguments, word, allowed);
+        enum data_option option = find_option(arguments, word, allowed);
         const char *value = text_field(word, "=", "");
         if (!options[option].value && value)
             fail("%s takes no value", options[option].name);
@@ -68,13 +68,13 @@ void arguments_parse(struct arguments *arguments, struct list words, const char 
     }
 }
 
-const char *argument(const struct arguments *arguments, enum option option)
+const char *argument(const struct arguments *arguments, enum data_option option)
 {
     struct list values = arguments->values[option];
     return values.count ? values.items[values.count - 1] : NULL;
 }
 
-double argument_number(const struct arguments *arguments, enum option option, double least,
+double argument_number(const struct arguments *arguments, enum data_option option, double least,
                        double most, double otherwise)
 {
     const char *text = argument(arguments, option);
@@ -92,7 +92,7 @@ double argument_number(const struct arguments *arguments, enum option option, do
 struct list arguments_repeat(const struct arguments *arguments, const char *names)
 {
     struct list words = {0};
-    for (enum option option = 0; option < OPTION_COUNT; option++)
+    for (enum data_option option = 0; option < OPTION_COUNT; option++)
         for (size_t i = 0; i < arguments->values[option].count && is_allowed(option, names); i++)
             list_add(&words, text_format("%s=%s", options[option].name,
                                          arguments->values[option].items[i]));
@@ -101,7 +101,7 @@ struct list arguments_repeat(const struct arguments *arguments, const char *name
 
 void arguments_print_help(const char *allowed)
 {
-    for (enum option option = 0; option < OPTION_COUNT; option++) {
+    for (enum data_option option = 0; option < OPTION_COUNT; option++) {
         const char *value = options[option].value;
         if (is_allowed(option, allowed))
             printf("  %-22s %s\n", text_format("%s %s", options[option].name, value ? value : ""),

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-enum option {
+enum data_option {
     OPTION_BINARY,
     OPTION_DRY_RUN,
     OPTION_EXCLUDE,
@@ -34,10 +34,10 @@ struct arguments {
 void arguments_parse(struct arguments *arguments, struct list words, const char *allowed);
 
 /* The last value given, or NULL. */
-const char *argument(const struct arguments *arguments, enum option option);
+const char *argument(const struct arguments *arguments, enum data_option option);
 
 /* Fails unless the value is a number in the range. `otherwise` if the option is not given. */
-double argument_number(const struct arguments *arguments, enum option option, double least,
+double argument_number(const struct arguments *arguments, enum data_option option, double least,
                        double most, double otherwise);
 
 /* Spells out again those options that are among the space-separated `names`. */

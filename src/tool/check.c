@@ -153,6 +153,8 @@ static void print_part(const struct part *part)
         return;
     printf("  compiler:  %s\n  mechanism: %s\n  runtime:   %s\n", terminal_cell(facts->compiler, 0),
            facts->mechanism, facts->runtime);
+    if (text_equal(facts->runtime, "none"))
+        return;
     bool gcov = facts->writes && !*path_base(facts->writes);
     printf("  writes:    %s%s, unless %s is set\n", gcov ? "under " : "",
            facts->writes ? terminal_cell(facts->writes, 0) : "where its build said",

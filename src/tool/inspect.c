@@ -116,6 +116,11 @@ static void inspect_llvm(const struct subject *subject, struct inspection *resul
         result->reason = result->continuous ? "its counters are in a mapping of the profile"
                                             : "its objects were not compiled for the mechanism "
                                               "that it was linked for; " REBUILD;
+    } else if (!holds(object->file, "LLVM_PROFILE_FILE")) {
+        result->runtime = "none";
+        result->writes = NULL;
+        result->reason = "it has counters but no runtime to write them; link it with profcc, or "
+                         "add what 'profcc --print-link-flags' gives";
     } else {
         bool mach_o = object->format == OBJECT_UNKNOWN;
         result->continuous = pattern && strstr(pattern, "%c") && (relocated || mach_o);

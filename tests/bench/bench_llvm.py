@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from measure import CLANG, HERE, PROFCC, Command, heading, instructions, paired, peak_kib, row, run, target
+from measure import CLANG, HERE, PROFCC, WORKLOADS, Command, heading, instructions, paired, peak_kib, row, run, target
 
-WORKLOADS = {"interpreter": ("25", "33"), "kernel": ("3", "40")}
 LOOPS_IN_REGISTERS = ("-mllvm", "-disable-licm-promotion=false", "-mllvm", "-enable-load-in-loop-pre")
 BUILDS: dict[str, Command] = {
     "none": [CLANG],

@@ -13,7 +13,12 @@ Command = list[str]
 ROOT = Path(__file__).resolve().parents[2]
 HERE = Path(__file__).resolve().parent
 PROFCC = str(ROOT / "build/release/src/profcc")
+DATA = str(ROOT / "build/release/src/profcc-data")
 CLANG = "clang-22"
+GCC = "gcc-12"
+
+# Each program's argument for counting instructions, and for timing.
+WORKLOADS = {"interpreter": ("25", "33"), "kernel": ("3", "40")}
 
 
 def run(*command: str) -> str:

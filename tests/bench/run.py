@@ -4,10 +4,13 @@ import os
 import sys
 import tempfile
 
+import bench_gcov
 import bench_llvm
+import bench_tools
 from measure import ROOT
 
-BENCHMARKS = {function.__name__: function for module in (bench_llvm,) for function in module.BENCHMARKS}
+BENCHMARKS = {function.__name__: function for module in (bench_llvm, bench_gcov, bench_tools)
+              for function in module.BENCHMARKS}
 
 
 def main(names: list[str]) -> None:

@@ -75,11 +75,3 @@ def wine_server(tmp_path_factory):
 def wine(here, wine_server):
     need("x86_64-w64-mingw32-gcc")
     here.environment.update(wine_server)
-
-
-def pytest_unconfigure(config):
-    reporter = config.pluginmanager.get_plugin("terminalreporter")
-    if reporter and not hasattr(config, "workerinput"):
-        passed, failed, errors, skipped = (
-            len(reporter.stats.get(outcome, [])) for outcome in ("passed", "failed", "error", "skipped"))
-        print(f"{passed} passed, {failed + errors} failed" + (f", {skipped} skipped" if skipped else ""))

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from harness import CLANGS, CONTINUOUS, PROFCC, need
+from harness import BOTH, CLANGS, CONTINUOUS, PROFCC, need
 
 MAIN = "int main(void) { return 0; }\n"
 
@@ -156,8 +156,9 @@ def test_dry_run_is_ready_to_paste(here):
     assert here.count("main") == 1
 
 
-def test_parallel_first_links_all_succeed(here):
-    here.write("a.c", MAIN)
+@pytest.mark.parametrize("compiler", BOTH)
+def test_parallel_first_links_all_succeed(here, compiler):
+    here.use(compiler).write("a.c", MAIN)
     here.cc(CONTINUOUS, "-c a.c")
     here.run("xargs -P 64 -n 1", PROFCC, [here.compiler], CONTINUOUS, "a.o -o",
              input="".join(f"out{i}\n" for i in range(64)), env={"PROFCC_CACHE_DIR": "empty, with a comma"})
@@ -166,8 +167,9 @@ def test_parallel_first_links_all_succeed(here):
     assert here.count("main") == 64
 
 
-def test_a_damaged_or_deleted_cache_heals(here):
-    here.write("a.c", MAIN)
+@pytest.mark.parametrize("compiler", BOTH)
+def test_a_damaged_or_deleted_cache_heals(here, compiler):
+    here.use(compiler).write("a.c", MAIN)
     cache = {"PROFCC_CACHE_DIR": here / "cache"}
     here.cc(CONTINUOUS, "a.c", env=cache)
     for damage in (lambda data: data[:len(data) // 2], lambda data: data.replace(b"1", b"2"), None):

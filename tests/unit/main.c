@@ -40,6 +40,13 @@ struct bytes mutate(struct bytes original)
     return (struct bytes){copy, size};
 }
 
+void run_or_abort(struct list command)
+{
+    struct buffer output = {0};
+    ck_assert_msg(process_run(command, CAPTURE_BOTH, &output) == 0, "%.2000s",
+                  buffer_text(&output));
+}
+
 void enter_scratch_folder(void)
 {
     scratch = text_format("%s-%s", folder_for_temporaries(), process_unique_name());
@@ -53,8 +60,8 @@ void leave_scratch_folder(void)
 
 int main(void)
 {
-    TCase *cases[] = {binary_tests(), classify_tests(), command_tests(),
-                      plan_tests(),   table_tests(),    text_tests()};
+    TCase *cases[] = {binary_tests(),  classify_tests(), command_tests(), plan_tests(),
+                      readers_tests(), table_tests(),    text_tests()};
     Suite *suite = suite_create("profcc");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         tcase_set_timeout(cases[i], 120);

@@ -1,14 +1,9 @@
 #include "unit.h"
 
-#include "base/arena.h"
 #include "base/file.h"
-#include "base/process.h"
 #include "binary/archive.h"
 #include "binary/bytes.h"
-#include "binary/object.h"
 #include "driver/inputs.h"
-
-#include <stdlib.h>
 
 static const char *const targets[] = {"x86_64-linux-gnu", "i386-linux-gnu", "s390x-linux-gnu",
                                       "x86_64-w64-mingw32"};
@@ -16,10 +11,9 @@ static const char *const targets[] = {"x86_64-linux-gnu", "i386-linux-gnu", "s39
 static struct bytes compile_for(const char *target)
 {
     struct bytes object;
-    struct buffer output = {0};
     ck_assert(file_write("a.c", text_bytes("int used(void); int given(void) { return used(); }")));
     const char *line = text_format("clang --target=%s -fprofile-instr-generate -c a.c", target);
-    ck_assert_int_eq(process_run(text_split(line, ' '), CAPTURE_BOTH, &output), 0);
+    run_or_abort(text_split(line, ' '));
     ck_assert(file_read("a.o", 1 << 20, &object));
     return object;
 }
@@ -45,35 +39,10 @@ START_TEST(an_archive_round_trips_with_an_index)
 }
 END_TEST
 
-static void expect_inside(struct bytes part, struct bytes whole)
-{
-    if (part.size && (part.data < whole.data || part.data + part.size > whole.data + whole.size))
-        ck_abort_msg("a part lies outside its file");
-}
-
-START_TEST(mutated_files_are_read_within_their_bounds)
-{
-    struct bytes original = compile_for(targets[_i]);
-    struct bytes archive = archive_of(original);
-    for (int round = 0; round < 3000; round++) {
-        struct arena_mark mark = arena_mark();
-        struct bytes file = mutate(round % 2 ? original : archive);
-        struct object object = object_read(file);
-        for (size_t i = 0; i < object.section_count; i++)
-            expect_inside(object.sections[i].content, file);
-        ck_assert_uint_le(object_symbols(&object).count, file.size);
-        input_traits(file, ".");
-        free((void *)file.data);
-        arena_release(mark);
-    }
-}
-END_TEST
-
 TCase *binary_tests(void)
 {
     TCase *tests = tcase_create("binary");
     tcase_add_checked_fixture(tests, enter_scratch_folder, leave_scratch_folder);
     tcase_add_loop_test(tests, an_archive_round_trips_with_an_index, 0, COUNT_OF(targets));
-    tcase_add_loop_test(tests, mutated_files_are_read_within_their_bounds, 0, COUNT_OF(targets));
     return tests;
 }

@@ -10,6 +10,7 @@ TCase *binary_tests(void);
 TCase *classify_tests(void);
 TCase *command_tests(void);
 TCase *plan_tests(void);
+TCase *readers_tests(void);
 TCase *table_tests(void);
 TCase *text_tests(void);
 
@@ -19,6 +20,9 @@ const char *random_text(const char *alphabet, size_t longest);
 
 /* A copy with a few bytes changed and perhaps cut short, which the caller frees. */
 struct bytes mutate(struct bytes original);
+
+/* Fails the test, with what the command said, unless it succeeds. */
+void run_or_abort(struct list command);
 
 /* Makes a new, empty folder the current one, until leave_scratch_folder removes it. */
 void enter_scratch_folder(void);

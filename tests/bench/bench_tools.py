@@ -1,0 +1,90 @@
+"""The cost of the driver, and of profcc-data."""
+
+import os
+import shutil
+from pathlib import Path
+
+from measure import CLANG, DATA, GCC, HERE, PROFCC, heading, paired, peak_kib, row, run, target
+
+FLAGS = ["-fprofile-instr-generate", "-fcoverage-mapping"]
+
+
+def compiler_that_does_nothing() -> str:
+    """It hands profcc's own questions and the runtime's build to the real clang."""
+    Path("idle").mkdir(exist_ok=True)
+    Path("idle.c").write_text(f"""#include <string.h>
+        #include <unistd.h>
+        int main(int c, char **v) {{
+            if (c > 1 && (strstr(v[1], "idle") || strstr(v[1], "build-id"))) return 0;
+            return execvp(v[0] = "{CLANG}", v); }}""")
+    run(GCC, "-O2", "idle.c", "-o", "idle/clang")
+    return "idle/clang"
+
+
+def driving() -> None:
+    """What profcc adds to a command."""
+    idle = compiler_that_does_nothing()
+    Path("line.c").write_text("int main(void) { return 0; }\n")
+    run(PROFCC, CLANG, *FLAGS, "-c", "line.c", "-o", "idle.o")
+    times = paired({"alone": [idle, "idle.o"], "passed through": [PROFCC, idle, "idle.c", "-c"],
+                    "compile": [PROFCC, idle, "idle.c", "-c", *FLAGS], "link": [PROFCC, idle, "idle.o", *FLAGS]}, 500)
+    heading("a compiler that does nothing", *times)
+    row("microseconds", *(round(seconds * 1e6) for seconds in times.values()))
+    target("milliseconds added to a command", (max(times.values()) - times["alone"]) * 1e3, 1)
+
+    compile_it = [CLANG, *FLAGS, "-c", "line.c"]
+    times = paired({"alone": compile_it, "profcc": [PROFCC, *compile_it]}, 200)
+    target("one-line clang compile, profcc / alone", times["profcc"] / times["alone"], 1.03)
+
+
+def first_link() -> None:
+    """What an empty cache adds to a link."""
+    Path("line.c").write_text("int main(void) { return 0; }\n")
+    for compiler in CLANG, GCC:
+        link = [PROFCC, compiler, "-fprofile-continuous", "line.c"]
+        times = paired({"cold": ["env", "PROFCC_CACHE_DIR=cold", *link], "warm": ["env", *link]}, 5,
+                       lambda _: shutil.rmtree("cold", ignore_errors=True))
+        target(f"seconds added, {compiler}", times["cold"] - times["warm"], 1)
+
+
+def long_links() -> None:
+    """Planning a link of many objects."""
+    Path("line.c").write_text("int main(void) { return 0; }\n")
+    run(PROFCC, CLANG, *FLAGS, "-c", "line.c")
+    sizes = (10_000, 100_000)
+    for size in sizes:
+        Path(f"{size}.rsp").write_text("-fprofile-continuous " + "line.o -L. -lm -Wl,-z,now " * (size // 4))
+    times = paired({str(size): [PROFCC, CLANG, "--dry-run", f"@{size}.rsp"] for size in sizes}, 9)
+    heading("arguments", *times)
+    row("milliseconds", *(seconds * 1e3 for seconds in times.values()))
+    target("growth from 10,000 to 100,000 arguments", times["100000"] / times["10000"], 10)
+
+
+def make_profiles(count: int) -> str:
+    folder = f"profiles{count}"
+    os.mkdir(folder)
+    run("env", f"LLVM_PROFILE_FILE={folder}/0.profraw", "./reported", "5")
+    for index in range(1, count):
+        shutil.copy(f"{folder}/0.profraw", f"{folder}/{index}.profraw")
+    return folder
+
+
+def reporting() -> None:
+    """profcc-data report, beside llvm-profdata merge and llvm-cov report."""
+    run(PROFCC, CLANG, *FLAGS, str(HERE / "interpreter.c"), "-o", "reported")
+    by_hand = ('llvm-profdata-22 merge "$0"/*.profraw -o hand.profdata && '
+               "llvm-cov-22 report reported -instr-profile hand.profdata")
+    times, memory = {}, {}
+    heading("profiles", "by hand, ms", "report, ms", "report, peak KiB")
+    for count in 1, 1000, 10_000:
+        folder = make_profiles(count)
+        times[count] = paired({"hand": ["sh", "-c", by_hand, folder], "report": [DATA, "report", folder]}, 15)
+        memory[count] = peak_kib([DATA, "report", folder])
+        row(count, times[count]["hand"] * 1e3, times[count]["report"] * 1e3, memory[count])
+    for count, pair in times.items():
+        target(f"report / by hand, {count} profiles", pair["report"] / pair["hand"], 1.2)
+    target("time growth from 1,000 to 10,000", times[10_000]["report"] / times[1000]["report"], 10)
+    target("memory growth from 1,000 to 10,000", memory[10_000] / memory[1000], 10)
+
+
+BENCHMARKS = [driving, first_link, long_links, reporting]

@@ -1,0 +1,9 @@
+AM_CPPFLAGS = -Wall -Werror
+noinst_LTLIBRARIES = libstatic.la
+libstatic_la_SOURCES = static.c
+lib_LTLIBRARIES = libshared.la
+libshared_la_SOURCES = shared.cpp
+libshared_la_LDFLAGS = -no-undefined
+bin_PROGRAMS = app
+app_SOURCES = main.cpp
+app_LDADD = libstatic.la libshared.la

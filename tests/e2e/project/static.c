@@ -1,0 +1,6 @@
+#include "parts.h"
+
+int in_static(int value)
+{
+    return value + 1;
+}

@@ -1,0 +1,137 @@
+#include "targets.h"
+
+#include "binary/bytes.h"
+#include "binary/needs.h"
+#include "driver/classify.h"
+#include "driver/inputs.h"
+#include "tool/counts.h"
+#include "tool/inspect.h"
+#include "tool/journals.h"
+#include "tool/profile.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void require(bool promise)
+{
+    if (!promise)
+        abort();
+}
+
+static void require_inside(struct bytes part, struct bytes whole)
+{
+    require(!part.size ||
+            (part.data >= whole.data && part.data + part.size <= whole.data + whole.size));
+}
+
+static bool run_profile(struct bytes input)
+{
+    struct segments segments;
+    if (profile_read(input, &segments))
+        return false;
+    for (size_t i = 0; i < segments.count; i++) {
+        const struct segment *segment = &segments.items[i];
+        require_inside(segment->content, input);
+        require_inside(segment->counters, segment->content);
+        require_inside(segment->names, segment->content);
+        for (size_t function = 0; function < segment_function_count(segment); function++)
+            segment_function_ran(segment, function);
+    }
+    return true;
+}
+
+/* The checksum is put right first, or nothing behind it would ever be reached. */
+static bool run_journal(struct bytes input)
+{
+    struct found_journal found = {0};
+    struct journal *journal = &found.fold.journal;
+    struct journal_header *header = malloc(input.size + !input.size);
+    require(header != NULL);
+    memcpy(header, input.data, input.size);
+    if (input.size >= sizeof *header && pcc_journal_description_end(header) <= input.size &&
+        header->counters <= input.size) {
+        pcc_journal_lay_out(journal, header);
+        header->checksum = pcc_journal_checksum(journal);
+    }
+    bool accepted = !pcc_journal_read(journal, header, input.size);
+    uint32_t peak = accepted ? pcc_journal_peak(journal) : 0;
+    for (uint32_t i = 0; accepted && i < header->unit_count; i++) {
+        struct bytes counts = journal_counts(&found, i, journal->folded, peak);
+        require(!counts_check(&counts));
+        require(strlen(journal->texts + journal->units[i].path) < input.size);
+        if (journal->folded)
+            pcc_journal_copy_unit(journal, i, journal->folded, journal->staged);
+    }
+    free(header);
+    return accepted;
+}
+
+/* Two .gcda files and a .gcno, one after another. */
+static bool run_gcov(struct bytes input)
+{
+    struct bytes rest = bytes_slice(input, 4, input.size - 4);
+    size_t second = 4 + bytes_find(rest, "adcg");
+    size_t third = bytes_find(input, "oncg");
+    struct bytes one = bytes_slice(input, 0, second);
+    struct bytes other = bytes_slice(input, second, third - second);
+    if (counts_check(&one))
+        return false;
+    size_t reached = 0;
+    size_t total = 0;
+    counts_repair(&one, bytes_slice(input, third, input.size - third));
+    counts_tally_functions(one, &reached, &total);
+    if (counts_check(&other))
+        return false;
+    if (counts_add(&one, other))
+        require(!counts_check(&one));
+    return counts_subtract(&one, other);
+}
+
+static bool run_binary(struct bytes input)
+{
+    struct object object = object_read(input);
+    for (size_t i = 0; i < object.section_count; i++)
+        require_inside(object.sections[i].content, input);
+    require(object_symbols(&object).count <= input.size);
+    object_needs(&object);
+    return (input_traits(input, "/nowhere") != 0) | inspect(&object).instrumented;
+}
+
+static bool run_response(struct bytes input)
+{
+    for (enum quoting quoting = QUOTING_GNU; quoting <= QUOTING_WINDOWS; quoting++) {
+        struct list words = quote_split(bytes_field(input, 0, input.size), quoting);
+        struct list again = quote_split(quote_join(words, quoting), quoting);
+        require(words.count == again.count);
+        for (size_t i = 0; i < words.count; i++)
+            require(text_equal(words.items[i], again.items[i]));
+    }
+    return true;
+}
+
+/* A word on each line. */
+static bool run_command(struct bytes input)
+{
+    char *text = bytes_field(input, 0, input.size);
+    for (char *at = text; (at = strchr(at, '@'));)
+        *at = '_'; /* so that no file is opened */
+    struct list words = text_split(text, '\n');
+    bool builds = false;
+    for (enum syntax syntax = SYNTAX_GNU; syntax <= SYNTAX_CL; syntax++) {
+        const char *error;
+        struct command command = command_expand(words, QUOTING_GNU, &error);
+        struct job job = classify(&command, syntax);
+        require(job.options_end <= command.count && command_render(&command).count == words.count);
+        for (size_t i = 0; i < job.backend_options.count; i++)
+            require(job.backend_options.items[i].start < command.count &&
+                    job.backend_options.items[i].count <=
+                        command.count - job.backend_options.items[i].start);
+        builds |= job.compiles || job.links;
+    }
+    return builds;
+}
+
+const struct fuzz_target fuzz_targets[FUZZ_TARGET_COUNT] = {
+    {"profile", run_profile}, {"journal", run_journal},   {"gcov", run_gcov},
+    {"binary", run_binary},   {"response", run_response}, {"command", run_command},
+};
