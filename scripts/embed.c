@@ -1,5 +1,9 @@
 /* Build step: embed OUTPUT ROOT FILE... writes a C table of the files, named relative to ROOT. */
+#include "format/hash.h"
+
 #include <stdio.h>
+
+static uint64_t digest;
 
 static int write_array(FILE *output, int index, const char *path)
 {
@@ -9,8 +13,10 @@ static int write_array(FILE *output, int index, const char *path)
         return 1;
     }
     fprintf(output, "static const unsigned char file%d[] = {", index);
-    for (int byte, count = 0; (byte = getc(input)) != EOF; count++)
+    for (int byte, count = 0; (byte = getc(input)) != EOF; count++) {
         fprintf(output, "%s%d,", count % 32 ? "" : "\n", byte);
+        digest = hash_number(digest, (uint64_t)byte);
+    }
     fputs("0};\n", output);
     int failed = ferror(input);
     return fclose(input) != 0 || failed;
@@ -33,6 +39,6 @@ int main(int argc, char **argv)
     fputs("const struct embedded_file embedded_files[] = {\n", output);
     for (int i = 3; i < argc; i++)
         fprintf(output, "{\"%s\", {file%d, sizeof file%d - 1}},\n", argv[i], i, i);
-    fputs("{0}};\n", output);
+    fprintf(output, "{0}};\nconst uint64_t embedded_digest = %lluU;\n", (unsigned long long)digest);
     return fclose(output) != 0 || failed;
 }

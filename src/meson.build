@@ -17,7 +17,7 @@ embedded_inputs = []
 foreach path : embedded_paths
   embedded_inputs += files('..' / path)
 endforeach
-embed = executable('embed', '../scripts/embed.c', native: true)
+embed = executable('embed', '../scripts/embed.c', include_directories: includes, native: true)
 embedded = custom_target('embedded',
   output: 'embedded.c',
   command: [embed, '@OUTPUT@', meson.project_source_root(), embedded_paths],
@@ -28,8 +28,8 @@ driver = static_library('driver',
   'driver/build.c', 'driver/cache.c', 'driver/classify.c', 'driver/command.c', 'driver/explain.c',
   'driver/inputs.c', 'driver/options.c', 'driver/plan.c', 'driver/plan_gcov.c',
   'driver/plan_llvm.c', 'driver/plan_llvm_link.c', 'driver/probe.c', 'driver/repair.c',
-  'driver/request.c', 'driver/stand_in.c', 'driver/table.c', 'driver/triple.c',
-  'driver/workshop.c', embedded,
+  'driver/request.c', 'driver/stand_in.c', 'driver/table.c', 'driver/target.c',
+  'driver/triple.c', 'driver/workshop.c', embedded,
   include_directories: includes, dependencies: [yaml, cjson], link_with: base,
 )
 

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/process.h"
 #include "driver/inputs.h"
+#include "driver/target.h"
 #include "driver/workshop.h"
 
 #include <errno.h>
@@ -60,17 +61,6 @@ static void consume_own_flags(const struct job *job, struct command *command)
     }
 }
 
-static void learn_target(struct facts *facts)
-{
-    const struct table *table = table_load();
-    const char *error = probe_compiler(&facts->compiler);
-    if (error)
-        fail("%s", error);
-    if (!triple_parse(table, facts->compiler.triple, &facts->triple))
-        facts->triple = (struct triple){.parts[PART_OS] = "?", .normal = facts->compiler.triple};
-    facts->row = triple_find_row(table, &facts->triple, facts->compiler.family);
-}
-
 static void report_outcome(const struct facts *facts, const struct plan *plan)
 {
     if (plan->warning)
@@ -107,7 +97,7 @@ static struct plan plan_command(struct facts *facts, struct command *command)
     if (facts->demand == DEMAND_NONE ||
         (facts->demand == DEMAND_INPUTS && !(facts->input_traits & INPUT_COUNTERS)))
         return (struct plan){.reason = "the command needs no continuous profile"};
-    learn_target(facts);
+    target_learn(facts);
     struct plan plan = plan_make(facts, command);
     report_outcome(facts, &plan);
     return plan;

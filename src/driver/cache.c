@@ -68,11 +68,26 @@ static struct bytes checksum(struct bytes content)
     return text_bytes(text_format("%016" PRIx64 "\n", hash_bytes(0, content.data, content.size)));
 }
 
-bool cache_load(const char *path, struct bytes *content)
+static bool is_intact(const char *path, struct bytes content)
 {
     struct bytes sum;
     return file_read(text_format("%s.sum", path), ENTRY_MAX_BYTES, &sum) &&
-           file_read(path, ENTRY_MAX_BYTES, content) && bytes_equal(sum, checksum(*content));
+           bytes_equal(sum, checksum(content));
+}
+
+bool cache_load(const char *path, struct bytes *content)
+{
+    return file_read(path, ENTRY_MAX_BYTES, content) && is_intact(path, *content);
+}
+
+bool cache_holds(const char *path)
+{
+    struct bytes content;
+    if (!file_map(path, &content))
+        return false;
+    bool intact = is_intact(path, content);
+    file_unmap(content);
+    return intact;
 }
 
 void cache_store(const char *path, struct bytes content)
@@ -91,8 +106,7 @@ intptr_t cache_lock(const char *path)
 const char *cache_file(const char *name, const char *content)
 {
     const char *path = cache_path(cache_key_text(0, content), name);
-    struct bytes stored;
-    if (!cache_load(path, &stored))
+    if (!cache_holds(path))
         cache_store(path, text_bytes(content));
     return path;
 }

@@ -18,6 +18,7 @@ const char *cache_path(uint64_t key, const char *name);
 
 /* False unless the entry is exactly as cache_store left it. */
 bool cache_load(const char *path, struct bytes *content);
+bool cache_holds(const char *path);
 void cache_store(const char *path, struct bytes content);
 
 /* Lets one of many processes make an entry while the others wait. Release with file_unlock. */

@@ -124,6 +124,9 @@ static void read_profile_option(struct job *job, enum option_role role, struct s
     case ROLE_CORRECTION:
         job->says_correction = true;
         break;
+    case ROLE_LOOP_MOTION:
+        job->loop_motion = true;
+        break;
     case ROLE_INFO_SECTION:
         job->info_section = true;
         break;

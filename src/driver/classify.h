@@ -40,7 +40,7 @@ struct job {
     struct flag generate; /* -fprofile-generate */
     struct flag context;  /* -fcs-profile-generate */
     struct flag arcs;     /* --coverage and -fprofile-arcs */
-    bool mapping, mcdc, uses_profile, says_correction, info_section, lto;
+    bool mapping, mcdc, uses_profile, says_correction, info_section, loop_motion, lto;
     struct spans own_flags;             /* profcc's, which no compiler may see */
     struct spans instrumentation_flags; /* with their negations, and -fcoverage-mapping */
     struct spans backend_options;       /* -mllvm, however it is spelled */

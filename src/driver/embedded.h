@@ -12,4 +12,7 @@ struct embedded_file {
 /* Ends with a NULL path. The target table is first. */
 extern const struct embedded_file embedded_files[];
 
+/* Of all their contents. */
+extern const uint64_t embedded_digest;
+
 #endif

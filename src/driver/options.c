@@ -123,6 +123,7 @@ static const struct option gnu_options[] = {
     {"fprofile-use", OPTIONAL, ROLE_USE},
     {"framework", FORM_SEPARATE, ROLE_NONE},
     {"fsyntax-only", FORM_FLAG, ROLE_NO_LINK},
+    {"ftree-loop-im", FORM_FLAG, ROLE_LOOP_MOTION},
     {"fuse-ld", FORM_EQUALS, ROLE_LINKER_CHOICE},
     {"idirafter", EITHER, ROLE_TARGET},
     {"iframework", EITHER, ROLE_NONE},

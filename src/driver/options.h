@@ -52,6 +52,7 @@ enum option_role {
     ROLE_NO_USE,
     ROLE_CORRECTION,
     ROLE_INFO_SECTION,
+    ROLE_LOOP_MOTION,
 };
 
 enum option_form {

@@ -50,6 +50,7 @@ bool plan_gcov_link(const struct facts *facts, struct plan *plan)
         return false;
     struct recipe recipe = {.name = "libprofcc_gcov.a"};
     list_add(&recipe.members, elf ? SOURCES LINUX_SOURCES : SOURCES WINDOWS_SOURCES);
+    list_add(&recipe.flags, "-O1"); /* its time goes on system calls, and this halves the build */
     list_add(first, "-Wl,-u,pcc_gcov_runtime");
     plan_add_linker_word(first, facts->workshop->runtime(facts, &recipe));
     list_add(&plan->link_flags, "-Wl,-lgcov");
@@ -99,11 +100,13 @@ void plan_gcov(const struct facts *facts, struct plan *plan)
         list_add(&plan->compile_flags, "--coverage");
 
     /* A link may generate code too, from LTO objects. Loop invariant motion would keep a loop's
-     * counts in registers, where a kill loses them. */
-    if (!job->compiles || facts->demand != DEMAND_INPUTS)
-        list_add_words(job->compiles ? &plan->compile_flags : &plan->link_flags,
-                       plan->mechanism == MECHANISM_REMAP ? "-fdata-sections -fno-tree-loop-im"
-                                                          : "-fno-tree-loop-im");
+     * counts in registers, where a kill loses them; it stays on only for those who ask by name. */
+    struct list *flags = job->compiles ? &plan->compile_flags : &plan->link_flags;
+    bool generates = !job->compiles || facts->demand != DEMAND_INPUTS;
+    if (generates && plan->mechanism == MECHANISM_REMAP)
+        list_add(flags, "-fdata-sections");
+    if (generates && !job->loop_motion)
+        list_add(flags, "-fno-tree-loop-im");
     if (job->links && job->partial_link) {
         /* gcc adds -lgcov even here, and the last link would then have two runtimes. */
         const char *empty = facts->workshop->file("libgcov.a", "!<arch>\n");

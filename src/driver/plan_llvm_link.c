@@ -74,6 +74,7 @@ static const char *build_runtime(const struct facts *facts)
         &recipe.members,
         "runtime/llvm/api.c runtime/llvm/api_libc.c runtime/llvm/explicit.c runtime/llvm/hook.c");
     list_add(&recipe.flags, text_format("-DPROFCC_RAW_FORMAT=%d", facts->compiler.raw_format));
+    list_add(&recipe.flags, "-finline-hint-functions"); /* more would double the build's time */
     return facts->workshop->runtime(facts, &recipe);
 }
 

@@ -7,16 +7,15 @@
 #include "binary/archive.h"
 #include "driver/cache.h"
 #include "driver/embedded.h"
-#include "format/hash.h"
 
 #include <errno.h>
 #include <string.h>
 
 /* No calls to helpers that the program may have replaced, or that its link may lack. */
 #define RUNTIME_FLAGS                                                                              \
-    "-std=gnu11 -O2 -w -fno-builtin -fno-strict-aliasing -fno-stack-protector -fno-common "        \
-    "-fno-lto "                                                                                    \
-    "-U_FORTIFY_SOURCE -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64"
+    "-std=gnu11 -O2 -w -fno-builtin -fno-strict-aliasing "                                         \
+    "-fno-stack-protector -fno-common -fno-lto -U_FORTIFY_SOURCE -D_GNU_SOURCE "                   \
+    "-D_FILE_OFFSET_BITS=64"
 
 static void write_or_fail(const char *path, struct bytes content)
 {
@@ -87,15 +86,12 @@ static struct bytes build(const struct facts *facts, const struct recipe *recipe
 static const char *make_runtime(const struct facts *facts, const struct recipe *recipe)
 {
     uint64_t key = cache_key_list(facts->compiler.key, compile_command(facts, recipe));
-    key = cache_key_list(key, recipe->members);
-    for (const struct embedded_file *file = embedded_files + 1; file->path; file++)
-        key = hash_bytes(key, file->content.data, file->content.size);
-    const char *path = cache_path(key, recipe->name);
-    struct bytes stored;
-    if (cache_load(path, &stored))
+    const char *path =
+        cache_path(cache_key_list(key ^ embedded_digest, recipe->members), recipe->name);
+    if (cache_holds(path))
         return path;
     intptr_t lock = cache_lock(path);
-    if (!cache_load(path, &stored))
+    if (!cache_holds(path))
         cache_store(path, build(facts, recipe, text_format("%s.%s", path, process_unique_name())));
     file_unlock(lock);
     return path;

@@ -13,39 +13,26 @@
 #include "tool/output.h"
 #include "tool/regions.h"
 
-static uint64_t *sum_counters(const struct module *module)
+/* One raw profile for all of the module's, less the counts of `then`, which may be NULL.
+ * Subtracting lines' counts would not do, because each is the highest of several regions'. */
+static struct input write_sum(const struct module *now, const struct module *then)
 {
-    size_t count = module->sample.counters.size / 8;
-    uint64_t *sums = arena_allocate(count, sizeof *sums);
-    for (size_t piece = 0; piece < module->piece_count; piece++) {
-        struct arena_mark mark = arena_mark();
-        struct segment segment = module_load(module, &module->pieces[piece]);
-        for (size_t i = 0; i < count; i++)
-            sums[i] += bytes_number(segment.counters, 8 * i, 8, segment.big_endian);
-        arena_release(mark);
-    }
-    return sums;
-}
-
-/* A raw profile of what has been counted since. Subtracting lines' counts would not do, because
- * each is the highest of several regions'. */
-static struct input write_growth(const struct module *now, const struct module *then)
-{
-    struct input input = {output_scratch("since.profraw"), now->pieces[0].path};
-    if (now->sample.version & PROFRAW_BYTE_COUNTERS)
-        fail("--since needs counts, and %s has single-byte coverage, which only marks",
-             input.origin);
-    struct segment growth = module_load(now, &now->pieces[0]);
-    const uint64_t *after = sum_counters(now);
-    const uint64_t *before = sum_counters(then);
-    for (size_t i = 0; i < growth.counters.size / 8; i++) {
-        /* Threads that race can set a counter back, so only a function's absence is telling. */
-        if (before[i] && !after[i])
+    struct input input = {output_scratch("sum.profraw"), now->pieces[0].path};
+    if (!now->sums || (then && !then->sums))
+        fail("--since cannot subtract from %s: %s", input.origin,
+             now->sample.version & PROFRAW_BYTE_COUNTERS ? "single-byte coverage has no counts"
+                                                         : "a profile of its build is damaged");
+    const struct segment *sum = &now->sample;
+    for (size_t i = 0; i < sum->counters.size / 8; i++) {
+        uint64_t after = now->sums[i];
+        uint64_t before = then ? then->sums[i] : 0;
+        /* Threads that race can set a counter back, so only a fall to nothing is telling. */
+        if (before && !after)
             fail(COUNTS_WENT_DOWN, input.origin);
-        bytes_store((void *)(growth.counters.data + 8 * i),
-                    after[i] > before[i] ? after[i] - before[i] : 0, 8, growth.big_endian);
+        bytes_store((void *)(sum->counters.data + 8 * i), after > before ? after - before : 0, 8,
+                    sum->big_endian);
     }
-    output_write(input.path, growth.content);
+    output_write(input.path, sum->content);
     return input;
 }
 
@@ -95,8 +82,8 @@ void collect_llvm(struct coverage *coverage, struct inventory *data, struct inve
         if (then && module->runs.all < then->runs.all)
             fail(COUNTS_WENT_DOWN, module->pieces[0].path);
         struct inputs inputs = {0};
-        if (then)
-            *ARENA_PUSH(inputs.items, inputs.count) = write_growth(module, then);
+        if (then || module->sums)
+            *ARENA_PUSH(inputs.items, inputs.count) = write_sum(module, then);
         else
             indexing_add_module(&inputs, module);
         const char *profile = indexing_merge(

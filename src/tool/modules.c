@@ -42,8 +42,26 @@ static struct module *add_module(struct modules *modules, const struct segment *
     struct module *module = ARENA_PUSH(modules->items, modules->count);
     copy_segment(segment->content, &module->sample);
     const char *version = segment->compiler ? text_after(segment->compiler, "clang ") : NULL;
+    if (!(segment->version & (PROFRAW_BYTE_COUNTERS | PROFRAW_PGO)))
+        module->sums = arena_allocate(segment->counters.size / 8, sizeof *module->sums);
     module->major = version ? (int)strtol(version, NULL, 10) : 0;
     return module;
+}
+
+static void add_counters(struct module *module, const struct segment *segment)
+{
+    const struct segment *sample = &module->sample;
+    if (!bytes_equal(segment->records, sample->records) ||
+        !bytes_equal(segment->names, sample->names) ||
+        segment->counters_delta != sample->counters_delta ||
+        segment->big_endian != sample->big_endian)
+        module->sums = NULL;
+    bool turned = segment->big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+    for (size_t i = 0; module->sums && i < segment->counters.size / 8; i++) {
+        uint64_t count;
+        memcpy(&count, segment->counters.data + 8 * i, sizeof count);
+        module->sums[i] += turned ? __builtin_bswap64(count) : count;
+    }
 }
 
 static struct runs runs_of(const struct segment *segment, const struct pcc_file *file, size_t index)
@@ -73,6 +91,7 @@ static void add_pieces(struct modules *modules, const char *path, struct bytes c
         module = module ? module : add_module(modules, segment);
         *ARENA_PUSH(module->pieces, module->piece_count) = (struct piece){
             path, (size_t)(segment->content.data - content.data), segment->content.size, alone};
+        add_counters(module, segment);
         runs_add(&module->runs, runs_of(segment, opened ? &file : NULL, i));
     }
     if (opened)

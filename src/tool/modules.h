@@ -19,6 +19,7 @@ struct module {
     struct piece *pieces;
     size_t piece_count;
     struct runs runs;
+    uint64_t *sums; /* of all pieces' counters; NULL if these only mark, or the pieces differ */
 };
 
 struct modules {

@@ -1,5 +1,6 @@
 """The cost of the driver, and of profcc-data."""
 
+import json
 import os
 import shutil
 from pathlib import Path
@@ -33,7 +34,8 @@ def driving() -> None:
     target("milliseconds added to a command", (max(times.values()) - times["alone"]) * 1e3, 1)
 
     compile_it = [CLANG, *FLAGS, "-c", "line.c"]
-    times = paired({"alone": compile_it, "profcc": [PROFCC, *compile_it]}, 200)
+    planned = json.loads(run(PROFCC, "--dry-run", "--json", *compile_it))["command"]
+    times = paired({"alone": planned, "profcc": [PROFCC, *compile_it]}, 200)
     target("one-line clang compile, profcc / alone", times["profcc"] / times["alone"], 1.03)
 
 

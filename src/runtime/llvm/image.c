@@ -12,12 +12,12 @@ static size_t header_bytes(void)
     return 8 * (size_t)profraw_word(PROFCC_RAW_FORMAT, FIELD_COUNT);
 }
 
-static bool has_byte_counters(void)
+static inline bool has_byte_counters(void)
 {
     return (pcc_image.version & PROFRAW_BYTE_COUNTERS) != 0;
 }
 
-static size_t counter_bytes(uint64_t count)
+static inline size_t counter_bytes(uint64_t count)
 {
     return (size_t)(has_byte_counters() ? count : 8 * count);
 }
@@ -29,7 +29,7 @@ static size_t padded(size_t size)
 
 /* From format 8 on, a reader takes a record's pointer less the header's delta, and lowers the delta
  * by one record each time. Starting it high keeps the sum positive, as 32-bit readers need. */
-static uintptr_t pointer_delta(size_t index)
+static inline uintptr_t pointer_delta(size_t index)
 {
     return PROFCC_RAW_FORMAT >= 8 ? pcc_sections.records.size - index * sizeof(struct record) : 0;
 }
@@ -78,7 +78,7 @@ static void place_parts(size_t value_bytes)
     image->size = (size_t)pcc_round_up(image->values + value_bytes, page);
 }
 
-static bool has_counters_inside(const struct record *record)
+static inline bool has_counters_inside(const struct record *record)
 {
     size_t offset = record_offset(record, record->counters, &pcc_sections.counters);
     return offset <= pcc_sections.counters.size &&
