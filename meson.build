@@ -33,3 +33,12 @@ subdir('src')
 subdir('tests')
 
 install_headers('include/profcc/profcc.h', subdir: 'profcc')
+install_man('man/profcc.1', 'man/profcc-data.1')
+install_data('README.md', 'LICENSE', install_dir: get_option('datadir') / 'doc/profcc')
+foreach folder : ['docs', 'examples']
+  install_subdir(folder, install_dir: get_option('datadir') / 'doc/profcc')
+endforeach
+foreach name : ['profcc', 'profc++', 'profcc-data']
+  install_data('data/completion.bash', rename: name,
+               install_dir: get_option('datadir') / 'bash-completion/completions')
+endforeach

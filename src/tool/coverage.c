@@ -73,15 +73,16 @@ struct runs coverage_runs(const struct coverage *coverage)
     return runs;
 }
 
+/* A function is known by its name alone, since builds may disagree about its first line. */
 static int compare_items(const void *left, const void *right)
 {
     const struct item *one = left;
     const struct item *other = right;
+    if (*one->name || *other->name)
+        return strcmp(one->name, other->name);
     if (one->line != other->line)
         return one->line < other->line ? -1 : 1;
-    if (one->index != other->index)
-        return one->index < other->index ? -1 : 1;
-    return strcmp(one->name, other->name);
+    return (one->index > other->index) - (one->index < other->index);
 }
 
 static void settle_items(struct coverage *coverage, struct items *all)
