@@ -79,7 +79,8 @@ static void merge_good(struct inventory *inventory, const char *profdata, struct
         merge_good(inventory, profdata, (struct inputs){batch.items + half, batch.count - half},
                    parts);
     } else {
-        const char *cause = text_field(outcome.errors, text_format("%s: ", paths.items[0]), "\n");
+        const char *cause =
+            text_field(outcome.errors, text_format("%s: ", batch.items[0].path), "\n");
         inventory_skip(inventory, batch.items[0].origin,
                        text_format("%s cannot read it: %s", path_base(profdata),
                                    cause ? cause : text_field(outcome.errors, "", "\n")));

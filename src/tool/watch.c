@@ -17,6 +17,7 @@ enum {
 struct watch {
     const struct arguments *arguments;
     uint64_t last_digest; /* an update is an answer that differs from the last */
+    uint64_t updates;
     bool has_start;
     uint64_t start; /* lines covered at the first look */
 };
@@ -54,6 +55,7 @@ static void look(struct watch *watch, struct list command)
     if (digest == watch->last_digest)
         return;
     watch->last_digest = digest;
+    watch->updates++;
     if (!argument(watch->arguments, OPTION_JSON))
         draw(watch, summary, outcome.errors);
     else if (summary)
@@ -66,7 +68,7 @@ static void look(struct watch *watch, struct list command)
 int verb_watch(const struct arguments *arguments)
 {
     double interval = argument_number(arguments, OPTION_INTERVAL, 0.01, 86400, 1);
-    uint64_t updates = (uint64_t)argument_number(arguments, OPTION_UPDATES, 1, 1e9, 0);
+    uint64_t wanted = (uint64_t)argument_number(arguments, OPTION_UPDATES, 1, 1e9, 0);
     struct list command = {0};
     list_add(&command, arguments->own_path);
     list_add_words(&command, "report --json");
@@ -77,10 +79,9 @@ int verb_watch(const struct arguments *arguments)
     struct watch watch = {.arguments = arguments};
     for (;; pcc_sleep((unsigned)(1000 * interval))) {
         struct arena_mark mark = arena_mark();
-        uint64_t before = watch.last_digest;
         look(&watch, command);
         arena_release(mark);
-        if (watch.last_digest != before && updates && --updates == 0)
+        if (watch.updates == wanted)
             return 0;
     }
 }

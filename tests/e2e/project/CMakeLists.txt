@@ -15,7 +15,6 @@ file(WRITE ${CMAKE_BINARY_DIR}/config.h "/* ${CMAKE_C_COMPILER_ID} ${CMAKE_CXX_C
   fork=${HAVE_FORK} nothing=${HAVE_NOTHING} long=${LONG_SIZE} shadow=${HAVE_SHADOW}
   flag=${HAVE_NO_SUCH_FLAG} runs=${RUNS} ${CMAKE_LIBRARY_ARCHITECTURE} */\n")
 
-include_directories(${CMAKE_BINARY_DIR})
 add_compile_options(-Wall -Werror)
 add_library(static STATIC static.c)
 add_library(shared SHARED shared.cpp)

@@ -9,7 +9,6 @@ libshared.so: shared.o
 	$(CXX) -shared -Wl,-z,defs shared.o -o $@
 
 shared.o: CXXFLAGS += -fPIC
-main.o static.o shared.o: config.h
 
 config.h:
 	echo "#define MACHINE \"$$($(CC) -dumpmachine) $$($(CC) -dumpversion)\"" > $@

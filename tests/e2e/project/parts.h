@@ -1,6 +1,4 @@
 /* A small project, with a file for each build system. */
-#include "config.h"
-
 #ifdef __cplusplus
 extern "C" {
 #endif
