@@ -196,10 +196,23 @@ void list_sort(struct list *list)
         qsort((void *)list->items, list->count, sizeof *list->items, compare_items);
 }
 
+size_t list_position(struct list sorted, const char *item)
+{
+    size_t low = 0;
+    for (size_t high = sorted.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (strcmp(sorted.items[middle], item) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 bool list_search(struct list sorted, const char *item)
 {
-    return sorted.count && bsearch((const void *)&item, (const void *)sorted.items, sorted.count,
-                                   sizeof item, compare_items);
+    size_t position = list_position(sorted, item);
+    return position < sorted.count && text_equal(sorted.items[position], item);
 }
 
 const char *list_join(struct list list, const char *separator)

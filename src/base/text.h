@@ -67,7 +67,8 @@ void list_add_words(struct list *list, const char *words);
 bool list_contains(struct list list, const char *item);
 void list_sort(struct list *list);
 
-/* list_contains for a sorted list. */
+/* For a sorted list: where an item is or would go, and whether it is there. */
+size_t list_position(struct list sorted, const char *item);
 bool list_search(struct list sorted, const char *item);
 const char *list_join(struct list list, const char *separator);
 

@@ -9,7 +9,6 @@ enum {
     COFF_SECTION_FLAGS = 36, /* offset in a section header */
     COFF_NAME_SIZE = 8,
     COFF_CLASS_EXTERNAL = 2,
-    COFF_CLASS_STATIC = 3,
     COFF_CLASS_WEAK = 105,
 };
 

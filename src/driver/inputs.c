@@ -91,7 +91,8 @@ static const char *find_library(const struct job *job, struct list folders, cons
     return NULL;
 }
 
-struct list inputs_find_libraries(const struct job *job)
+/* The static libraries that the job's -l options name, of those in its -L folders. */
+static struct list find_libraries(const struct job *job)
 {
     struct list folders = {0};
     for (size_t i = 0; i < job->library_folders.count && job->libraries.count; i++)
@@ -109,7 +110,7 @@ struct list inputs_find_libraries(const struct job *job)
 
 unsigned inputs_scan(const struct job *job)
 {
-    struct list files = inputs_find_libraries(job);
+    struct list files = find_libraries(job);
     list_extend(&files, job->link_files);
     unsigned traits = 0;
     for (size_t i = 0; i < files.count; i++)

@@ -15,9 +15,6 @@ enum input_trait {
 /* The traits of a file's bytes: an object, or an archive that lies in `folder`. */
 unsigned input_traits(struct bytes file, const char *folder);
 
-/* The static libraries that the job's -l options name, of those in its -L folders. */
-struct list inputs_find_libraries(const struct job *job);
-
 /* The traits of all the job's inputs together. */
 unsigned inputs_scan(const struct job *job);
 

@@ -96,6 +96,11 @@ void plan_gcov(const struct facts *facts, struct plan *plan)
     const struct job *job = &facts->job;
     if (is_refused(facts, plan))
         return;
+    if (job->compiles && job->uses_profile && lacks_instrumentation(facts, plan)) {
+        plan_refuse(plan, "gcc cannot add coverage to a build that has -fprofile-use",
+                    "add -fno-profile-continuous");
+        return;
+    }
     if (job->compiles && lacks_instrumentation(facts, plan))
         list_add(&plan->compile_flags, "--coverage");
 

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#define DEFAULT_NAME "default_%m.profraw"
-
 enum {
     OLDEST_CLANG = 13,
     NEWEST_CLANG = 23
@@ -134,9 +132,9 @@ static void instrument_through_frontend(const struct facts *facts, struct plan *
                        : job_has_llvm_flag(job) ? job->coverage.value
                                                 : NULL;
     if (!name || !*name)
-        name = DEFAULT_NAME;
+        name = DEFAULT_PROFILE_NAME;
     else if (job_has_pgo(job))
-        name = text_format("%s/%s", name, DEFAULT_NAME);
+        name = text_format("%s/%s", name, DEFAULT_PROFILE_NAME);
     const char *kind = job_has_pgo(job) ? (context ? "csllvm" : "llvm") : "clang";
     add_frontend_flag(plan, text_format("-fprofile-instrument=%s", kind));
     add_frontend_flag(
@@ -154,9 +152,9 @@ static void plan_compile(const struct facts *facts, struct plan *plan)
         instrument_through_frontend(facts, plan);
     } else {
         if (!job_has_llvm_flag(job))
-            list_add_words(&plan->compile_flags,
-                           "-fprofile-instr-generate=" DEFAULT_NAME "%c -fcoverage-mapping");
-        add_percent_c(plan, &job->coverage, DEFAULT_NAME);
+            list_add_words(&plan->compile_flags, "-fprofile-instr-generate=" DEFAULT_PROFILE_NAME
+                                                 "%c -fcoverage-mapping");
+        add_percent_c(plan, &job->coverage, DEFAULT_PROFILE_NAME);
         add_percent_c(plan, &job->generate, ".");
         add_percent_c(plan, &job->context, ".");
     }

@@ -19,6 +19,7 @@ enum {
     GCC_OLDEST = 11,
     GCC_NEWEST = 16,
     GCOV_KINDS = 10,
+    GCOV_LARGEST_FILE = 1 << 30,
     KIND_ARCS = 0,
     SITE_VALUES = 32 /* the most that one site keeps */
 };
@@ -72,6 +73,13 @@ struct gcov_header {
     uint32_t checksum;      /* of the unit's functions; 0 before gcc 12 */
     uint32_t runs, sum_max; /* .gcda only */
 };
+
+/* From gcc 12 on, libgcov adds up builds that differ only in their stamp. */
+static inline bool gcda_may_add(const struct gcov_header *one, const struct gcov_header *other)
+{
+    return one->checksum == other->checksum &&
+           (one->stamp == other->stamp || gcov_major(one->version) >= 12);
+}
 
 struct gcov_reader {
     const unsigned char *at, *end;

@@ -81,6 +81,12 @@ struct journal {
     uint64_t *folded, *staged; /* what the .gcda files, and the drafts, have of it; or NULL */
 };
 
+/* Of the file, less any baseline. */
+static inline size_t journal_bytes(const struct journal_header *header)
+{
+    return (size_t)(header->counters + 8 * header->counter_words);
+}
+
 /* Where the states start, by the header's counts. */
 uint64_t pcc_journal_description_end(const struct journal_header *header);
 

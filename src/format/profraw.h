@@ -15,6 +15,8 @@
 #define PROFRAW_BYTE_COUNTERS (UINT64_C(1) << 60)
 #define PROFRAW_TEMPORAL (UINT64_C(1) << 63)
 
+#define DEFAULT_PROFILE_NAME "default_%m.profraw"
+
 enum {
     PROFRAW_OLDEST = 7,
     PROFRAW_NEWEST = 11
@@ -94,6 +96,7 @@ struct profile_note {
     uint32_t timestamps; /* the last one handed out, in a temporal profile */
     char compiler[NOTE_COMPILER_BYTES];
     char module[NOTE_MODULE_BYTES];
+    uint64_t creator; /* like `writer`, but for good: tells a segment from one that replaces it */
 };
 
 /* The name of the one function in the placeholder that covers a segment while it is written. */

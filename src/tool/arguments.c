@@ -16,7 +16,7 @@ static const struct {
     [OPTION_INCLUDE] = {"--include", "PATTERN", "only these sources; * and ? are wildcards"},
     [OPTION_INTERVAL] = {"--interval", "SECONDS", "the pause between updates (default: 1)"},
     [OPTION_JSON] = {"--json", NULL, "print JSON"},
-    [OPTION_LCOV] = {"--lcov", "FILE", "also write an LCOV tracefile"},
+    [OPTION_LCOV] = {"--lcov", "FILE", "also write an LCOV tracefile; - prints only that"},
     [OPTION_OUTPUT] = {"--output", "OUT", "where to write; -o for short"},
     [OPTION_PATH_MAP] = {"--path-map", "OLD=NEW", "what the data has under OLD is now under NEW"},
     [OPTION_SHOW] = {"--show", "FILE", "print this source with its counts, not the table"},
@@ -59,7 +59,8 @@ void arguments_parse(struct arguments *arguments, struct list words, const char 
         const char *value = text_field(word, "=", "");
         if (!options[option].value && value)
             fail("%s takes no value", options[option].name);
-        if (options[option].value && !value && i + 1 < words.count)
+        if (options[option].value && !value && i + 1 < words.count &&
+            !text_starts(words.items[i + 1], "--"))
             value = words.items[++i];
         if ((options[option].value && (!value || !*value)) ||
             (option == OPTION_PATH_MAP && value && !text_matches(value, "?*=*")))

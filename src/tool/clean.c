@@ -5,18 +5,19 @@
 #include "tool/counts.h"
 #include "tool/journals.h"
 #include "tool/profile.h"
+#include "tool/snapshot.h"
 #include "tool/terminal.h"
 #include "tool/units.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct cleaning {
     struct inventory data;
     bool dry_run;
     struct list removed, live;
-    struct list in_use; /* the .gcda files of live journals */
+    struct list in_use;    /* the .gcda files of live journals */
+    struct list forgotten; /* those whose counts are gone */
     bool failed;
 };
 
@@ -26,7 +27,7 @@ static void remove_file(struct cleaning *cleaning, const char *path)
     if (!error) {
         list_add(&cleaning->removed, path);
     } else if (pcc_error_kind(error) != PCC_MISSING) {
-        inventory_skip(&cleaning->data, path, journal_error_text("cannot remove it", error));
+        inventory_skip(&cleaning->data, path, reason_with_error("cannot remove it", error));
         cleaning->failed = true;
     }
 }
@@ -80,13 +81,29 @@ static void clean_journal(struct cleaning *cleaning, const char *path)
         const char *counts =
             unit_path(journal_locate(found, journal->texts + journal->units[i].path));
         const char *draft = text_format("%s", pcc_fold_draft(journal, i, counts));
-        if (!removed)
-            list_add(&cleaning->in_use, counts);
-        else if (file_status(draft).kind == FILE_REGULAR)
+        list_add(removed ? &cleaning->forgotten : &cleaning->in_use, counts);
+        if (removed && file_status(draft).kind == FILE_REGULAR)
             remove_file(cleaning, draft);
     }
     if (found)
         file_unmap(found->file);
+}
+
+static void tell_snapshots(const struct cleaning *cleaning)
+{
+    struct list gone = {0};
+    for (size_t i = 0; i < cleaning->forgotten.count; i++) {
+        const char *path = cleaning->forgotten.items[i];
+        if (!list_search(cleaning->in_use, path) && file_status(path).kind == FILE_MISSING)
+            list_add(&gone, path);
+    }
+    struct list snapshots = {0};
+    list_extend(&snapshots, cleaning->data.snapshots);
+    if (cleaning->data.arguments->paths.count)
+        list_extend(&snapshots,
+                    inventory_take(cleaning->data.arguments, (struct list){0}).snapshots);
+    for (size_t i = 0; i < snapshots.count; i++)
+        snapshot_note_cleaned(snapshots.items[i], gone);
 }
 
 static void print(const struct cleaning *cleaning)
@@ -121,11 +138,14 @@ int verb_clean(const struct arguments *arguments)
     list_sort(&cleaning.in_use);
     for (size_t i = 0; i < data->counts.count; i++) {
         const char *path = data->counts.items[i];
+        list_add(&cleaning.forgotten, unit_path(path));
         if (list_search(cleaning.in_use, unit_path(path)))
             list_add(&cleaning.live, path);
         else if (is_ours(&cleaning, path, counts_have_magic))
             remove_file(&cleaning, path);
     }
+    if (!cleaning.dry_run && cleaning.forgotten.count)
+        tell_snapshots(&cleaning);
     print(&cleaning);
     return cleaning.failed;
 }

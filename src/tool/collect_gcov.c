@@ -3,28 +3,28 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "format/hash.h"
 #include "tool/counts.h"
 #include "tool/helpers.h"
 #include "tool/notes.h"
 #include "tool/output.h"
+#include "tool/snapshot.h"
 #include "tool/terminal.h"
 #include "tool/units.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
+
+#define HARMLESS_REMARKS "*,?prefer* *no?functions?found* *is?newer?than?notes* (the?message?is*"
 
 enum {
     STATUS_OTHER_VERSION = 3,
-    BATCH_UNITS = 100 /* keeps a command within every system's limit */
+    BATCH_UNITS = 50 /* keeps the command, and gcov's answer, small */
 };
 
-/* A unit with its .gcno. Equal notes mean one build of one object, wherever its counts lie. */
+/* A unit with its .gcno. */
 struct pair {
     struct unit unit;
     const char *notes;
-    uint64_t notes_hash;
     const char *input; /* the .gcda that gcov gets */
 };
 
@@ -52,8 +52,8 @@ static struct pairs read_pairs(struct inventory *inventory)
         if (notes)
             *ARENA_PUSH(pairs.items, pairs.count) = (struct pair){.unit = *unit, .notes = notes};
         else if (notes_stamp(notes_beside(unit->path), &other_stamp))
-            fail("%s is stale: its object has been rebuilt since; link and run the program again, "
-                 "or remove old counts with 'profcc-data clean'",
+            fail("%s is stale: its .gcno is of another build; link and run the program again, or "
+                 "remove old counts with 'profcc-data clean'",
                  unit->path);
         else
             inventory_skip(inventory, unit->path,
@@ -63,50 +63,31 @@ static struct pairs read_pairs(struct inventory *inventory)
     return pairs;
 }
 
-static int compare_notes(const void *left, const void *right)
+/* Returns whether the snapshot has the unit. */
+static bool subtract(struct unit *unit, struct inventory *snapshot, struct list cleaned)
 {
-    uint64_t one = ((const struct pair *)left)->notes_hash;
-    uint64_t other = ((const struct pair *)right)->notes_hash;
-    return (one > other) - (one < other);
+    struct unit earlier = {.path = snapshot_copy_of(snapshot->paths.items[0], unit->path)};
+    const char *problem = unit_read_file(&earlier);
+    if (problem)
+        inventory_skip(snapshot, earlier.path, problem);
+    if (!earlier.counts.size || list_search(cleaned, unit->path))
+        return earlier.counts.size != 0;
+    if (counts_header(earlier.counts).stamp != counts_header(unit->counts).stamp)
+        fail("%s has been rebuilt since the snapshot; take a new snapshot", unit->path);
+    if (!counts_subtract(&unit->counts, earlier.counts))
+        fail(COUNTS_WENT_DOWN, unit->path);
+    unit->as_on_disk = false;
+    return true;
 }
 
-/* Sorts by notes, and leaves one pair for each. */
-static void combine(struct pairs *pairs)
+static void subtract_snapshot(struct pairs pairs, struct inventory *snapshot)
 {
-    for (size_t i = 0; i < pairs->count; i++) {
-        struct bytes notes = map_notes(&pairs->items[i]);
-        pairs->items[i].notes_hash = hash_bytes(0, notes.data, notes.size);
-        file_unmap(notes);
-    }
-    if (pairs->count)
-        qsort(pairs->items, pairs->count, sizeof *pairs->items, compare_notes);
-    size_t kept = 0;
-    for (size_t i = 0; i < pairs->count; i++) {
-        struct pair *last = &pairs->items[kept ? kept - 1 : 0];
-        if (kept && compare_notes(last, &pairs->items[i]) == 0 &&
-            counts_add(&last->unit.counts, pairs->items[i].unit.counts)) {
-            last->unit.as_on_disk = false;
-            runs_add(&last->unit.runs, pairs->items[i].unit.runs);
-        } else {
-            pairs->items[kept++] = pairs->items[i];
-        }
-    }
-    pairs->count = kept;
-}
-
-/* gcc removes a unit's .gcda when it compiles it, so a new build has no counts from before. */
-static void subtract(struct pairs *now, struct pairs then)
-{
-    combine(now);
-    combine(&then);
-    for (size_t i = 0; i < now->count; i++) {
-        struct unit *unit = &now->items[i].unit;
-        const struct pair *earlier =
-            bsearch(&now->items[i], then.items, then.count, sizeof *then.items, compare_notes);
-        unit->as_on_disk &= !earlier;
-        if (earlier && !counts_subtract(&unit->counts, earlier->unit.counts))
-            fail(COUNTS_WENT_DOWN, unit->path);
-    }
+    struct list cleaned = snapshot_cleaned(snapshot->paths.items[0]);
+    bool related = !pairs.count;
+    for (size_t i = 0; i < pairs.count; i++)
+        related |= subtract(&pairs.items[i].unit, snapshot, cleaned);
+    if (!related)
+        warn("the snapshot has none of these .gcda files, so all of their counts are taken as new");
 }
 
 static void prepare_input(struct pair *pair)
@@ -123,7 +104,7 @@ static void prepare_input(struct pair *pair)
     file_unmap(notes);
 }
 
-/* Each instance of a template has entries of its own, which settling adds up. */
+/* Each instance of a template has entries of its own, which committing adds up. */
 static void add_file(struct source *source, const cJSON *file)
 {
     for (const cJSON *entry = json_first(file, "functions"); entry; entry = entry->next)
@@ -152,7 +133,7 @@ static void add_answer(struct coverage *coverage, const struct pair *pair, const
     bool has_main = false;
     for (const cJSON *file = json_first(answer, "files"); file; file = file->next) {
         struct source *source =
-            coverage_add_source(coverage, path_join(folder, json_text(file, "file")));
+            coverage_add_source(coverage, path_join(folder, json_text(file, "file")), pair->notes);
         if (source)
             add_file(source, file);
         for (const cJSON *entry = json_first(file, "functions"); entry; entry = entry->next)
@@ -168,7 +149,7 @@ static const char *first_complaint(struct outcome outcome)
 {
     struct list lines = text_split(outcome.errors, '\n');
     for (size_t i = 0; i < lines.count; i++)
-        if (*lines.items[i] && !text_matches_any(lines.items[i], "*,?prefer* *no?functions?found*"))
+        if (*lines.items[i] && !text_matches_any(lines.items[i], HARMLESS_REMARKS))
             return lines.items[i];
     return outcome.status && outcome.status != STATUS_OTHER_VERSION
                ? text_format("status %d", outcome.status)
@@ -179,6 +160,7 @@ static const char *first_complaint(struct outcome outcome)
 static void ask_gcov(struct coverage *coverage, struct inventory *data, const char *gcov,
                      struct pairs batch)
 {
+    struct arena_mark mark = arena_mark();
     struct list command = {0};
     list_add(&command, gcov);
     list_add_words(&command, "--json-format --stdout --branch-probabilities");
@@ -191,7 +173,10 @@ static void ask_gcov(struct coverage *coverage, struct inventory *data, const ch
     if (!complaint && answers.count == batch.count + 1) {
         for (size_t i = 0; i < batch.count; i++)
             add_answer(coverage, &batch.items[i], answers.items[i]);
+        coverage_commit(coverage);
+        arena_release(mark);
     } else if (half) {
+        arena_release(mark);
         ask_gcov(coverage, data, gcov, (struct pairs){batch.items, half});
         ask_gcov(coverage, data, gcov, (struct pairs){batch.items + half, batch.count - half});
     } else {
@@ -204,9 +189,8 @@ static void ask_gcov(struct coverage *coverage, struct inventory *data, const ch
 void collect_gcov(struct coverage *coverage, struct inventory *data, struct inventory *snapshot)
 {
     struct pairs all = read_pairs(data);
-    struct pairs earlier = read_pairs(snapshot);
-    if (earlier.count)
-        subtract(&all, earlier);
+    if (snapshot->counts.count)
+        subtract_snapshot(all, snapshot);
     for (int major = GCC_OLDEST; major <= GCC_NEWEST; major++) {
         struct pairs own = {0};
         for (size_t i = 0; i < all.count; i++)

@@ -3,6 +3,7 @@
 #include "tool/collect.h"
 
 #include "base/arena.h"
+#include "base/file.h"
 #include "base/path.h"
 #include "binary/bytes.h"
 #include "format/profraw.h"
@@ -36,51 +37,72 @@ static struct input write_sum(const struct module *now, const struct module *the
     return input;
 }
 
-static char *export(const struct module *module, const char *binary, const char *profile,
-                    const char *options)
+/* `sources` narrows the answer, if it has any. */
+static char *export(struct list start, const char *options, struct list sources)
 {
     struct list command = {0};
-    list_add(&command, helper_for_clang("llvm-cov", module->sample.format, module->major));
-    list_add_words(&command, text_format("export %s", options));
-    list_add(&command, text_format("-instr-profile=%s", profile));
-    list_add(&command, path_absolute(binary));
+    list_extend(&command, start);
+    list_add_words(&command, options);
+    list_extend(&command, sources);
     return helper_run(command).output.data;
+}
+
+/* `paths` are those of the coverage's records, as llvm-cov spells them. */
+static void correct_records(struct coverage *coverage, struct list start, struct list paths)
+{
+    enum detail most = DETAIL_NONE;
+    struct list needy = {0};
+    bool can_narrow = true; /* llvm-cov ignores a source that it cannot find */
+    for (size_t i = 0; i < paths.count; i++) {
+        enum detail detail = regions_screen(&coverage->records[i]);
+        most = detail > most ? detail : most;
+        if (detail != DETAIL_NONE) {
+            list_add(&needy, paths.items[i]);
+            can_narrow &= file_status(paths.items[i]).kind == FILE_REGULAR;
+        }
+    }
+    if (!needy.count)
+        return;
+    cJSON *details = json_parse_apart(export(
+        start, most == DETAIL_MACROS ? "-skip-functions" : "-skip-functions -skip-expansions",
+        can_narrow ? needy : (struct list){0}));
+    if (!details)
+        fail("%s did not give JSON", start.items[0]);
+    for (const cJSON *file = json_first(json_first(details, "data"), "files"); file;
+         file = file->next) {
+        const char *path = json_text(file, "filename");
+        for (size_t i = 0; i < paths.count; i++)
+            if (text_equal(path, paths.items[i]) && list_contains(needy, path))
+                coverage->corrections += regions_correct(&coverage->records[i], file);
+    }
+    json_free_apart(details);
 }
 
 static void add_export(struct coverage *coverage, const struct module *module, const char *binary,
                        const char *profile)
 {
-    size_t first = coverage->count;
-    struct list paths = lcov_read(coverage, export(module, binary, profile, "-format=lcov"));
-    cJSON *details = NULL;
-    for (size_t i = 0; i < paths.count; i++) {
-        struct source *source = &coverage->sources[first + i];
-        if (!regions_are_needed(source))
-            continue;
-        if (!details)
-            details = json_parse_apart(export(module, binary, profile, "-skip-functions"));
-        if (!details)
-            fail("llvm-cov did not give JSON for %s", binary);
-        for (const cJSON *file = json_first(json_first(details, "data"), "files"); file;
-             file = file->next)
-            if (text_equal(json_text(file, "filename"), paths.items[i]))
-                coverage->corrections += regions_correct(source, file);
-    }
-    json_free_apart(details);
+    struct arena_mark mark = arena_mark();
+    struct list start = {0};
+    list_add(&start, helper_for_clang("llvm-cov", module->sample.format, module->major));
+    list_add(&start, "export");
+    list_add(&start, text_format("-instr-profile=%s", profile));
+    list_add(&start, path_absolute(binary));
+    correct_records(coverage, start,
+                    lcov_read(coverage, export(start, "-format=lcov", (struct list){0}), binary));
+    coverage_commit(coverage);
+    arena_release(mark);
 }
 
 void collect_llvm(struct coverage *coverage, struct inventory *data, struct inventory *snapshot)
 {
     struct modules modules = modules_read(data, data->profiles);
-    struct modules earlier = modules_read(snapshot, snapshot->profiles);
+    struct modules earlier = modules_read_earlier(snapshot, modules);
     const char **binaries = binaries_find(data, modules);
     for (size_t i = 0; i < modules.count; i++) {
         const struct module *module = &modules.items[i];
         const struct module *then = modules_find(earlier, &module->sample);
         if (!binaries[i])
             continue;
-        if (then && module->runs.all < then->runs.all)
-            fail(COUNTS_WENT_DOWN, module->pieces[0].path);
         struct inputs inputs = {0};
         if (then || module->sums)
             *ARENA_PUSH(inputs.items, inputs.count) = write_sum(module, then);

@@ -53,8 +53,9 @@ bool counts_add(struct bytes *sum, struct bytes more)
     }
     struct gcda_writer writer = {.capacity = sum->size + more.size};
     writer.data = arena_allocate(writer.capacity, 1);
-    if (counts_header(*sum).checksum != counts_header(more).checksum ||
-        !pcc_gcda_merge(&writer, open_counts(more), open_counts(*sum)) ||
+    struct gcov_reader newer = open_counts(more);
+    struct gcov_reader older = open_counts(*sum);
+    if (!gcda_may_add(&newer.header, &older.header) || !pcc_gcda_merge(&writer, newer, older) ||
         writer.size > writer.capacity)
         return false;
     *sum = (struct bytes){writer.data, writer.size};
@@ -84,6 +85,8 @@ bool counts_subtract(struct bytes *counts, struct bytes earlier)
         for (size_t i = 0; before.data && i < before.size / 8; i++) {
             uint64_t higher = gcov_counter(&after, i);
             uint64_t lower = gcov_counter(&before, i);
+            if (lower && !higher) /* threads that race can set a counter back, but not to nothing */
+                return false;
             uint64_t growth = higher > lower ? higher - lower : 0;
             gcov_set_word((unsigned char *)after.data + 8 * i, (uint32_t)growth);
             gcov_set_word((unsigned char *)after.data + 8 * i + 4, (uint32_t)(growth >> 32));

@@ -35,7 +35,7 @@ static bool matches_one(struct list patterns, const char *path)
     return false;
 }
 
-struct source *coverage_add_source(struct coverage *coverage, const char *path)
+struct source *coverage_add_source(struct coverage *coverage, const char *path, const char *built)
 {
     const struct arguments *arguments = coverage->arguments;
     path = path_with_slashes(path);
@@ -48,8 +48,11 @@ struct source *coverage_add_source(struct coverage *coverage, const char *path)
         coverage->left_out++;
         return NULL;
     }
-    struct source *source = ARENA_PUSH(coverage->sources, coverage->count);
+    struct source *source = ARENA_PUSH(coverage->records, coverage->record_count);
+    struct file_status status = file_status(path);
     source->path = path;
+    source->missing = status.kind == FILE_MISSING;
+    source->changed = status.modified > file_status(built).modified;
     return source;
 }
 
@@ -85,51 +88,75 @@ static int compare_items(const void *left, const void *right)
     return (one->index > other->index) - (one->index < other->index);
 }
 
-static void settle_items(struct coverage *coverage, struct items *all)
+static void *resize(void *memory, size_t size)
 {
-    if (all->count)
-        qsort(all->items, all->count, sizeof *all->items, compare_items);
-    size_t kept = 0;
-    for (size_t i = 0; i < all->count; i++) {
-        struct item item = all->items[i];
+    memory = realloc(memory, size + 1);
+    if (!memory)
+        fail("out of memory");
+    return memory;
+}
+
+static const char *keep_text(const char *text)
+{
+    return *text ? memcpy(resize(NULL, strlen(text)), text, strlen(text) + 1) : "";
+}
+
+static void merge_items(struct coverage *coverage, struct items *known, struct items more)
+{
+    if (more.count)
+        qsort(more.items, more.count, sizeof *more.items, compare_items);
+    struct items sum = {resize(NULL, (known->count + more.count) * sizeof *sum.items), 0};
+    size_t next = 0;
+    for (size_t i = 0; i < more.count; i++) {
+        struct item item = more.items[i];
         coverage->corrections += item.count >= WRAPPED_COUNT;
         item.count = item.count >= WRAPPED_COUNT ? 0 : item.count;
-        if (kept && compare_items(&all->items[kept - 1], &item) == 0)
-            all->items[kept - 1].count += item.count;
-        else
-            all->items[kept++] = item;
+        while (next < known->count && compare_items(&known->items[next], &item) <= 0)
+            sum.items[sum.count++] = known->items[next++];
+        if (sum.count && compare_items(&sum.items[sum.count - 1], &item) == 0) {
+            sum.items[sum.count - 1].count += item.count;
+        } else {
+            item.name = keep_text(item.name);
+            sum.items[sum.count++] = item;
+        }
     }
-    all->count = kept;
+    while (next < known->count)
+        sum.items[sum.count++] = known->items[next++];
+    free(known->items);
+    *known = sum;
 }
 
-static int compare_sources(const void *left, const void *right)
+static struct source *place_for(struct coverage *coverage, const char *path)
 {
-    return strcmp(((const struct source *)left)->path, ((const struct source *)right)->path);
+    struct list paths = {coverage->paths, coverage->count};
+    size_t at = list_position(paths, path);
+    if (list_search(paths, path))
+        return &coverage->sources[at];
+    size_t later = coverage->count++ - at;
+    coverage->sources = resize(coverage->sources, coverage->count * sizeof *coverage->sources);
+    coverage->paths = (const char **)resize((void *)coverage->paths, coverage->count * sizeof path);
+    memmove(coverage->sources + at + 1, coverage->sources + at, later * sizeof *coverage->sources);
+    memmove((void *)(coverage->paths + at + 1), (void *)(coverage->paths + at),
+            later * sizeof path);
+    coverage->paths[at] = keep_text(path);
+    coverage->sources[at] = (struct source){.path = coverage->paths[at]};
+    return &coverage->sources[at];
 }
 
-static void absorb(struct source *source, const struct source *more)
+void coverage_commit(struct coverage *coverage)
 {
-    for (enum item_kind kind = 0; kind < ITEM_KINDS; kind++)
-        for (size_t i = 0; i < more->kinds[kind].count; i++)
-            source_add(source, kind, more->kinds[kind].items[i]);
-}
-
-void coverage_settle(struct coverage *coverage)
-{
-    struct source *sources = coverage->sources;
-    if (coverage->count)
-        qsort(sources, coverage->count, sizeof *sources, compare_sources);
-    size_t kept = 0;
-    for (size_t i = 0; i < coverage->count; i++) {
-        if (kept && text_equal(sources[kept - 1].path, sources[i].path))
-            absorb(&sources[kept - 1], &sources[i]);
-        else if (sources[i].kinds[ITEM_LINE].count)
-            sources[kept++] = sources[i];
-    }
-    coverage->count = kept;
-    for (size_t i = 0; i < kept; i++)
+    for (size_t i = 0; i < coverage->record_count; i++) {
+        const struct source *record = &coverage->records[i];
+        if (!record->kinds[ITEM_LINE].count)
+            continue;
+        struct source *source = place_for(coverage, record->path);
+        source->missing |= record->missing;
+        source->changed |= record->changed;
         for (enum item_kind kind = 0; kind < ITEM_KINDS; kind++)
-            settle_items(coverage, &sources[i].kinds[kind]);
+            merge_items(coverage, &source->kinds[kind], record->kinds[kind]);
+    }
+    coverage->records = NULL;
+    coverage->record_count = 0;
 }
 
 size_t items_covered(struct items items)

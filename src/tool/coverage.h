@@ -30,28 +30,33 @@ struct items {
 struct source {
     const char *path; /* absolute, and where it is now */
     struct items kinds[ITEM_KINDS];
+    bool missing, changed; /* since some of its counts' code was built */
 };
 
 struct coverage {
     const struct arguments *arguments;
-    struct source *sources;
+    struct source *sources; /* sorted, as are their items, and on the heap */
+    const char **paths;     /* of those */
     size_t count;
+    struct source *records; /* in the arena, until they are committed */
+    size_t record_count;
     size_t left_out;    /* records that --include or --exclude did not let through */
     size_t corrections; /* counts that had wrapped */
     struct runs of_programs, of_any_part;
 };
 
 /* Starts a record for a source, by the path that the compiler saw. NULL if it is not wanted.
- * The pointer lasts until the next call. */
-struct source *coverage_add_source(struct coverage *coverage, const char *path);
+ * The pointer lasts until the next call. `built` is a file that the build made of it. */
+struct source *coverage_add_source(struct coverage *coverage, const char *path, const char *built);
 void source_add(struct source *source, enum item_kind kind, struct item item);
 
 /* A process is counted in each of its modules and units, but only one of those has `main`. */
 void coverage_add_runs(struct coverage *coverage, struct runs runs, bool is_program);
 struct runs coverage_runs(const struct coverage *coverage);
 
-/* Sorts, sets wrapped counts to 0, and adds up what is there more than once. */
-void coverage_settle(struct coverage *coverage);
+/* Adds the records to the sources, with wrapped counts as 0. Their memory can then be released,
+ * which keeps a header that a thousand units include from being held a thousand times. */
+void coverage_commit(struct coverage *coverage);
 
 size_t items_covered(struct items items);
 

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "binary/bytes.h"
+#include "format/profraw.h"
 #include "format/signature.h"
 
 #include <string.h>
@@ -107,7 +108,7 @@ static void inspect_llvm(const struct subject *subject, struct inspection *resul
         result->writes =
             text_ends(pattern, "%c") ? text_copy(pattern, strlen(pattern) - 2) : pattern;
     else if (pattern)
-        result->writes = compiler ? "default_%m.profraw" : "default.profraw";
+        result->writes = compiler ? DEFAULT_PROFILE_NAME : "default.profraw";
 
     if (compiler) {
         bool stripped = !subject->symbols.count;

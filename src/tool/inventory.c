@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "format/journal.h"
+#include "runtime/os.h"
 #include "tool/output.h"
 
 #include <errno.h>
@@ -65,6 +66,8 @@ static void search_folder(struct search *search, const char *folder)
             add_find(search, path, kind, status);
         else if (status.kind == FILE_FOLDER && may_enter(path, real))
             search_folder(search, path);
+        else if (status.kind == FILE_FOLDER && output_is_own_folder(path))
+            list_add(&search->inventory->snapshots, path);
     }
 }
 
@@ -76,6 +79,10 @@ static void search_path(struct search *search, const char *path)
         fail("cannot read %s: %s", path, strerror(errno));
     if (status.kind == FILE_OTHER)
         fail("%s is neither a file nor a folder", path);
+    if (output_is_folder_of_kind(path, "merge") &&
+        !text_matches_any(inventory->arguments->verb, "merge clean"))
+        fail("%s is the output of merge, for -fprofile-use; name the data that it was made from",
+             path);
     struct list *kind = kind_by_name(inventory, path);
     if (!kind)
         kind = text_ends(path, JOURNAL_SUFFIX) ? &inventory->journals : &inventory->profiles;
@@ -96,6 +103,19 @@ static int compare_finds(const void *left, const void *right)
     return strcmp(one->path, other->path);
 }
 
+/* A file that is replaced during the search may hand its inode on, so equal ones are asked again.
+ */
+static void list_finds(const struct search *search)
+{
+    if (search->count)
+        qsort(search->finds, search->count, sizeof *search->finds, compare_finds);
+    for (size_t i = 0; i < search->count; i++) {
+        const struct find *find = &search->finds[i];
+        if (!i || find->inode != find[-1].inode || !file_is_same(find->path, find[-1].path))
+            list_add(find->kind, find->path);
+    }
+}
+
 struct inventory inventory_take(const struct arguments *arguments, struct list paths)
 {
     struct inventory inventory = {.arguments = arguments,
@@ -103,22 +123,27 @@ struct inventory inventory_take(const struct arguments *arguments, struct list p
     struct search search = {.inventory = &inventory};
     for (size_t i = 0; i < inventory.paths.count; i++)
         search_path(&search, inventory.paths.items[i]);
-    if (search.count)
-        qsort(search.finds, search.count, sizeof *search.finds, compare_finds);
-    for (size_t i = 0; i < search.count; i++) {
-        const struct find *find = &search.finds[i];
-        if (!i || find->inode != find[-1].inode || find->device != find[-1].device)
-            list_add(find->kind, find->path);
-    }
+    list_finds(&search);
     list_sort(&inventory.profiles);
     list_sort(&inventory.journals);
     list_sort(&inventory.counts);
+    inventory.has_gcc_data = inventory.counts.count || inventory.journals.count;
     return inventory;
+}
+
+void inventory_recount(struct inventory *inventory)
+{
+    struct inventory again = {.arguments = inventory->arguments, .silent = true};
+    struct search search = {.inventory = &again};
+    for (size_t i = 0; i < inventory->paths.count; i++)
+        search_folder(&search, inventory->paths.items[i]);
+    list_finds(&search);
+    list_extend(&inventory->counts, again.counts);
 }
 
 void inventory_require_data(const struct inventory *inventory)
 {
-    if (!inventory->profiles.count && !inventory->journals.count && !inventory->counts.count)
+    if (!inventory->profiles.count && !inventory->has_gcc_data)
         fail("found no profiles in %s; run a program that was built with 'profcc "
              "-fprofile-continuous', or name the folder that 'profcc-data check PROGRAM' gives",
              inventory->arguments->paths.count ? list_join(inventory->paths, ", ")
@@ -134,6 +159,15 @@ void inventory_skip(struct inventory *inventory, const char *path, const char *r
         warn("skipped %s: %s", path, reason);
     list_add(&inventory->skipped, path);
     list_add(&inventory->reasons, reason);
+}
+
+const char *reason_with_error(const char *problem, int error)
+{
+    static struct pcc_text cause;
+    pcc_text_cut(&cause, 0);
+    if (error)
+        pcc_add_error(&cause, error);
+    return text_format("%s%s%s", problem, error ? ": " : "", cause.bytes);
 }
 
 void inventory_add_skipped(const struct inventory *inventory, cJSON *document)

@@ -11,7 +11,9 @@ struct inventory {
     struct list paths;
     struct list profiles, journals;
     struct list counts, notes; /* .gcda and .gcno */
-    bool has_all_notes;        /* also those outside the paths: see notes.h */
+    bool has_gcc_data;
+    struct list snapshots;
+    struct list notes_index; /* for notes.c to fill in */
     struct list skipped, reasons;
     bool silent; /* about what it skips */
 };
@@ -20,11 +22,16 @@ struct inventory {
  * and no folder that profcc-data made. */
 struct inventory inventory_take(const struct arguments *arguments, struct list paths);
 
+/* Adds the .gcda files that are in the folders by now, perhaps for a second time. */
+void inventory_recount(struct inventory *inventory);
+
 /* Fails, with the cure, if there is no data at all. */
 void inventory_require_data(const struct inventory *inventory);
 
 /* Warns that a file is left out, and remembers that. */
 void inventory_skip(struct inventory *inventory, const char *path, const char *reason);
+/* A reason that ends in the words for an error code of runtime/os.h, unless that is 0. */
+const char *reason_with_error(const char *problem, int error);
 void inventory_add_skipped(const struct inventory *inventory, cJSON *document);
 
 #endif

@@ -4,23 +4,17 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "binary/bytes.h"
+#include "binary/object.h"
 #include "tool/notes.h"
 
 #include <errno.h>
 #include <string.h>
 
+#define SEEDED_STAMP UINT32_MAX /* of every build with -frandom-seed */
+
 enum {
     BUSY_WAIT_MILLISECONDS = 30000
 };
-
-const char *journal_error_text(const char *problem, int error)
-{
-    static struct pcc_text cause;
-    pcc_text_cut(&cause, 0);
-    if (error)
-        pcc_add_error(&cause, error);
-    return text_format("%s%s%s", problem, error ? ": " : "", cause.bytes);
-}
 
 static const char *recorded_path(const struct journal *journal, const char *text)
 {
@@ -55,28 +49,42 @@ const char *journal_locate(const struct found_journal *found, const char *record
     return found->fold.journal.header->flags & JOURNAL_WINDOWS_PATHS ? path : recorded;
 }
 
-static bool module_has_stamp(const struct found_journal *found, uint32_t stamp)
+/* gcc puts a unit's stamp, and from 12 on its checksum, side by side in the module's data. */
+static bool module_has_unit(const struct found_journal *found, const struct journal_unit *unit)
 {
     const struct journal *journal = &found->fold.journal;
     const char *recorded = journal->texts + journal->header->module;
+    uint32_t words[] = {unit->stamp, unit->checksum};
+    struct bytes mark = {(void *)words, unit->checksum ? sizeof words : sizeof *words};
     struct bytes module;
-    if (!file_map(journal_locate(found, recorded), &module) && !file_map(recorded, &module))
+    if ((!unit->checksum && unit->stamp == SEEDED_STAMP) ||
+        (!file_map(journal_locate(found, recorded), &module) && !file_map(recorded, &module)))
         return false;
-    bool has = bytes_search(module, (struct bytes){(void *)&stamp, sizeof stamp}) < module.size;
+    struct object object = object_read(module);
+    bool has = false;
+    for (const struct section *data = object.sections;
+         data < object.sections + object.section_count; data++)
+        has |= text_starts(data->name, ".data") &&
+               bytes_search(data->content, mark) < data->content.size;
     file_unmap(module);
     return has;
 }
 
-const char *journal_staleness(const struct found_journal *found, const struct journal_unit *unit,
+const char *journal_objection(const struct found_journal *found, const struct journal_unit *unit,
                               bool conflict)
 {
-    const char *path = journal_locate(found, found->fold.journal.texts + unit->path);
+    const struct journal *journal = &found->fold.journal;
+    const char *recorded = recorded_path(journal, journal->texts + unit->path);
+    if (found->old_folder && !text_starts(recorded, found->old_folder) &&
+        !arguments_map_path(found->inventory->arguments, recorded))
+        return "the journal has been moved without this unit's folder; say where that is with "
+               "--path-map";
     uint32_t stamp;
-    bool stale = notes_stamp(notes_beside(path), &stamp)
-                     ? stamp != unit->stamp
-                     : conflict && !module_has_stamp(found, unit->stamp);
-    return stale ? text_format("%s: the journal is stale: this unit has been rebuilt since", path)
-                 : NULL;
+    const char *notes = notes_beside(journal_locate(found, journal->texts + unit->path));
+    bool doubt = conflict || (notes_stamp(notes, &stamp) && stamp != unit->stamp);
+    return doubt && !module_has_unit(found, unit) ? "the journal is stale: this unit has been "
+                                                    "rebuilt since; 'profcc-data clean' removes it"
+                                                  : NULL;
 }
 
 static const char *map_journal(struct found_journal *found)
@@ -147,16 +155,17 @@ static const char *locate_for_fold(const struct fold *fold, const char *path)
     return journal_locate((const struct found_journal *)fold, path);
 }
 
-static bool is_stale(const struct fold *fold, const struct journal_unit *unit, bool conflict)
+static const char *object_to(const struct fold *fold, const struct journal_unit *unit,
+                             bool conflict)
 {
-    return journal_staleness((const struct found_journal *)fold, unit, conflict) != NULL;
+    return journal_objection((const struct found_journal *)fold, unit, conflict);
 }
 
 static void complain(const struct fold *fold, const char *path, const char *problem, int error,
                      bool kept)
 {
     struct attempt *attempt = (struct attempt *)fold;
-    const char *text = text_format("%s: %s", path, journal_error_text(problem, error));
+    const char *text = text_format("%s: %s", path, reason_with_error(problem, error));
     if (!kept)
         warn("%s", text);
     else if (!attempt->failure)
@@ -177,7 +186,7 @@ static enum orphan_state recover_one(struct attempt *attempt)
     if (state == ORPHAN_BUSY)
         attempt->failure = "another process is folding it, and seems to be stopped";
     if (state == ORPHAN_BAD)
-        attempt->failure = journal_error_text(orphan.problem, orphan.error);
+        attempt->failure = reason_with_error(orphan.problem, orphan.error);
     if (state != ORPHAN_TAKEN)
         return state;
     notice_move(found);
@@ -189,7 +198,7 @@ static enum orphan_state recover_one(struct attempt *attempt)
                 text_format("%s", journal_locate(found, journal->texts + journal->units[i].path)));
     int error = pcc_orphan_release(&orphan, folded ? found->path : NULL);
     if (error)
-        attempt->failure = journal_error_text("it has been folded, but cannot be removed", error);
+        attempt->failure = reason_with_error("it has been folded, but cannot be removed", error);
     return state;
 }
 
@@ -201,7 +210,7 @@ struct recovery journals_recover(struct inventory *inventory, bool name_failures
         const char *path = inventory->journals.items[i];
         struct attempt attempt = {
             .found = {
-                .fold = {.final = true, locate_for_fold, is_stale, complain}, inventory, path}};
+                .fold = {.final = true, locate_for_fold, object_to, complain}, inventory, path}};
         enum orphan_state state = recover_one(&attempt);
         if (attempt.failure && name_failures)
             inventory_skip(inventory, path, attempt.failure);

@@ -23,8 +23,8 @@ bool journal_refresh(struct found_journal *found);
 /* Where a path of the journal's is now. */
 const char *journal_locate(const struct found_journal *found, const char *recorded);
 
-/* Why the unit's counts belong to no present build, or NULL. `conflict` is as in struct fold. */
-const char *journal_staleness(const struct found_journal *found, const struct journal_unit *unit,
+/* As in struct fold: the unit is stale, or was left behind when the journal moved. */
+const char *journal_objection(const struct found_journal *found, const struct journal_unit *unit,
                               bool conflict);
 
 /* A .gcda of what the journal has for a unit beyond `baseline`, which may be NULL. */
@@ -38,8 +38,5 @@ struct recovery {
 /* Folds the dead journals, takes them off the inventory, and adds their .gcda files to it.
  * Those that cannot be folded stay, and with `name_failures` are skipped. */
 struct recovery journals_recover(struct inventory *inventory, bool name_failures);
-
-/* The system's words for an error of the runtime's. */
-const char *journal_error_text(const char *problem, int error);
 
 #endif

@@ -57,14 +57,14 @@ static void read_entry(struct source *source, const char *line, size_t *counted_
     }
 }
 
-struct list lcov_read(struct coverage *coverage, char *text)
+struct list lcov_read(struct coverage *coverage, char *text, const char *binary)
 {
     struct list paths = {0};
     struct source *source = NULL;
     size_t counted_functions = 0;
     for (char *line = text ? strtok(text, "\r\n") : NULL; line; line = strtok(NULL, "\r\n")) {
         if (text_starts(line, "SF:")) {
-            source = coverage_add_source(coverage, line + 3);
+            source = coverage_add_source(coverage, line + 3, binary);
             counted_functions = 0;
             if (source)
                 list_add(&paths, line + 3);

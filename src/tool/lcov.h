@@ -5,8 +5,8 @@
 #include "tool/coverage.h"
 
 /* Adds a record for each wanted source, and returns the paths of those as the text has them.
- * The text is cut up, and must last as long as the coverage. */
-struct list lcov_read(struct coverage *coverage, char *text);
+ * The text is cut up, and must last as long as the records. */
+struct list lcov_read(struct coverage *coverage, char *text, const char *binary);
 
 void lcov_write_source(struct buffer *text, const struct source *source);
 

@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "binary/bytes.h"
 #include "format/profraw.h"
 #include "tool/counts.h"
 #include "tool/helpers.h"
@@ -78,8 +79,9 @@ static const char *merge_llvm(struct inventory *data, const char *output)
     if (file_status(output).kind == FILE_FOLDER || !*path_base(output))
         output = path_join(output, "default.profdata");
     struct bytes content;
-    if (file_map(output, &content) && profile_has_magic(content))
-        fail("%s is a raw profile, which merge will not overwrite; give -o another name", output);
+    if (file_map(output, &content) && content.size && !bytes_start_with(content, "\xfflprofi"))
+        fail("%s is not a merged profile, so merge will not overwrite it; give -o another name",
+             output);
     struct modules modules = modules_read(data, data->profiles);
     require_one_kind(modules);
     const char *sum = index_profiles(data, modules);
@@ -90,39 +92,53 @@ static const char *merge_llvm(struct inventory *data, const char *output)
     return output;
 }
 
-/* The .gcda's path as compiled in. Under a named folder that was a GCOV_PREFIX, that is the rest.
- */
-static const char *built_path(const struct inventory *data, const char *path)
+static bool has_sibling(const char *path, const char *extension)
 {
-    for (size_t i = 0; i < data->paths.count; i++) {
+    int stem = (int)(strlen(path) - strlen(path_extension(path)));
+    return file_status(text_format("%.*s%s", stem, path, extension)).kind == FILE_REGULAR;
+}
+
+/* What may be the .gcda's path as compiled in: its own, or if a named folder was a GCOV_PREFIX, the
+ * rest below that. Unless the object shows which, both count, since gcc ignores a spare name. */
+static struct list built_paths(const struct inventory *data, const char *path)
+{
+    struct list paths = {0};
+    const char *base = path_base(path);
+    bool in_place = has_sibling(path, ".o") || has_sibling(path, ".gcno");
+    list_add(&paths, *base == '#' ? list_join(text_split(base, '#'), "/") : path);
+    for (size_t i = 0; i < data->paths.count && !in_place; i++) {
         const char *rest = text_after(path, file_real_path(data->paths.items[i]));
-        if (rest && *rest == '/' && arguments_map_path(data->arguments, rest))
-            return rest;
-        if (rest && text_matches(rest, "/*/*/*") &&
-            file_status(path_folder(rest)).kind == FILE_FOLDER)
-            return rest;
+        if (!rest || *rest != '/')
+            continue;
+        if (output_is_own_folder(data->paths.items[i])) {
+            bool is_second_name = rest + 1 == base;
+            paths.items[0] = rest;
+            return (struct list){paths.items, !is_second_name};
+        }
+        if (*base != '#' && rest + 1 != base && !list_contains(paths, rest))
+            list_add(&paths, rest);
     }
-    return path;
+    return paths;
 }
 
 /* In the folder of -fprofile-use=DIR, gcc looks for an object's whole path: as it is if the command
  * gave it so, and otherwise with "#" for each slash. Both are written. */
 static void add_unit(struct inventory *data, const char *folder, const struct unit *unit)
 {
-    const char *built = *path_base(unit->path) == '#'
-                            ? list_join(text_split(path_base(unit->path), '#'), "/")
-                            : built_path(data, unit->path);
-    const char *mapped = arguments_map_path(data->arguments, built);
-    built = mapped ? path_absolute(mapped) : built;
-    const char *mangled = list_join(text_split(built, '/'), "#");
-    struct unit sum = {.path = text_format("%s/%s", folder, built)};
-    if (unit_read_file(&sum) || !counts_add(&sum.counts, unit->counts)) {
-        inventory_skip(data, unit->path, "it is of another build than the others of its name");
-        return;
+    struct list paths = built_paths(data, unit->path);
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *mapped = arguments_map_path(data->arguments, paths.items[i]);
+        const char *built = mapped ? path_absolute(mapped) : paths.items[i];
+        const char *mangled = list_join(text_split(built, '/'), "#");
+        struct unit sum = {.path = text_format("%s/%s", folder, built)};
+        if (unit_read_file(&sum) || !counts_add(&sum.counts, unit->counts)) {
+            inventory_skip(data, unit->path, "it is of another build than the others of its name");
+            continue;
+        }
+        output_write(sum.path, sum.counts);
+        if (strlen(mangled) <= LONGEST_NAME)
+            output_write(path_join(folder, mangled), sum.counts);
     }
-    output_write(sum.path, sum.counts);
-    if (strlen(mangled) <= LONGEST_NAME)
-        output_write(path_join(folder, mangled), sum.counts);
 }
 
 static const char *merge_gcov(struct inventory *data, const char *output)

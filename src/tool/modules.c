@@ -89,8 +89,9 @@ static void add_pieces(struct modules *modules, const char *path, struct bytes c
         const struct segment *segment = &segments.items[i];
         struct module *module = modules_find(*modules, segment);
         module = module ? module : add_module(modules, segment);
-        *ARENA_PUSH(module->pieces, module->piece_count) = (struct piece){
-            path, (size_t)(segment->content.data - content.data), segment->content.size, alone};
+        *ARENA_PUSH(module->pieces, module->piece_count) =
+            (struct piece){path, (size_t)(segment->content.data - content.data),
+                           segment->content.size, segment->creator, alone};
         add_counters(module, segment);
         runs_add(&module->runs, runs_of(segment, opened ? &file : NULL, i));
     }
@@ -98,7 +99,17 @@ static void add_pieces(struct modules *modules, const char *path, struct bytes c
         pcc_close(&file);
 }
 
-struct modules modules_read(struct inventory *inventory, struct list paths)
+static bool is_present(struct modules present, const struct segment *segment)
+{
+    const struct module *module = modules_find(present, segment);
+    for (size_t i = 0; module && i < module->piece_count; i++)
+        if (module->pieces[i].creator == segment->creator)
+            return true;
+    return false;
+}
+
+static struct modules read_files(struct inventory *inventory, struct list paths,
+                                 const struct modules *only)
 {
     struct modules modules = {0};
     for (size_t i = 0; i < paths.count; i++) {
@@ -111,7 +122,7 @@ struct modules modules_read(struct inventory *inventory, struct list paths)
         const char *problem = profile_read(content, &segments);
         if (problem)
             inventory_skip(inventory, paths.items[i], problem);
-        else
+        else if (!only || (segments.count && is_present(*only, segments.items)))
             add_pieces(&modules, paths.items[i], content, segments);
         file_unmap(content);
         if (i % PROGRESS_STEP == PROGRESS_STEP - 1)
@@ -120,6 +131,17 @@ struct modules modules_read(struct inventory *inventory, struct list paths)
     if (paths.count >= PROGRESS_STEP)
         terminal_progress("Reading profiles", paths.count, paths.count);
     return modules;
+}
+
+struct modules modules_read(struct inventory *inventory, struct list paths)
+{
+    return read_files(inventory, paths, NULL);
+}
+
+/* A snapshot has one segment in each file. */
+struct modules modules_read_earlier(struct inventory *snapshot, struct modules present)
+{
+    return read_files(snapshot, snapshot->profiles, &present);
 }
 
 struct segment module_load(const struct module *module, const struct piece *piece)

@@ -10,6 +10,7 @@
 struct piece {
     const char *path;
     size_t offset, size;
+    uint64_t creator;
     bool alone; /* the file holds nothing of another module's */
 };
 
@@ -29,6 +30,10 @@ struct modules {
 
 /* Skips the files that are not whole profiles. */
 struct modules modules_read(struct inventory *inventory, struct list paths);
+
+/* A snapshot's copies of the segments that `present` has. The rest are of files that have been
+ * removed or replaced since, or that were not asked for. */
+struct modules modules_read_earlier(struct inventory *snapshot, struct modules present);
 
 /* NULL if no module has that segment's build. */
 struct module *modules_find(struct modules modules, const struct segment *segment);

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "binary/bytes.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 const char *notes_beside(const char *counts_path)
@@ -30,7 +31,13 @@ static bool has_stamp(const char *path, uint32_t stamp)
     return notes_stamp(path, &found) && found == stamp;
 }
 
-static void widen_search(struct inventory *inventory)
+static const char *index_key(const char *path, uint32_t stamp)
+{
+    return text_format("%08" PRIx32 " %s/", stamp, path_base(path));
+}
+
+/* Sorted entries of a key and then a path. The empty one marks the index as made. */
+static void make_index(struct inventory *inventory)
 {
     struct list folders = text_split(".", ' ');
     struct list maps = inventory->arguments->values[OPTION_PATH_MAP];
@@ -38,7 +45,35 @@ static void widen_search(struct inventory *inventory)
         if (file_status(strchr(maps.items[i], '=') + 1).kind == FILE_FOLDER)
             list_add(&folders, strchr(maps.items[i], '=') + 1);
     list_extend(&inventory->notes, inventory_take(inventory->arguments, folders).notes);
-    inventory->has_all_notes = true;
+    list_add(&inventory->notes_index, "");
+    for (size_t i = 0; i < inventory->notes.count; i++) {
+        const char *path = inventory->notes.items[i];
+        uint32_t stamp;
+        if (notes_stamp(path, &stamp))
+            list_add(&inventory->notes_index, text_format("%s%s", index_key(path, stamp), path));
+    }
+    list_sort(&inventory->notes_index);
+}
+
+static size_t shared_ending(const char *one, const char *other)
+{
+    size_t length = 0;
+    for (size_t i = strlen(one), j = strlen(other); i && j && one[i - 1] == other[j - 1]; i--, j--)
+        length++;
+    return length;
+}
+
+/* With -frandom-seed all stamps are equal, and the likeliest path has to decide. */
+static const char *look_up(struct list index, const char *wanted, uint32_t stamp)
+{
+    const char *key = index_key(wanted, stamp);
+    const char *best = NULL;
+    for (size_t i = list_position(index, key); i < index.count && text_starts(index.items[i], key);
+         i++) {
+        const char *path = text_after(index.items[i], key);
+        best = !best || shared_ending(path, wanted) > shared_ending(best, wanted) ? path : best;
+    }
+    return best;
 }
 
 const char *notes_find(struct inventory *inventory, const char *counts_path, uint32_t stamp)
@@ -53,12 +88,7 @@ const char *notes_find(struct inventory *inventory, const char *counts_path, uin
         if (has_stamp(mapped ? mapped : rest, stamp))
             return mapped ? mapped : rest;
     }
-    if (!inventory->has_all_notes)
-        widen_search(inventory);
-    for (size_t i = 0; i < inventory->notes.count; i++) {
-        const char *path = inventory->notes.items[i];
-        if (text_ends(path, path_base(unmangled)) && has_stamp(path, stamp))
-            return path;
-    }
-    return NULL;
+    if (!inventory->notes_index.count)
+        make_index(inventory);
+    return look_up(inventory->notes_index, unmangled, stamp);
 }

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -79,7 +80,11 @@ void output_write(const char *path, struct bytes content)
 
 void output_publish(const char *path, struct bytes content)
 {
-    if (file_status(path).kind == FILE_OTHER) /* a pipe or a device must not be replaced */
+    if (text_matches_any(text_lower(path), "*.profraw *.gcda *.gcno *.journal"))
+        fail("%s is a name for raw data, which profcc-data will not overwrite; give another", path);
+    if (text_equal(path, "-") || file_is_same(path, "/dev/stdout"))
+        fwrite(content.data, 1, content.size, stdout);
+    else if (file_status(path).kind == FILE_OTHER) /* a pipe or a device must not be replaced */
         output_write(path, content);
     else if (!folder_make(path_folder(path), false) || !file_publish(file_real_path(path), content))
         fail("cannot write %s: %s", path, strerror(errno));

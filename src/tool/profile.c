@@ -88,6 +88,7 @@ static uint64_t read_note(struct segment *segment, struct bytes note)
     if (note.size < sizeof(struct profile_note) || NOTE_NUMBER(magic) != NOTE_MAGIC)
         return 0;
     segment->signature = NOTE_NUMBER(signature);
+    segment->creator = NOTE_NUMBER(creator);
     segment->runs_started = NOTE_NUMBER(runs_started);
     segment->runs_finished = NOTE_NUMBER(runs_finished);
     segment->compiler =
@@ -145,7 +146,9 @@ const char *profile_read(struct bytes file, struct segments *segments)
 {
     *segments = (struct segments){0};
     if (!profile_has_magic(file))
-        return file.size ? "this is not a raw profile" : "the file is empty";
+        return file.size ? "this is not a raw profile; name the folder that has the data, and a "
+                           "program with --binary"
+                         : "the file is empty";
     for (struct bytes rest = file; rest.size;) {
         struct segment segment = {.content = rest};
         const char *problem = read_segment(&segment);

@@ -1,7 +1,5 @@
 #include "tool/regions.h"
 
-#define SUSPECT_COUNT (UINT64_C(1) << 31)
-
 /* Places in llvm-cov's arrays. */
 enum {
     SEGMENT_LINE = 0,
@@ -24,13 +22,24 @@ static bool flag_at(const cJSON *array, int index)
     return cJSON_IsTrue(cJSON_GetArrayItem(array, index));
 }
 
-bool regions_are_needed(const struct source *source)
+enum detail regions_screen(struct source *source)
 {
-    for (enum item_kind kind = 0; kind < ITEM_KINDS; kind++)
-        for (size_t i = 0; i < source->kinds[kind].count; i++)
-            if (source->kinds[kind].items[i].count >= SUSPECT_COUNT)
-                return true;
-    return false;
+    enum detail detail = DETAIL_NONE;
+    uint64_t believable = INT32_MAX; /* for a branch; none is taken more often than its line runs */
+    struct items lines = source->kinds[ITEM_LINE];
+    struct items branches = source->kinds[ITEM_BRANCH];
+    for (size_t i = 0; i < lines.count; i++) {
+        if (lines.items[i].count >= WRAPPED_COUNT)
+            detail = DETAIL_SEGMENTS;
+        else if (lines.items[i].count > UINT32_MAX)
+            return DETAIL_MACROS;
+        else if (lines.items[i].count > believable)
+            believable = lines.items[i].count;
+    }
+    for (size_t i = 0; i < branches.count; i++)
+        if (branches.items[i].count > believable)
+            branches.items[i].count = WRAPPED_COUNT;
+    return detail;
 }
 
 static uint64_t sound_count(const cJSON *segment)

@@ -6,7 +6,14 @@
 #include "base/json.h"
 #include "tool/coverage.h"
 
-bool regions_are_needed(const struct source *source);
+enum detail {
+    DETAIL_NONE,
+    DETAIL_SEGMENTS, /* a line has wrapped */
+    DETAIL_MACROS    /* a count is truly large; llvm-cov takes many times as long to give these */
+};
+
+/* How much of the JSON the source needs. Short of macros, this marks wrapped branches itself. */
+enum detail regions_screen(struct source *source);
 
 /* `file` is the source's entry in llvm-cov's JSON. Returns how many wrapped counts there were. */
 size_t regions_correct(struct source *source, const cJSON *file);

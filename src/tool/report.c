@@ -32,7 +32,6 @@ static struct coverage collect(struct inventory *data)
     collect_gcov(&coverage, data, &snapshot);
     if (snapshot.skipped.count)
         fail("the snapshot is damaged; take a new one");
-    coverage_settle(&coverage);
     if (!coverage.count && coverage.left_out)
         fail("no source is left to report on; loosen --include or --exclude");
     if (!coverage.count)
@@ -79,7 +78,8 @@ int verb_report(const struct arguments *arguments)
     output_remove_scratch();
 
     const cJSON *summary = summary_make(&coverage, &data);
-    print(&coverage, summary);
+    if (!list_contains(arguments->values[OPTION_LCOV], "-"))
+        print(&coverage, summary);
     if (summary_line_percent(summary) >= least)
         return 0;
     fflush(stdout);

@@ -41,6 +41,8 @@ cJSON *summary_make(const struct coverage *coverage, const struct inventory *dat
         }
         cJSON *file = json_add_item(files);
         json_add_text(file, "path", coverage->sources[i].path);
+        cJSON_AddBoolToObject(file, "changed", coverage->sources[i].changed);
+        cJSON_AddBoolToObject(file, "missing", coverage->sources[i].missing);
         add_tallies(file, tallies);
     }
     add_tallies(cJSON_AddObjectToObject(summary, "total"), totals);
@@ -160,6 +162,18 @@ void summary_print_totals(const cJSON *summary)
                fraction(total_of(summary, kind)), kind + 1 < ITEM_KINDS ? ", " : "\n");
 }
 
+/* The first file for which the key is true, and how many more there are; or NULL. */
+static const char *files_that_are(const cJSON *summary, const char *key)
+{
+    struct list paths = {0};
+    for (const cJSON *file = json_first(summary, "files"); file; file = file->next)
+        if (cJSON_IsTrue(cJSON_GetObjectItem(file, key)))
+            list_add(&paths, terminal_cell(shown_name(file, ""), 0));
+    if (paths.count < 2)
+        return paths.count ? paths.items[0] : NULL;
+    return text_format("%s and %s", paths.items[0], counted(paths.count - 1, "other"));
+}
+
 void summary_print_caveats(const cJSON *summary)
 {
     uint64_t abrupt = json_count_of(summary, "abrupt_runs");
@@ -167,8 +181,14 @@ void summary_print_caveats(const cJSON *summary)
     uint64_t corrected = json_count_of(summary, "corrected_counts");
     int skipped = cJSON_GetArraySize(cJSON_GetObjectItem(summary, "skipped"));
     const char *runs = counted(json_count_of(summary, "runs"), "run");
-    if (abrupt || live || corrected || skipped)
+    const char *changed = files_that_are(summary, "changed");
+    const char *missing = files_that_are(summary, "missing");
+    if (abrupt || live || corrected || skipped || changed || missing)
         putchar('\n');
+    if (changed)
+        printf("Changed since the build, so counts may be on the wrong lines: %s.\n", changed);
+    if (missing)
+        printf("Not found, so --path-map may be needed: %s.\n", missing);
     if (abrupt)
         printf("%" PRIu64 " of %s ended abruptly. Lines just after the point of death may be shown "
                "as run.\n",

@@ -11,7 +11,6 @@
 #include <string.h>
 
 enum {
-    LARGEST_FILE = 1 << 30,
     ATTEMPTS = 1000
 };
 
@@ -44,8 +43,8 @@ const char *unit_read_file(struct unit *unit)
     int error = pcc_open(&file, unit->path, PCC_READ);
     if (error)
         return pcc_error_kind(error) == PCC_MISSING ? NULL
-                                                    : journal_error_text("cannot read it", error);
-    size_t size = file.size < LARGEST_FILE ? (size_t)file.size : 0;
+                                                    : reason_with_error("cannot read it", error);
+    size_t size = file.size < GCOV_LARGEST_FILE ? (size_t)file.size : 0;
     struct bytes content = {arena_allocate(size, 1), size};
     bool whole = size == file.size && pcc_read(&file, 0, (void *)content.data, size);
     uint32_t abrupt = pcc_label(&file);
@@ -100,13 +99,18 @@ static void add_share(struct inventory *inventory, struct unit *unit, const stru
 {
     const struct journal *journal = &share->journal->fold.journal;
     const struct journal_unit *entry = &journal->units[share->index];
-    bool conflict = unit->counts.size && counts_header(unit->counts).stamp != entry->stamp;
-    const char *staleness = journal_staleness(share->journal, entry, conflict);
-    if (staleness) {
-        inventory_skip(inventory, share->journal->path, staleness);
+    struct bytes sum = unit->counts;
+    bool added = counts_add(&sum, share->counts);
+    bool conflict =
+        !added || (unit->counts.size && counts_header(unit->counts).stamp != entry->stamp);
+    const char *objection = journal_objection(share->journal, entry, conflict);
+    if (objection) {
+        inventory_skip(inventory, share->journal->path,
+                       text_format("%s: %s", unit->path, objection));
         return;
     }
-    if (!counts_add(&unit->counts, share->counts)) {
+    unit->counts = sum;
+    if (!added) {
         inventory_skip(inventory, unit->path, "it is of another build than its journal");
         unit->counts = share->counts;
         unit->runs = (struct runs){0};
@@ -154,13 +158,18 @@ static int compare_shares(const void *left, const void *right)
 struct units units_read(struct inventory *inventory)
 {
     struct shares shares = {0};
-    for (size_t i = 0; i < inventory->counts.count; i++)
-        ARENA_PUSH(shares.items, shares.count)->path = unit_path(inventory->counts.items[i]);
     for (size_t i = 0; i < inventory->journals.count; i++) {
         struct found_journal *found = journal_look(inventory, inventory->journals.items[i]);
         if (found)
             list_journal(&shares, found);
     }
+    /* A journal that has gone since the search began has left files that the search did not see. */
+    if (inventory->has_gcc_data)
+        inventory_recount(inventory);
+    list_sort(&inventory->counts);
+    for (size_t i = 0; i < inventory->counts.count; i++)
+        if (!i || !text_equal(inventory->counts.items[i], inventory->counts.items[i - 1]))
+            ARENA_PUSH(shares.items, shares.count)->path = unit_path(inventory->counts.items[i]);
     if (shares.count)
         qsort(shares.items, shares.count, sizeof *shares.items, compare_shares);
 

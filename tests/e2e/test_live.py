@@ -74,13 +74,33 @@ def test_since_shows_what_one_request_ran(here, server):
     assert [here.reported("--since before")[name] for name in ("first", "second", "main")] == [2, 0, 1]
 
 
-def test_a_snapshot_that_no_longer_fits_is_an_error(here, server):
-    ask(server, "11")
-    here.data("snapshot -o before")
+def test_since_subtracts_only_from_the_same_files(here, server):
     release([server])
     here.data("clean")
-    here.run("./server", input="2")
-    assert "take a new snapshot" in here.data_refused("report --since before")
+    here.data("snapshot -o empty")
+    places = {name: {"LLVM_PROFILE_FILE": f"{name}/%m.profraw", "GCOV_PREFIX": name} for name in ("one", "two")}
+    for place in places.values():
+        here.run("./server", input="11", env=place)
+    here.data("snapshot -o before")
+    here.run("./server", input="111", env=places["two"])
+    assert [here.reported(f"{paths} --since before")["first"] for paths in ("one", "two", ".")] == [0, 3, 3]
+    assert here.reported("--since empty")["first"] == 7
+    here.data("clean two")
+    here.run("./server", input="1111", env=places["two"])
+    assert here.reported("--since before")["first"] == 4
+
+
+def test_a_snapshot_that_no_longer_fits_is_an_error(here, server):
+    ask(server, "11")
+    release([server])
+    here.data("snapshot -o before")
+    if here.compiler == GCC:
+        here.files("server.gcda")[0].unlink()
+        here.run("./server", input="2")
+        assert "removed or reset since" in here.data_refused("report --since before")
+        here.cc(CONTINUOUS, "server.c -o server")
+        here.run("./server", input="111")
+        assert "rebuilt since the snapshot" in here.data_refused("report --since before")
     assert "is not a snapshot" in here.data_refused("report --since .")
     here.write("before/.profcc-data", "snapshot 2\n")
     assert "a later version" in here.data_refused("report --since before")

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 
 import pytest
 
@@ -42,6 +43,32 @@ def test_gcc_builds_with_the_result(here, gcc, generate, output):
     assert "5000" in (here / "log").read_text() and here.files("*.tmp*") == []
 
 
+@pytest.mark.parametrize("folder", ["sys/kernel", "obj"])
+def test_gcc_counts_merge_once_under_the_compilers_name(here, folder):
+    (here / folder).mkdir(parents=True)
+    here.use(GCC).cc("-fprofile-generate -ftest-coverage -D_GNU_SOURCE -c", PROGRAMS / "steps.c", f"-o {folder}/steps.o")
+    here.cc(f"{folder}/steps.o")
+    here.run("./a.out count 1")
+    for machine in "one", "two":
+        here.run("./a.out count 10", env={"GCOV_PREFIX": machine})
+    here.data("merge -o first", folder.split("/")[0])
+    notes = (here / folder / "steps.gcno").read_bytes()
+    shutil.rmtree(here / folder)
+    here.data("merge -o second first one two")
+    result = here / "second" / f"{here.path}/{folder}/steps.gcda".replace("/", "#")
+    result.with_suffix(".gcno").write_bytes(notes)
+    assert here.gcov_count(files=[result]) == 21
+    assert "is the output of merge" in here.data_refused("report second")
+
+
+def test_gcc_pgo_after_a_coverage_build_in_the_same_folder(here):
+    here.use(GCC).cc(CONTINUOUS, VALUES)
+    here.cc("-O2 -fprofile-generate", VALUES)
+    here.run("./a.out 5", status=KILLED)
+    assert here.data_json("merge", "-o out")["skipped"] == []
+    assert "cannot add coverage" in here.refused([GCC], CONTINUOUS, "-fprofile-use=out", VALUES)
+
+
 def test_bad_files_are_skipped_named_and_counted(here):
     here.steps(CONTINUOUS)
     for name in "a", "b, with a comma", "c\nwith a break":
@@ -74,10 +101,13 @@ def test_a_bad_gcda_is_skipped_and_strict_writes_nothing(here):
 def test_the_output_is_replaced_in_one_step(here):
     here.steps(CONTINUOUS)
     here.run("./steps count 1")
-    here.write("out", "old")
-    os.link(here / "out", here / "reader")
     here.data("merge -o out")
-    assert (here / "reader").read_text() == "old" and merged_count(here) == 1
+    os.link(here / "out", here / "reader")
+    here.run("./steps count 1")
+    here.data("merge -o out")
+    assert (merged_count(here, "reader"), merged_count(here)) == (1, 2)
+    here.write("keep.c", "precious")
+    assert "will not overwrite" in here.data_refused("merge -o keep.c")
 
 
 def test_profiles_of_several_clangs_and_modules_count_once(here):

@@ -1,13 +1,14 @@
 """Folding journals: exactly once, whatever interrupts it, and never into the wrong file."""
 
 import itertools
+import json
 import os
 import shutil
 import struct
 
 import pytest
 
-from harness import BUILD, CONTINUOUS, DATA, GCC, KILLED, PROGRAMS, release
+from harness import BUILD, CONTINUOUS, DATA, GCC, GCCS, KILLED, PROGRAMS, release
 
 
 @pytest.fixture(autouse=True)
@@ -113,11 +114,14 @@ def test_a_bad_journal_is_named_and_kept(here, damage):
     assert here.journals() == [journal] and journal.read_bytes() == content and here.gcov_count() == 2
 
 
+@pytest.mark.parametrize("seed", ["", "-frandom-seed=1"])
 @pytest.mark.parametrize("notes", ["kept", "removed"])
-def test_a_stale_journal_is_named_and_kept(here, notes):
+@pytest.mark.parametrize("gcc", GCCS)
+def test_a_stale_journal_is_named_and_kept(here, gcc, notes, seed):
+    here.use(gcc).steps(CONTINUOUS, seed)
     here.run("./steps count 5 kill", status=KILLED)
     stale = here.journals()
-    here.steps(CONTINUOUS, "-O1", PROGRAMS / "library.c")
+    here.steps(CONTINUOUS, seed, "-O1")
     here.run("./steps count 2")
     before = [path.read_bytes() for path in here.files("*.gcda")]
     for path in here.files("*.gcno") if notes == "removed" else []:
@@ -176,6 +180,36 @@ def test_a_journal_that_was_copied_folds_where_it_is(here):
         shutil.copy(path, here / "copy")
     here.data("recover copy")
     assert here.gcov_count(files=["copy/steps-steps.gcda"]) == 7 and here.gcov_count(files=["steps-steps.gcda"]) == 5
+
+
+def test_a_journal_stays_near_its_program_and_a_copy_stays_out_of_the_original(here):
+    for folder in "x", "project/build":
+        (here / folder).mkdir(parents=True)
+    here.cc(CONTINUOUS, "-c", PROGRAMS / "library.c", "-o x/library.o")
+    here.steps(CONTINUOUS, "x/library.o", output="project/build/steps")
+    here.run("project/build/steps count 2 library 1 kill", status=KILLED)
+    assert [path.parent for path in here.journals()] == [here / "project/build"]
+    shutil.copytree(here / "project/build", here / "saved")
+    assert "moved without this unit's folder" in here.data_refused("recover saved")
+    assert here.reported("project")["library_counted"] == 1
+
+
+def test_a_journal_that_goes_during_the_search_hides_no_unit(here):
+    sources = [here.write(f"unit{i}.c", f"int unit{i}(void) {{ return 0; }}") for i in range(40)]
+    here.steps(CONTINUOUS, sources)
+    for _ in range(10):
+        here.data("clean")
+        here.run("./steps kill", status=KILLED)
+        readers = [here.start(DATA, "report --json") for _ in range(3)]
+        assert [len(json.loads(reader.stdout.read())["files"]) for reader in readers] == [41] * 3
+
+
+def test_many_live_children_do_not_hide_the_dead(here):
+    process = here.start_ready("./steps fork 60 count 1 hold end", "fork 1 count 1 _exit end " * 400, "ready hold")
+    assert len(here.journals()) < 200
+    process.stdin.close()
+    process.stdin = None
+    assert process.stdout.read() == "" and here.count() == 460
 
 
 def test_the_file_calls_for_other_systems_do_the_same(here):

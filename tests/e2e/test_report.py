@@ -1,7 +1,9 @@
 """profcc-data report."""
 
+import os
 import re
 import shutil
+import time
 
 import pytest
 
@@ -99,6 +101,24 @@ def test_show_prints_the_source_with_its_counts(app, saved):
     for name in "sign.c", "./lib/sign.c":
         assert app.data("report --show", name).stdout.startswith(expected)
     assert "no source named other.c" in app.data_refused("report --show other.c")
+
+
+def test_sources_that_have_changed_or_gone_are_named(app):
+    assert "Changed" not in app.data("report").stdout
+    os.utime(app / "lib/sign.c", (0, time.time() + 5))
+    (app / "src/main.c").unlink()
+    text = app.data("report").stdout
+    assert "may be on the wrong lines: lib/sign.c.\n" in text and "may be needed: src/main.c.\n" in text
+    assert [(entry["changed"], entry["missing"]) for entry in app.data_json("report")["files"]] == [
+        (True, False), (False, True)]
+
+
+def test_lcov_overwrites_neither_data_nor_a_log(app):
+    log = app.write("log", "earlier\n")
+    app.run(["sh", "-c", '"$0" report --lcov /dev/stdout >> log', DATA])
+    assert log.read_text().startswith("earlier\nSF:") and app.data("report --lcov -").stdout.endswith("end_of_record\n")
+    assert "will not overwrite" in app.data_refused("report --lcov main.gcda")
+    assert "--lcov needs FILE" in app.data_refused("report --lcov --json")
 
 
 def test_include_and_exclude(app):

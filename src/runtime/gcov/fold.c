@@ -3,10 +3,6 @@
 #include "format/flow.h"
 #include "runtime/replace.h"
 
-enum {
-    LARGEST_FILE = 1 << 30
-};
-
 struct room {
     unsigned char *data;
     size_t capacity;
@@ -28,7 +24,7 @@ static bool make_room(struct room *room, uint64_t size)
     if (size <= room->capacity)
         return true;
     pcc_free(room->data, room->capacity);
-    room->capacity = size > LARGEST_FILE ? 0 : (size_t)pcc_round_up(size + size / 2, 65536);
+    room->capacity = size > GCOV_LARGEST_FILE ? 0 : (size_t)pcc_round_up(size + size / 2, 65536);
     room->data = room->capacity ? pcc_allocate(room->capacity) : NULL;
     room->capacity = room->data ? room->capacity : 0;
     return room->data != NULL;
@@ -86,11 +82,12 @@ static bool keep(const struct bench *bench, const char *problem, int error)
     return false;
 }
 
-static bool is_stale(const struct bench *bench, uint32_t index, bool conflict)
+static bool is_objected_to(const struct bench *bench, uint32_t index, bool conflict)
 {
     const struct fold *fold = bench->fold;
-    return fold->is_stale && fold->is_stale(fold, &fold->journal.units[index], conflict) &&
-           !keep(bench, "the journal is stale: this unit has been rebuilt since", 0);
+    const char *objection =
+        fold->objection ? fold->objection(fold, &fold->journal.units[index], conflict) : NULL;
+    return objection && !keep(bench, objection, 0);
 }
 
 static bool write_run(struct bench *bench, uint32_t index, struct gcda_writer *run)
@@ -144,21 +141,21 @@ static bool add_old_file(struct bench *bench, uint32_t index, struct gcda_writer
     bool readable = pcc_gcov_open(&older, GCDA_MAGIC, bench->old.data, size);
     bool same_build =
         older.header.stamp == newer.header.stamp && older.header.checksum == newer.header.checksum;
-    if (!same_build && is_stale(bench, index, true))
+    if (!same_build && is_objected_to(bench, index, true))
         return false;
     if (!make_room(&bench->merged, size + result->size))
         return keep(bench, "cannot add to the file", PCC_NO_MEMORY);
 
-    /* From gcc 12 on, libgcov adds up builds that differ only in their stamp. */
-    bool addable = same_build || (gcov_major(newer.header.version) >= 12 &&
-                                  older.header.checksum == newer.header.checksum);
     struct gcda_writer sum = {bench->merged.data, bench->merged.capacity, 0, 0, 0, 0};
-    if (readable && addable && pcc_gcda_merge(&sum, newer, older) && sum.size <= sum.capacity) {
+    if (readable && gcda_may_add(&newer.header, &older.header) &&
+        pcc_gcda_merge(&sum, newer, older) && sum.size <= sum.capacity) {
         result->data = sum.data;
         result->size = sum.size;
         bench->label += pcc_label(&bench->file);
         return true;
     }
+    if (same_build && is_objected_to(bench, index, true)) /* -frandom-seed fixes the stamp */
+        return false;
     if (same_build || older.damaged)
         return set_aside(bench);
     bench->fold->complain(bench->fold, target.bytes,
@@ -242,7 +239,7 @@ static bool fold_unit(struct bench *bench, uint32_t index)
     }
     if ((journal->states[index] & (UNIT_STAGED | UNIT_FINAL)) == UNIT_FINAL)
         return true;
-    if (is_stale(bench, index, false))
+    if (is_objected_to(bench, index, false))
         return false;
 
     int error = pcc_guard(&bench->file, target.bytes);

@@ -13,9 +13,10 @@ struct fold {
     /* Where a path of the journal's is now. NULL if it is to stay as it is. */
     const char *(*locate)(const struct fold *fold, const char *path);
 
-    /* Whether a unit has been rebuilt since. `conflict` says that its .gcda is of another build.
+    /* Why a unit must not be folded, or NULL. `conflict` says that its .gcda is of another build.
      * NULL for the running build's own journals. */
-    bool (*is_stale)(const struct fold *fold, const struct journal_unit *unit, bool conflict);
+    const char *(*objection)(const struct fold *fold, const struct journal_unit *unit,
+                             bool conflict);
 
     /* `kept` says whether the unit's counts remain in the journal. */
     void (*complain)(const struct fold *fold, const char *path, const char *problem, int error,

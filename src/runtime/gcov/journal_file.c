@@ -4,7 +4,8 @@
 #include "runtime/replace.h"
 
 enum {
-    CREATE_ATTEMPTS = 100
+    CREATE_ATTEMPTS = 100,
+    SAMPLE_SIZE = 16
 };
 
 void pcc_journal_report(const char *path, const char *problem, int error, const char *outcome)
@@ -18,11 +19,6 @@ void pcc_journal_report(const char *path, const char *problem, int error, const 
 static size_t counter_bytes(const struct journal_header *header)
 {
     return 8 * (size_t)header->counter_words;
-}
-
-static size_t journal_bytes(const struct journal_header *header)
-{
-    return (size_t)header->counters + counter_bytes(header);
 }
 
 /* Appends the start of the name that all journals of this description have. */
@@ -153,6 +149,21 @@ bool pcc_journal_fold(const struct journal *journal, bool final)
 }
 
 static const struct journal_file *sweeper;
+static size_t names_to_sample; /* 0 to try every one */
+
+static void count_name(const char *name)
+{
+    (void)name;
+    names_to_sample++;
+}
+
+/* A server with a thousand live children must not try them all at each fork. Every process picks
+ * its own few, which is enough to keep the dead ones a small share. */
+static bool is_in_sample(const char *name)
+{
+    size_t pick = (size_t)hash_bytes(sweeper->journal.header->id, name, pcc_length(name));
+    return !names_to_sample || pick % names_to_sample < SAMPLE_SIZE;
+}
 
 static bool is_described_alike(const struct journal *one, const struct journal *other)
 {
@@ -168,6 +179,8 @@ static void sweep_one(const char *name)
     static struct pcc_text path;
     static struct orphan orphan;
     static struct journal journal;
+    if (!is_in_sample(name))
+        return;
     size_t length = pcc_length(name);
     pcc_text_set(&path, sweeper->journal.texts + sweeper->journal.header->folder);
     pcc_text_add(&path, name);
@@ -185,11 +198,15 @@ static void sweep_one(const char *name)
     pcc_orphan_release(&orphan, folded ? path.bytes : NULL);
 }
 
-void pcc_journal_sweep(const struct journal_file *file)
+void pcc_journal_sweep(const struct journal_file *file, bool all)
 {
     static struct pcc_text stem;
     pcc_text_cut(&stem, 0);
     add_stem(&stem, &file->journal);
     sweeper = file;
-    pcc_list_folder(file->journal.texts + file->journal.header->folder, stem.bytes, sweep_one);
+    const char *folder = file->journal.texts + file->journal.header->folder;
+    names_to_sample = 0;
+    if (!all)
+        pcc_list_folder(folder, stem.bytes, count_name);
+    pcc_list_folder(folder, stem.bytes, sweep_one);
 }

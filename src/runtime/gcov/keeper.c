@@ -16,7 +16,7 @@ static struct {
     struct pcc_pages pages;
     uint64_t *sites; /* the counters among which the value profilers count */
     uint32_t process;
-    bool finished;
+    bool forked, finished;
     bool borrowed; /* the journal is the parent's */
     int busy;
 } keeper;
@@ -33,9 +33,14 @@ static bool enter_keeper(void)
     return true;
 }
 
-void pcc_keeper_forget_threads(void)
+static void leave_keeper(void)
 {
     __atomic_store_n(&keeper.busy, 0, __ATOMIC_RELEASE);
+}
+
+void pcc_keeper_forget_threads(void)
+{
+    leave_keeper();
 }
 
 static void gather(void)
@@ -86,14 +91,14 @@ static void open_journal(bool keep_counts)
             blank->phase = PHASE_RUNNING;
     }
     if (made || keeper.borrowed)
-        pcc_free(blank, blank ? (size_t)(blank->counters + 8 * blank->counter_words) : 0);
+        pcc_free(blank, blank ? journal_bytes(blank) : 0);
     keeper.process = pcc_process_id();
     keeper.finished = !file->journal.header;
     if (keeper.finished || keeper.borrowed)
         return;
     bind_sites();
     if (made)
-        pcc_journal_sweep(file);
+        pcc_journal_sweep(file, !keeper.forked);
 }
 
 /* The counts so far belong to the journal that is being left: the parent's, or a folded one. */
@@ -117,9 +122,10 @@ static void continue_in_child(void)
 {
     int saved = pcc_enter();
     keeper.busy = 1;
+    keeper.forked = true;
     if (!keeper.finished)
         start_afresh(true);
-    pcc_keeper_forget_threads();
+    leave_keeper();
     pcc_leave(saved);
 }
 
@@ -191,7 +197,7 @@ static void finish(void)
     bool folded = pcc_journal_fold(&file->journal, true);
     if (!file->on_disk)
         return;
-    pcc_journal_sweep(file);
+    pcc_journal_sweep(file, !keeper.forked);
     if (!PCC_MAPS_IN_PLACE) {
         pcc_journal_unmap(&file->journal);
         pcc_fill(&file->journal, 0, sizeof file->journal);
@@ -217,7 +223,7 @@ void pcc_keeper_do(enum keeper_request request)
             finish();
         else if (!keeper.finished && request == KEEPER_SNAPSHOT)
             gather();
-        pcc_keeper_forget_threads();
+        leave_keeper();
     }
     pcc_leave(saved);
 }
@@ -227,7 +233,7 @@ void pcc_keeper_exclude(void (*action)(void))
     bool entered = enter_keeper();
     action();
     if (entered)
-        pcc_keeper_forget_threads();
+        leave_keeper();
 }
 
 void pcc_keeper_unload(void)
@@ -255,8 +261,7 @@ int pcc_keeper_sync(void)
         return -1;
     int saved = pcc_enter();
     const struct journal_header *header = keeper.file.journal.header;
-    int error = pcc_flush((char *)header, (size_t)(header->counters + 8 * header->counter_words),
-                          keeper.file.hold);
+    int error = pcc_flush((char *)header, journal_bytes(header), keeper.file.hold);
     pcc_leave(saved);
     return error ? -1 : 0;
 }

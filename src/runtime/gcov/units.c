@@ -191,17 +191,33 @@ static uint32_t add_text(struct walk *walk, const char *text)
     return offset;
 }
 
-/* The journal goes in the topmost folder that has a .gcda. */
-static struct pcc_text journal_folder;
+static struct pcc_text module_path, journal_folder;
+static size_t journal_nearness;
+
+/* The journal goes beside the .gcda that was built nearest the module, so that it is in the
+ * project's tree even if a library from elsewhere is linked in. */
+static void consider_folder(const char *built, const char *path)
+{
+    size_t nearness = 0;
+    for (size_t i = 0;
+         built[i] && (built[i] == module_path.bytes[i] ||
+                      (pcc_is_separator(built[i]) && pcc_is_separator(module_path.bytes[i])));
+         i++)
+        nearness += pcc_is_separator(built[i]);
+    bool shorter = pcc_base_offset(path) < journal_folder.length;
+    if (journal_folder.length &&
+        (nearness < journal_nearness || (nearness == journal_nearness && !shorter)))
+        return;
+    journal_nearness = nearness;
+    pcc_text_set(&journal_folder, path);
+    pcc_text_cut(&journal_folder, pcc_base_offset(path));
+}
 
 static void describe_unit(struct walk *walk, const struct gcc_unit *unit)
 {
     static struct journal_unit unwritten;
     const char *path = pcc_paths_resolve(*name_of(unit));
-    if (!journal_folder.length || pcc_base_offset(path) < journal_folder.length) {
-        pcc_text_set(&journal_folder, path);
-        pcc_text_cut(&journal_folder, pcc_base_offset(path));
-    }
+    consider_folder(*name_of(unit), path);
     struct journal_unit *entry =
         walk->journal.header ? &walk->journal.units[walk->totals.unit_count] : &unwritten;
     entry->version = unit->version;
@@ -227,9 +243,8 @@ static void notice_stray(struct walk *walk, uint64_t *values, const struct journ
 
 static const struct walk *describe_into(struct journal_header *header)
 {
-    static struct pcc_text module;
-    if (!module.length)
-        pcc_module_path(&module);
+    if (!module_path.length)
+        pcc_module_path(&module_path);
     struct walk *walk = new_walk();
     walk->on_unit = describe_unit;
     walk->on_series = notice_stray;
@@ -238,7 +253,7 @@ static const struct walk *describe_into(struct journal_header *header)
     pcc_text_cut(&journal_folder, 0);
     walk_units(walk);
     walk->totals.folder = add_text(walk, journal_folder.bytes);
-    walk->totals.module = add_text(walk, module.bytes);
+    walk->totals.module = add_text(walk, module_path.bytes);
     walk->totals.compiler = add_text(walk, PROFCC_COMPILER);
     return walk;
 }

@@ -180,6 +180,7 @@ static void write_note(struct profile_note *note)
     note->version = NOTE_VERSION;
     note->segment_bytes = pcc_image.size;
     note->signature = pcc_image.signature;
+    note->creator = pcc_process_identity();
     pcc_copy(note->compiler, PROFCC_COMPILER, sizeof PROFCC_COMPILER);
     pcc_module_path(&path);
     pcc_copy(note->module, path.bytes, path.length);

@@ -150,7 +150,7 @@ static void open_profile(void)
     bool from_environment = pattern && *pattern;
     if (!from_environment)
         pattern = pcc_sections.pattern && *pcc_sections.pattern ? pcc_sections.pattern
-                                                                : "default_%m.profraw";
+                                                                : DEFAULT_PROFILE_NAME;
     pcc_name_parse(&pcc_profile.name, pattern);
     pcc_profile.name.says_continuous &= from_environment; /* profcc adds %c to the other */
     pcc_module_watch(continue_in_child);

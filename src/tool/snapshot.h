@@ -1,0 +1,16 @@
+/* How a snapshot keeps gcc's counts. A .gcda has no identity but its path, so copies go by that. */
+#ifndef TOOL_SNAPSHOT_H
+#define TOOL_SNAPSHOT_H
+
+#include "base/text.h"
+
+/* `path` is from unit_path. */
+const char *snapshot_copy_of(const char *folder, const char *path);
+
+/* Notes .gcda files that have been removed, and whose next counts will therefore all be new. */
+void snapshot_note_cleaned(const char *folder, struct list paths);
+
+/* Those paths, sorted. */
+struct list snapshot_cleaned(const char *folder);
+
+#endif
