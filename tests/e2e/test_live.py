@@ -95,7 +95,7 @@ def test_a_snapshot_that_no_longer_fits_is_an_error(here, server):
     release([server])
     here.data("snapshot -o before")
     if here.compiler == GCC:
-        here.files("server.gcda")[0].unlink()
+        (here / "server.gcda").unlink()
         here.run("./server", input="2")
         assert "removed or reset since" in here.data_refused("report --since before")
         here.cc(CONTINUOUS, "server.c -o server")
