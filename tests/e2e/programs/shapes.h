@@ -13,7 +13,8 @@ struct Square : Shape {
 __attribute__((noinline)) inline int shared_inline(int value)
 {
     static volatile int sink;
-    return sink = value + sink;
+    sink = value + sink;
+    return sink;
 }
 
 template <typename T> T twice(T value)
