@@ -50,12 +50,12 @@ static char *export(struct list start, const char *options, struct list sources)
 /* `paths` are those of the coverage's records, as llvm-cov spells them. */
 static void correct_records(struct coverage *coverage, struct list start, struct list paths)
 {
-    enum detail most = DETAIL_NONE;
+    bool with_macros = false;
     struct list needy = {0};
     bool can_narrow = true; /* llvm-cov ignores a source that it cannot find */
     for (size_t i = 0; i < paths.count; i++) {
         enum detail detail = regions_screen(&coverage->records[i]);
-        most = detail > most ? detail : most;
+        with_macros |= detail == DETAIL_MACROS;
         if (detail != DETAIL_NONE) {
             list_add(&needy, paths.items[i]);
             can_narrow &= file_status(paths.items[i]).kind == FILE_REGULAR;
@@ -63,9 +63,9 @@ static void correct_records(struct coverage *coverage, struct list start, struct
     }
     if (!needy.count)
         return;
-    cJSON *details = json_parse_apart(export(
-        start, most == DETAIL_MACROS ? "-skip-functions" : "-skip-functions -skip-expansions",
-        can_narrow ? needy : (struct list){0}));
+    cJSON *details = json_parse_apart(
+        export(start, with_macros ? "-skip-functions" : "-skip-functions -skip-expansions",
+               can_narrow ? needy : (struct list){0}));
     if (!details)
         fail("%s did not give JSON", start.items[0]);
     for (const cJSON *file = json_first(json_first(details, "data"), "files"); file;

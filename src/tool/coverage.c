@@ -90,10 +90,10 @@ static int compare_items(const void *left, const void *right)
 
 static void *resize(void *memory, size_t size)
 {
-    memory = realloc(memory, size + 1);
-    if (!memory)
+    void *moved = realloc(memory, size + 1);
+    if (!moved)
         fail("out of memory");
-    return memory;
+    return moved;
 }
 
 static const char *keep_text(const char *text)

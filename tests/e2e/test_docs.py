@@ -30,9 +30,9 @@ def test_each_recipe_runs(here, recipe, compiler):
 def test_the_readme_shows_what_happens(here):
     need("clang")
     (here / "examples").symlink_to(ROOT / "examples")
-    session = re.search(r"```console\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1].splitlines()
-    output = shell(here, "".join(f"{line[2:]} || true\n" for line in session if line.startswith("$ "))).stdout
-    shown = [line.replace("examples/", "").split() for line in session if not line.startswith("$ ")]
+    example = re.search(r"```console\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1].splitlines()
+    output = shell(here, "".join(f"{line[2:]} || true\n" for line in example if line.startswith("$ "))).stdout
+    shown = [line.replace("examples/", "").split() for line in example if not line.startswith("$ ")]
     assert [line.split() for line in output.splitlines()[-len(shown):]] == shown
 
 
