@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a type */
 #define KERNEL32(type) __declspec(dllimport) type __stdcall
 
 struct overlapped {
