@@ -31,7 +31,7 @@ def test_a_crash_and_exit_process_are_exact(here, flags):
 def test_terminate_process_keeps_what_a_snapshot_has_seen(here):
     here.cc(CONTINUOUS, STEPS)
     process = here.start_ready("wine a.exe count 1000 ready hold count 5 terminate")
-    while not here.data_json("status")["profiles"][0]["functions_reached"] > 2:
+    while here.reported()["counted"] < 1000:
         time.sleep(0.02)
     assert release([process]) == [TERMINATED]
     here.run("wine a.exe")

@@ -2,6 +2,8 @@
 
 import json
 import re
+import time
+from pathlib import Path
 
 import pytest
 
@@ -23,17 +25,25 @@ int main(void) {
 """
 
 
+def idle(server):
+    """It says "ready" a few counts before it sleeps in its next read."""
+    while Path(f"/proc/{server.pid}/stat").read_text().rpartition(") ")[2][0] != "S":
+        time.sleep(0.001)
+    return server
+
+
 def ask(server, requests):
     for request in requests:
         print(request, end="", file=server.stdin, flush=True)
         assert server.stdout.readline() == "ready\n"
+        idle(server)
 
 
 @pytest.fixture(params=BOTH)
 def server(here, request):
     here.use(request.param).write("server.c", SERVER)
     here.cc(CONTINUOUS, "server.c -o server")
-    return here.start_ready("./server")
+    return idle(here.start_ready("./server"))
 
 
 def data_files(here):

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import CONTINUOUS, PROGRAMS, ROOT, need
+from harness import CONTINUOUS, FAULTED, PROGRAMS, ROOT, need
 
 EXE = ROOT / "build/windows/src/profcc.exe"
 AWKWARD = ["a b.c", "", '-DS="x y"', "C:\\dir with space\\", 'back\\"slash', "tab\there", "grüße 日本", "%PATH%", "a&b|c"]
@@ -57,3 +57,14 @@ def test_a_long_command_goes_through_a_response_file(here):
 
 def test_a_missing_compiler_is_named(here):
     assert "cannot find the compiler 'gcc-99'" in here.run("wine", EXE, "gcc-99 a.c", status=1, quiet=False).stderr
+
+
+def test_profcc_data_recovers_checks_and_cleans(here):
+    tool = EXE.with_name("profcc-data.exe")
+    here.use("x86_64-w64-mingw32-gcc").cc(CONTINUOUS, PROGRAMS / "windows_steps.c")
+    here.run("wine a.exe count 5 fault", status=FAULTED)
+    assert here.run("wine", tool, "recover").stdout == "Recovered 1 journal; 0 live, 0 skipped.\n"
+    assert here.gcov_count() == 5 and here.run("wine", tool, "check a.exe").stdout.startswith("Yes")
+    here.run("wine a.exe count 5 fault", status=FAULTED)
+    here.run("wine", tool, "clean")
+    assert here.files("*.gcda") + here.journals() == []
