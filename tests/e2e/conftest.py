@@ -1,3 +1,5 @@
+import contextlib
+import ctypes
 import os
 import shutil
 import signal
@@ -51,6 +53,18 @@ def open_to_all(here, shared, root):
             break
 
 
+@contextlib.contextmanager
+def fixed_addresses():
+    """Debian's Wine exits with 1 in one start of 8,000, when its heap lands on a page that it needs."""
+    no_randomisation = 0x40000
+    personality = ctypes.CDLL(None).personality
+    before = personality(no_randomisation)
+    try:
+        yield
+    finally:
+        personality(before)
+
+
 @pytest.fixture(scope="session")
 def wine_server(tmp_path_factory):
     """A Wine of this worker's own. Its server stays up, so that no test's pipes are held by it."""
@@ -62,7 +76,8 @@ def wine_server(tmp_path_factory):
     server = subprocess.Popen([need("wineserver"), "--foreground", "--persistent"], **quiet)
     try:
         time.sleep(0.5)  # or Wine would start a second server, which is not ours to stop
-        subprocess.run([need("wine"), "cmd", "/c", "exit"], check=True, timeout=300, **quiet)
+        with fixed_addresses():
+            subprocess.run([need("wine"), "cmd", "/c", "exit"], check=True, timeout=300, **quiet)
         assert server.poll() is None
         yield settings
     finally:
@@ -75,3 +90,5 @@ def wine_server(tmp_path_factory):
 def wine(here, wine_server):
     need("x86_64-w64-mingw32-gcc")
     here.environment.update(wine_server)
+    with fixed_addresses():
+        yield

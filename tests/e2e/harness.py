@@ -1,6 +1,7 @@
 """What every end-to-end test uses: real compilers, a scratch folder, and exact counts."""
 
 import contextlib
+import fcntl
 import json
 import os
 import pty
@@ -200,7 +201,15 @@ class Folder:
     def journals(self):
         return self.files("*.journal")
 
+    def await_unlocking(self):
+        """Wine's server frees a process's locks some milliseconds after the process has gone."""
+        for path in self.journals() + self.files():
+            with path.open("r+b") as file:
+                fcntl.lockf(file, fcntl.LOCK_EX)
+
     def data(self, *arguments, **options):
+        if "WINEPREFIX" in self.environment and all(process.poll() is not None for process in self.started):
+            self.await_unlocking()
         return self.run(DATA, *arguments, **options)
 
     def data_json(self, verb, *arguments, **options):
