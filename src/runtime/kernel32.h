@@ -28,6 +28,7 @@ struct found_file {
 KERNEL32(void *)
 AddVectoredExceptionHandler(uint32_t first, long(__stdcall *handler)(uint32_t *const *));
 KERNEL32(int) CloseHandle(intptr_t handle);
+KERNEL32(void) CloseThreadpoolTimer(void *timer);
 KERNEL32(int) CreateDirectoryW(const uint16_t *path, void *security);
 KERNEL32(intptr_t)
 CreateFileMappingW(intptr_t file, void *security, uint32_t protection, uint32_t size_high,
@@ -35,9 +36,9 @@ CreateFileMappingW(intptr_t file, void *security, uint32_t protection, uint32_t 
 KERNEL32(intptr_t)
 CreateFileW(const uint16_t *path, uint32_t access, uint32_t sharing, void *security,
             uint32_t disposition, uint32_t flags, intptr_t model);
-KERNEL32(intptr_t)
-CreateThread(void *security, size_t stack, uint32_t(__stdcall *start)(void *), void *argument,
-             uint32_t flags, uint32_t *id);
+KERNEL32(void *)
+CreateThreadpoolTimer(void(__stdcall *callback)(void *call, void *context, void *timer),
+                      void *context, void *environment);
 KERNEL32(int) DeleteFileW(const uint16_t *path);
 KERNEL32(int) FindClose(intptr_t search);
 KERNEL32(intptr_t) FindFirstFileW(const uint16_t *pattern, struct found_file *found);
@@ -80,15 +81,15 @@ KERNEL32(int)
 ReadFile(intptr_t file, void *to, uint32_t size, uint32_t *done, struct overlapped *start);
 KERNEL32(uint32_t) RemoveVectoredExceptionHandler(void *handler);
 KERNEL32(void) SetLastError(uint32_t code);
+KERNEL32(void) SetThreadpoolTimer(void *timer, const int64_t *due, uint32_t period, uint32_t slack);
 KERNEL32(void) Sleep(uint32_t milliseconds);
-KERNEL32(int) TerminateThread(intptr_t thread, uint32_t status);
 KERNEL32(int)
 UnlockFileEx(intptr_t file, uint32_t reserved, uint32_t size_low, uint32_t size_high,
              struct overlapped *start);
 KERNEL32(int) UnmapViewOfFile(const void *address);
 KERNEL32(void *) VirtualAlloc(void *address, size_t size, uint32_t kind, uint32_t protection);
 KERNEL32(int) VirtualFree(void *address, size_t size, uint32_t kind);
-KERNEL32(uint32_t) WaitForSingleObject(intptr_t object, uint32_t milliseconds);
+KERNEL32(void) WaitForThreadpoolTimerCallbacks(void *timer, int cancel_waiting);
 KERNEL32(int)
 WideCharToMultiByte(unsigned page, uint32_t flags, const uint16_t *wide, int length, char *text,
                     int size, const char *fallback, int *used_fallback);

@@ -1,5 +1,6 @@
 """MinGW gcc, by the snapshot mechanism, under Wine."""
 
+import subprocess
 import time
 
 import pytest
@@ -26,6 +27,16 @@ def test_a_crash_and_exit_process_are_exact(here, flags):
     assert here.reported()["counted"] == 3000
     exports = here.run("x86_64-w64-mingw32-objdump -p plugin.dll").stdout.split("[Ordinal/Name Pointer]")[1]
     assert "pcc_" not in exports and "gcov" not in exports.split("\n\n")[0] and "in_library" in exports
+
+
+def test_unloading_a_dll_leaves_the_loader_sound(here):
+    here.cc(CONTINUOUS, "-shared", PROGRAMS / "library.c", "-o plugin.dll")
+    here.cc("-shared", PROGRAMS / "windows_loader.c", "-o loader.dll")
+    here.cc(STEPS)
+    process = here.start("wine a.exe load loader.dll hold", stderr=subprocess.STDOUT,
+                         env={"WINEDEBUG": "-all,err+sync"})  # Wine then names a lock that is stuck
+    assert process.stdout.readline() == "ready\n" and release([process]) == [0]
+    assert here.journals() == [] and here.gcov_count("library_counted") == 3
 
 
 def test_terminate_process_keeps_what_a_snapshot_has_seen(here):

@@ -1,5 +1,5 @@
 /* The snapshot mechanism. Windows cannot map a file over a program's own data, so the counters are
- * copied to the journal: by a thread at intervals, on a fault, and at the end. */
+ * copied to the journal: by a timer at intervals, on a fault, and at the end. */
 #include "runtime/gcov/keeper.h"
 
 #include "runtime/kernel32.h"
@@ -13,7 +13,9 @@ enum {
     THREAD_ATTACH = 2
 };
 
-static intptr_t snapshot_thread;
+/* Not a thread of our own: under the loader's lock, an unloading DLL could neither wait for one to
+ * end, nor kill one that is queued for that lock. */
+static void *timer;
 static void *fault_handler;
 
 void pcc_keepers_do(enum keeper_request request)
@@ -21,14 +23,12 @@ void pcc_keepers_do(enum keeper_request request)
     pcc_keeper_do(request);
 }
 
-static uint32_t __stdcall take_snapshots(void *unused)
+static void __stdcall on_timer(void *call, void *context, void *source)
 {
-    (void)unused;
-    while (fault_handler) {
-        pcc_sleep(SNAPSHOT_MILLISECONDS);
-        pcc_keeper_do(KEEPER_SNAPSHOT);
-    }
-    return 0;
+    (void)call;
+    (void)context;
+    (void)source;
+    pcc_keeper_do(KEEPER_SNAPSHOT);
 }
 
 /* The program may yet handle the fault, so this only looks on. */
@@ -40,13 +40,12 @@ static long __stdcall on_fault(uint32_t *const *exception)
     return 0;
 }
 
-/* Under the loader's lock, a thread cannot end by itself. This one holds nothing while asleep. */
-static void end_thread(void)
+/* This drops the calls that have not begun, and waits only for those that have. */
+static void stop_timer(void)
 {
-    TerminateThread(snapshot_thread, 0);
-    WaitForSingleObject(snapshot_thread, 1000);
-    CloseHandle(snapshot_thread);
-    snapshot_thread = 0;
+    SetThreadpoolTimer(timer, NULL, 0, 0);
+    WaitForThreadpoolTimerCallbacks(timer, true);
+    CloseThreadpoolTimer(timer);
 }
 
 static void stop_counting(void)
@@ -55,8 +54,9 @@ static void stop_counting(void)
         return;
     if (pcc_process_is_ending())
         pcc_keeper_forget_threads();
+    else if (timer)
+        stop_timer();
     pcc_keeper_do(KEEPER_FINISH);
-    pcc_keeper_exclude(end_thread);
     RemoveVectoredExceptionHandler(fault_handler);
     fault_handler = NULL;
     if (pcc_module_is_unloading())
@@ -101,6 +101,12 @@ __attribute__((constructor(101))) static void start_counting(void)
         return;
     int saved = pcc_enter();
     fault_handler = AddVectoredExceptionHandler(1, on_fault);
-    snapshot_thread = CreateThread(NULL, 0, take_snapshots, NULL, 0, NULL);
+    timer = CreateThreadpoolTimer(on_timer, NULL, NULL);
+    static const int64_t first = -10000LL * SNAPSHOT_MILLISECONDS; /* from now, in 100 ns */
+    if (timer)
+        SetThreadpoolTimer(timer, &first, SNAPSHOT_MILLISECONDS, 0);
+    else
+        pcc_report("the snapshot timer", "cannot start", (int)GetLastError(),
+                   "TerminateProcess will lose this run's counts");
     pcc_leave(saved);
 }

@@ -228,14 +228,6 @@ void pcc_keeper_do(enum keeper_request request)
     pcc_leave(saved);
 }
 
-void pcc_keeper_exclude(void (*action)(void))
-{
-    bool entered = enter_keeper();
-    action();
-    if (entered)
-        leave_keeper();
-}
-
 void pcc_keeper_unload(void)
 {
     int saved = pcc_enter();

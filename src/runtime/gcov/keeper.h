@@ -21,9 +21,6 @@ void pcc_keeper_do(enum keeper_request request);
 /* Gives back all memory, once no code of the module can run any more. */
 void pcc_keeper_unload(void);
 
-/* Runs `action` at a moment when no other thread is in the keeper. */
-void pcc_keeper_exclude(void (*action)(void));
-
 /* For when every other thread has been ended, perhaps inside the keeper. */
 void pcc_keeper_forget_threads(void);
 
