@@ -91,6 +91,14 @@ static bool lacks_instrumentation(const struct facts *facts, const struct plan *
            text_matches(plan->command->words[job->arcs.index].text, "-f*-coverage");
 }
 
+/* Loop invariant motion would keep a loop's counts in registers, where a kill loses them. Without
+ * it, the other three passes each hold a copy in a register and store it every time round, which
+ * takes more instructions than adding to memory, and crowds out the program's own values. */
+static void keep_counts_in_memory(struct list *flags)
+{
+    list_add_words(flags, "-fno-tree-loop-im -fno-tree-pre -fno-predictive-commoning -fno-gcse-lm");
+}
+
 void plan_gcov(const struct facts *facts, struct plan *plan)
 {
     const struct job *job = &facts->job;
@@ -104,14 +112,13 @@ void plan_gcov(const struct facts *facts, struct plan *plan)
     if (job->compiles && lacks_instrumentation(facts, plan))
         list_add(&plan->compile_flags, "--coverage");
 
-    /* A link may generate code too, from LTO objects. Loop invariant motion would keep a loop's
-     * counts in registers, where a kill loses them; it stays on only for those who ask by name. */
+    /* A link may generate code too, from LTO objects. */
     struct list *flags = job->compiles ? &plan->compile_flags : &plan->link_flags;
     bool generates = !job->compiles || facts->demand != DEMAND_INPUTS;
     if (generates && plan->mechanism == MECHANISM_REMAP)
         list_add(flags, "-fdata-sections");
     if (generates && !job->loop_motion)
-        list_add(flags, "-fno-tree-loop-im");
+        keep_counts_in_memory(flags);
     if (job->links && job->partial_link) {
         /* gcc adds -lgcov even here, and the last link would then have two runtimes. */
         const char *empty = facts->workshop->file("libgcov.a", "!<arch>\n");
