@@ -25,7 +25,7 @@ if windows
   add_project_arguments('-D__USE_MINGW_ANSI_STDIO=1', language: 'c')
 endif
 
-yaml = dependency('yaml-0.1', include_type: 'system')
+yaml = dependency('yaml-0.1', include_type: 'system', static: get_option('static_yaml'))
 cjson = dependency('libcjson', include_type: 'system')
 includes = include_directories('src', 'include')
 

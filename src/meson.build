@@ -57,8 +57,10 @@ if windows
                                                  include_directories: include_directories('base'))
 endif
 
+# Binding every symbol at the start is quicker than one by one, in a process this short.
+bind_now = cc.get_supported_link_arguments('-Wl,-z,now')
 foreach name : ['profcc', 'profc++']
-  executable(name, 'driver/main.c', manifest,
+  executable(name, 'driver/main.c', manifest, link_args: bind_now,
              include_directories: includes, link_with: driver, install: true)
 endforeach
 executable('profcc-data', 'tool/main.c', tool_os, manifest,

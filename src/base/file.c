@@ -21,10 +21,13 @@ bool file_read(const char *path, size_t limit, struct bytes *content)
     FILE *stream = fopen(path, "rb");
     if (!stream)
         return false;
+    setbuf(stream, NULL);
     struct buffer buffer = {0};
-    char chunk[16384];
-    while (buffer.size <= limit && !feof(stream) && !ferror(stream))
-        buffer_add(&buffer, chunk, fread(chunk, 1, sizeof chunk, stream));
+    while (buffer.size <= limit && !feof(stream) && !ferror(stream)) {
+        size_t start = buffer.size;
+        buffer_add_zeros(&buffer, start / 2 + 128);
+        buffer.size = start + fread(buffer.data + start, 1, buffer.size - start, stream);
+    }
     bool failed = ferror(stream) != 0;
     int cause = failed ? errno : EFBIG;
     fclose(stream);

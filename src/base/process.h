@@ -32,9 +32,22 @@ enum capture {
     CAPTURE_BOTH = 3
 };
 
-/* Runs a command with empty input and collects the chosen streams. Returns its exit status,
- * 128 plus the signal that ended it, or -1 with errno set if it could not start. */
-int process_run(struct list command, enum capture streams, struct buffer *output);
+struct child {
+    intptr_t process, output;
+    int error; /* the errno, if it could not start */
+};
+
+/* Starts a command with empty input. Every child must be finished. */
+struct child process_start(struct list command, enum capture streams);
+
+/* Collects the chosen streams. Returns the exit status, 128 plus the signal that ended the child,
+ * or -1 with errno set if it could not start. */
+int process_finish(struct child child, struct buffer *output);
+
+static inline int process_run(struct list command, enum capture streams, struct buffer *output)
+{
+    return process_finish(process_start(command, streams), output);
+}
 
 /* Becomes the command: its status, signals and streams are this process's.
  * Returns only if it could not start, with errno set; E2BIG means that it is too long. */

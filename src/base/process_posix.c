@@ -85,11 +85,11 @@ static void read_all(int descriptor, struct buffer *output)
     }
 }
 
-int process_run(struct list command, enum capture streams, struct buffer *output)
+struct child process_start(struct list command, enum capture streams)
 {
     int ends[2];
     if (pipe(ends) != 0)
-        return -1;
+        return (struct child){.error = errno};
     fcntl(ends[0], F_SETFD, FD_CLOEXEC);
     fcntl(ends[1], F_SETFD, FD_CLOEXEC);
     posix_spawn_file_actions_t actions;
@@ -105,10 +105,19 @@ int process_run(struct list command, enum capture streams, struct buffer *output
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
     if (cause == 0)
-        read_all(ends[0], output);
+        return (struct child){.process = child, .output = ends[0]};
     close(ends[0]);
-    errno = cause;
-    return cause == 0 ? wait_for(child) : -1;
+    return (struct child){.error = cause};
+}
+
+int process_finish(struct child child, struct buffer *output)
+{
+    errno = child.error;
+    if (child.error)
+        return -1;
+    read_all((int)child.output, output);
+    close((int)child.output);
+    return wait_for((pid_t)child.process);
 }
 
 void process_replace(struct list command)

@@ -90,26 +90,38 @@ static DWORD wait_for(HANDLE child)
     return status;
 }
 
-int process_run(struct list command, enum capture streams, struct buffer *output)
+struct child process_start(struct list command, enum capture streams)
 {
     SECURITY_ATTRIBUTES inherited = {sizeof inherited, NULL, TRUE};
     HANDLE reader;
     HANDLE writer;
     if (!with_errno(CreatePipe(&reader, &writer, &inherited, 0)))
-        return -1;
+        return (struct child){.error = errno};
     SetHandleInformation(reader, HANDLE_FLAG_INHERIT, 0);
     HANDLE nothing = CreateFileA("NUL", GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE,
                                  &inherited, OPEN_EXISTING, 0, NULL);
     HANDLE child =
         start(command, nothing, streams & CAPTURE_OUTPUT ? writer : GetStdHandle(STD_OUTPUT_HANDLE),
               streams & CAPTURE_ERRORS ? writer : GetStdHandle(STD_ERROR_HANDLE));
+    int cause = errno;
     CloseHandle(nothing);
     CloseHandle(writer);
-    char chunk[16384];
-    for (DWORD size; child && ReadFile(reader, chunk, sizeof chunk, &size, NULL);)
-        buffer_add(output, chunk, size);
+    if (child)
+        return (struct child){.process = (intptr_t)child, .output = (intptr_t)reader};
     CloseHandle(reader);
-    return child ? (int)(wait_for(child) & INT_MAX) : -1;
+    return (struct child){.error = cause};
+}
+
+int process_finish(struct child child, struct buffer *output)
+{
+    errno = child.error;
+    if (child.error)
+        return -1;
+    char chunk[16384];
+    for (DWORD size; ReadFile((HANDLE)child.output, chunk, sizeof chunk, &size, NULL);)
+        buffer_add(output, chunk, size);
+    CloseHandle((HANDLE)child.output);
+    return (int)(wait_for((HANDLE)child.process) & INT_MAX);
 }
 
 /* Windows has no exec that keeps the status, so wait and pass it on. */

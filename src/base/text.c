@@ -10,12 +10,15 @@
 
 char *text_format(const char *format, ...)
 {
+    char brief[256];
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
+    int length = vsnprintf(brief, sizeof brief, format, arguments);
     va_end(arguments);
     if (length < 0)
         fail("text is too long to format");
+    if ((size_t)length < sizeof brief)
+        return text_copy(brief, (size_t)length);
     char *text = arena_allocate((size_t)length + 1, 1);
     va_start(arguments, format);
     vsnprintf(text, (size_t)length + 1, format, arguments);

@@ -12,7 +12,8 @@
 
 enum {
     CACHE_FORMAT_VERSION = 1,
-    ENTRY_MAX_BYTES = 16 << 20
+    ENTRY_MAX_BYTES = 16 << 20,
+    CHECKSUM_BYTES = 17
 };
 
 uint64_t cache_key_text(uint64_t key, const char *text)
@@ -59,42 +60,74 @@ static const char *choose_folder(void)
 
 const char *cache_path(uint64_t key, const char *name)
 {
-    return text_format("%s/v%d/%016" PRIx64 "/%s", path_absolute(choose_folder()),
-                       CACHE_FORMAT_VERSION, key, name);
+    static const char *folder;
+    if (!folder)
+        folder = path_absolute(choose_folder());
+    return text_format("%s/v%d/%016" PRIx64 "/%s", folder, CACHE_FORMAT_VERSION, key, name);
 }
 
+/* Every link checks the whole runtime. The processor works on the four lanes side by side. */
 static struct bytes checksum(struct bytes content)
 {
-    return text_bytes(text_format("%016" PRIx64 "\n", hash_bytes(0, content.data, content.size)));
+    uint64_t lanes[4] = {0};
+    uint64_t words[COUNT_OF(lanes)];
+    size_t at = 0;
+    for (; content.size - at >= sizeof words; at += sizeof words) {
+        memcpy(words, content.data + at, sizeof words);
+        for (size_t i = 0; i < COUNT_OF(lanes); i++)
+            lanes[i] = hash_number(lanes[i], words[i]);
+    }
+    uint64_t rest = hash_bytes(content.size, content.data + at, content.size - at);
+    return text_bytes(text_format("%016" PRIx64 "\n", hash_bytes(rest, lanes, sizeof lanes)));
 }
 
-static bool is_intact(const char *path, struct bytes content)
+static void publish(const char *path, struct bytes content)
 {
-    struct bytes sum;
-    return file_read(text_format("%s.sum", path), ENTRY_MAX_BYTES, &sum) &&
-           bytes_equal(sum, checksum(content));
+    if (!folder_make(path_folder(path), true) || !file_publish(path, content))
+        fail("cannot write %s: %s; set PROFCC_CACHE_DIR to another folder", path, strerror(errno));
 }
 
-bool cache_load(const char *path, struct bytes *content)
+/* Each word ends in a zero byte, and their checksum follows. */
+struct list cache_load_words(const char *path)
 {
-    return file_read(path, ENTRY_MAX_BYTES, content) && is_intact(path, *content);
+    struct list words = {0};
+    struct bytes file;
+    if (!file_read(path, ENTRY_MAX_BYTES, &file) || file.size < CHECKSUM_BYTES)
+        return words;
+    struct bytes content = bytes_slice(file, 0, file.size - CHECKSUM_BYTES);
+    if (!bytes_equal(bytes_slice(file, content.size, CHECKSUM_BYTES), checksum(content)))
+        return words;
+    const char *text = (const char *)content.data;
+    for (size_t at = 0; at < content.size; at += strlen(text + at) + 1)
+        list_add(&words, text + at);
+    return words;
+}
+
+void cache_store_words(const char *path, struct list words)
+{
+    struct buffer file = {0};
+    for (size_t i = 0; i < words.count; i++)
+        buffer_add(&file, words.items[i], strlen(words.items[i]) + 1);
+    buffer_add(&file, checksum(buffer_bytes(&file)).data, CHECKSUM_BYTES);
+    publish(path, buffer_bytes(&file));
 }
 
 bool cache_holds(const char *path)
 {
     struct bytes content;
+    struct bytes sum;
     if (!file_map(path, &content))
         return false;
-    bool intact = is_intact(path, content);
+    bool intact = file_read(text_format("%s.sum", path), ENTRY_MAX_BYTES, &sum) &&
+                  bytes_equal(sum, checksum(content));
     file_unmap(content);
     return intact;
 }
 
 void cache_store(const char *path, struct bytes content)
 {
-    if (!folder_make(path_folder(path), true) || !file_publish(path, content) ||
-        !file_publish(text_format("%s.sum", path), checksum(content)))
-        fail("cannot write %s: %s; set PROFCC_CACHE_DIR to another folder", path, strerror(errno));
+    publish(path, content);
+    publish(text_format("%s.sum", path), checksum(content));
 }
 
 intptr_t cache_lock(const char *path)

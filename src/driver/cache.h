@@ -13,11 +13,15 @@ uint64_t cache_key_list(uint64_t key, struct list words);
 uint64_t cache_key_file(uint64_t key, const char *path);
 
 /* The absolute path for an entry, whose folder may not exist yet. The cache is the first usable
- * of PROFCC_CACHE_DIR, the user's cache folder and a private temporary folder. */
+ * of PROFCC_CACHE_DIR, the user's cache folder and a private temporary folder. The first call
+ * chooses it, and must not be within an arena mark. */
 const char *cache_path(uint64_t key, const char *name);
 
-/* False unless the entry is exactly as cache_store left it. */
-bool cache_load(const char *path, struct bytes *content);
+/* Entries for profcc itself. The list is empty unless it is exactly as it was stored. */
+struct list cache_load_words(const char *path);
+void cache_store_words(const char *path, struct list words);
+
+/* Entries for other programs, whose checksum is in a second file. */
 bool cache_holds(const char *path);
 void cache_store(const char *path, struct bytes content);
 

@@ -1,7 +1,6 @@
 #include "driver/probe.h"
 
 #include "base/file.h"
-#include "base/json.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "base/quote.h"
@@ -133,46 +132,54 @@ static const char *stamp_files(struct list files)
     return text_format("%016" PRIx64, key);
 }
 
+/* The words of a cache entry. The paths of the configuration files come last. */
+enum {
+    KNOWN,
+    FAMILY,
+    VERSION,
+    TRIPLE,
+    RAW_FORMAT,
+    STAMP,
+    FIRST_FILE
+};
+
 static bool load(struct compiler *compiler, const char *path)
 {
-    struct bytes stored;
-    const cJSON *entry = cache_load(path, &stored) ? json_parse((const char *)stored.data) : NULL;
-    if (!entry)
+    struct list entry = cache_load_words(path);
+    if (entry.count < FIRST_FILE)
         return false;
-    struct list files = {0};
-    for (const cJSON *file = json_first(entry, "files"); file; file = file->next)
-        list_add(&files, file->valuestring);
-    if (!text_equal(stamp_files(files), json_text(entry, "stamp")))
+    struct list files = {entry.items + FIRST_FILE, entry.count - FIRST_FILE};
+    if (!text_equal(stamp_files(files), entry.items[STAMP]))
         return false;
-    compiler->known = cJSON_IsTrue(cJSON_GetObjectItem(entry, "known"));
-    compiler->family = text_equal(json_text(entry, "family"), "gcc") ? FAMILY_GCC : FAMILY_CLANG;
-    compiler->version = json_text(entry, "compiler_version");
+    compiler->known = text_equal(entry.items[KNOWN], "known");
+    compiler->family = text_equal(entry.items[FAMILY], "gcc") ? FAMILY_GCC : FAMILY_CLANG;
+    compiler->version = entry.items[VERSION];
     compiler->major = (int)strtol(compiler->version, NULL, 10);
-    compiler->triple = json_text(entry, "triple");
-    compiler->raw_format = (int)json_count_of(entry, "raw_format");
-    compiler->key = cache_key_text(compiler->key, (const char *)stored.data);
+    compiler->triple = entry.items[TRIPLE];
+    compiler->raw_format = (int)strtol(entry.items[RAW_FORMAT], NULL, 10);
+    compiler->key = cache_key_list(compiler->key, entry);
     return true;
 }
 
 static void store(struct compiler *compiler, const char *path, struct list files)
 {
-    cJSON *entry = json_object();
-    cJSON_AddBoolToObject(entry, "known", compiler->known);
-    json_add_text(entry, "family", family_names[compiler->family]);
-    json_add_text(entry, "compiler_version", compiler->version);
-    json_add_text(entry, "triple", compiler->triple);
-    cJSON_AddNumberToObject(entry, "raw_format", compiler->raw_format);
-    json_add_list(entry, "files", files);
-    json_add_text(entry, "stamp", stamp_files(files));
-    const char *text = cJSON_Print(entry);
-    cache_store(path, text_bytes(text));
-    compiler->key = cache_key_text(compiler->key, text);
+    const char *words[] = {[KNOWN] = compiler->known ? "known" : "unknown",
+                           [FAMILY] = family_names[compiler->family],
+                           [VERSION] = compiler->version,
+                           [TRIPLE] = compiler->triple,
+                           [RAW_FORMAT] = text_format("%d", compiler->raw_format),
+                           [STAMP] = stamp_files(files)};
+    struct list entry = {0};
+    list_extend(&entry, (struct list){words, COUNT_OF(words)});
+    list_extend(&entry, files);
+    cache_store_words(path, entry);
+    compiler->key = cache_key_list(compiler->key, entry);
 }
 
 const char *probe_compiler(struct compiler *compiler)
 {
     compiler->key = compiler_key(compiler);
-    const char *path = cache_path(compiler->key, "compiler.json");
+    const char *path = cache_path(compiler->key, "compiler");
     if (load(compiler, path))
         return NULL;
 
@@ -210,18 +217,18 @@ struct linker probe_linker(const struct compiler *compiler, struct list choice)
 {
     const char *path =
         cache_path(key_programs(cache_key_list(compiler->key, choice), "ld"), "linker");
-    struct bytes answer;
-    if (!cache_load(path, &answer)) {
+    struct list answer = cache_load_words(path);
+    if (!answer.count) {
         struct list command = compiler_command(compiler);
         list_extend(&command, choice);
         list_add_words(&command, "-v -Wl,--version");
         struct buffer output = {0};
         if (run_untranslated(command, &output) != 0)
             return (struct linker){.kind = LINKER_UNKNOWN};
-        answer = buffer_bytes(&output);
-        cache_store(path, answer);
+        list_add(&answer, buffer_text(&output));
+        cache_store_words(path, answer);
     }
-    const char *text = (const char *)answer.data;
+    const char *text = answer.items[0];
     const char *command = strstr(text, "\n \"");
     return (struct linker){linker_kind(text),
                            command ? quote_split(command, QUOTING_GNU).items[0] : NULL};

@@ -2,10 +2,11 @@
 #include "driver/target.h"
 
 #include "base/arena.h"
-#include "base/json.h"
 #include "base/process.h"
 #include "driver/cache.h"
 #include "driver/embedded.h"
+
+#include <stdlib.h>
 
 static void look_up(struct facts *facts)
 {
@@ -15,42 +16,57 @@ static void look_up(struct facts *facts)
     facts->row = triple_find_row(table, &facts->triple, facts->compiler.family);
 }
 
+/* The words of a cache entry: those of the row, then those of each compiler family. */
+enum {
+    TRIPLE,
+    FORMAT,
+    LINKER_STYLE,
+    PAGE,
+    ROW_WORDS
+};
+enum {
+    MECHANISM,
+    RUNTIME,
+    REASON,
+    FAMILY_WORDS
+};
+
 static bool load(struct facts *facts, const char *path)
 {
-    struct bytes stored;
-    const cJSON *entry = cache_load(path, &stored) ? json_parse((const char *)stored.data) : NULL;
-    if (!entry)
+    struct list entry = cache_load_words(path);
+    if (entry.count != ROW_WORDS + FAMILY_COUNT * FAMILY_WORDS)
         return false;
     struct row *row = arena_allocate(1, sizeof *row);
-    row->format = (enum format)json_count_of(entry, "format");
-    row->linker_style = (enum linker_style)json_count_of(entry, "linker_style");
-    row->page_size = (unsigned long)json_count_of(entry, "page_size");
-    for (enum family family = 0; family < FAMILY_COUNT; family++) {
-        const cJSON *support = cJSON_GetObjectItem(entry, family_names[family]);
-        row->support[family].mechanism = (enum mechanism)json_count_of(support, "mechanism");
-        row->support[family].runtime = (enum runtime)json_count_of(support, "runtime");
-        row->support[family].reason = json_text(support, "reason");
+    row->format = (enum format)strtoul(entry.items[FORMAT], NULL, 10);
+    row->linker_style = (enum linker_style)strtoul(entry.items[LINKER_STYLE], NULL, 10);
+    row->page_size = strtoul(entry.items[PAGE], NULL, 10);
+    for (size_t family = 0; family < FAMILY_COUNT; family++) {
+        const char **words = entry.items + ROW_WORDS + family * FAMILY_WORDS;
+        row->support[family].mechanism = (enum mechanism)strtoul(words[MECHANISM], NULL, 10);
+        row->support[family].runtime = (enum runtime)strtoul(words[RUNTIME], NULL, 10);
+        row->support[family].reason = words[REASON];
     }
     facts->row = row;
-    facts->triple.normal = json_text(entry, "triple");
+    facts->triple.normal = entry.items[TRIPLE];
     return true;
 }
 
 static void store(const struct facts *facts, const char *path)
 {
     const struct row *row = facts->row;
-    cJSON *entry = json_object();
-    json_add_text(entry, "triple", facts->triple.normal);
-    json_add_count(entry, "format", row->format);
-    json_add_count(entry, "linker_style", row->linker_style);
-    json_add_count(entry, "page_size", row->page_size);
-    for (enum family family = 0; family < FAMILY_COUNT; family++) {
-        cJSON *support = cJSON_AddObjectToObject(entry, family_names[family]);
-        json_add_count(support, "mechanism", row->support[family].mechanism);
-        json_add_count(support, "runtime", row->support[family].runtime);
-        json_add_text(support, "reason", row->support[family].reason);
+    const char *entry[ROW_WORDS + FAMILY_COUNT * FAMILY_WORDS] = {
+        [TRIPLE] = facts->triple.normal,
+        [FORMAT] = text_format("%d", (int)row->format),
+        [LINKER_STYLE] = text_format("%d", (int)row->linker_style),
+        [PAGE] = text_format("%lu", row->page_size)};
+    for (size_t family = 0; family < FAMILY_COUNT; family++) {
+        const struct support *support = &row->support[family];
+        const char **words = entry + ROW_WORDS + family * FAMILY_WORDS;
+        words[MECHANISM] = text_format("%d", (int)support->mechanism);
+        words[RUNTIME] = text_format("%d", (int)support->runtime);
+        words[REASON] = support->reason ? support->reason : "";
     }
-    cache_store(path, text_bytes(cJSON_PrintUnformatted(entry)));
+    cache_store_words(path, (struct list){entry, COUNT_OF(entry)});
 }
 
 void target_learn(struct facts *facts)
@@ -62,7 +78,7 @@ void target_learn(struct facts *facts)
         look_up(facts);
         return;
     }
-    const char *path = cache_path(facts->compiler.key ^ embedded_digest, "target.json");
+    const char *path = cache_path(facts->compiler.key ^ embedded_digest, "target");
     if (load(facts, path))
         return;
     look_up(facts);

@@ -38,8 +38,13 @@ static struct list compile_command(const struct facts *facts, const struct recip
     return command;
 }
 
-static struct member compile_member(const struct facts *facts, const struct recipe *recipe,
-                                    const char *folder, size_t index)
+static const char *object_path(const char *folder, size_t index)
+{
+    return text_format("%s/profcc%zu.o", folder, index);
+}
+
+static struct child start_member(const struct facts *facts, const struct recipe *recipe,
+                                 const char *folder, size_t index)
 {
     struct list sources = text_split(recipe->members.items[index], ' ');
     struct buffer unit = {0};
@@ -51,24 +56,27 @@ static struct member compile_member(const struct facts *facts, const struct reci
                             : text_format("#include \"%s\"\n", word));
     }
     const char *source = text_format("%s/profcc%zu.c", folder, index);
-    const char *object = text_format("%s/profcc%zu.o", folder, index);
     write_or_fail(source, buffer_bytes(&unit));
 
     struct list command = compile_command(facts, recipe);
     list_add(&command, text_format("-I%s/src", folder));
     list_add(&command, text_format("-I%s/include", folder));
     list_add_words(&command, "-x c -c -o");
-    list_add(&command, object);
+    list_add(&command, object_path(folder, index));
     list_add(&command, source);
-    struct buffer output = {0};
-    struct member member = {.name = path_base(object)};
-    if (process_run(command, CAPTURE_BOTH, &output) != 0 ||
-        !file_read(object, SIZE_MAX / 4, &member.content)) {
-        folder_remove(folder);
-        fail("cannot compile profcc's runtime for %s. Are the target's C headers installed?\n%s",
-             facts->triple.normal, buffer_text(&output));
-    }
-    return member;
+    return process_start(command, CAPTURE_BOTH);
+}
+
+/* The first member is most of the runtime, so the others are compiled in turn alongside it. */
+static bool compile_members(const struct facts *facts, const struct recipe *recipe,
+                            const char *folder, struct buffer *output)
+{
+    struct child first = start_member(facts, recipe, folder, 0);
+    bool compiled = true;
+    for (size_t i = 1; i < recipe->members.count && compiled; i++)
+        compiled = process_finish(start_member(facts, recipe, folder, i), output) == 0;
+    struct buffer same_again = {0};
+    return process_finish(first, compiled ? output : &same_again) == 0 && compiled;
 }
 
 static struct bytes build(const struct facts *facts, const struct recipe *recipe,
@@ -76,10 +84,18 @@ static struct bytes build(const struct facts *facts, const struct recipe *recipe
 {
     for (const struct embedded_file *file = embedded_files + 1; file->path; file++)
         write_or_fail(path_join(folder, file->path), file->content);
+    struct buffer output = {0};
+    bool built = compile_members(facts, recipe, folder, &output);
     struct archive archive = {0};
-    for (size_t i = 0; i < recipe->members.count; i++)
-        *ARENA_PUSH(archive.members, archive.count) = compile_member(facts, recipe, folder, i);
+    for (size_t i = 0; i < recipe->members.count && built; i++) {
+        struct member *member = ARENA_PUSH(archive.members, archive.count);
+        member->name = path_base(object_path(folder, i));
+        built = file_read(object_path(folder, i), SIZE_MAX / 4, &member->content);
+    }
     folder_remove(folder);
+    if (!built)
+        fail("cannot compile profcc's runtime for %s. Are the target's C headers installed?\n%s",
+             facts->triple.normal, buffer_text(&output));
     return archive_write(&archive);
 }
 

@@ -43,7 +43,7 @@ def test_the_plan_is_the_same_as_on_other_hosts(here):
         here.run("wine", EXE, "clang -c a.c @flags.rsp")
         flags = here.json("--explain --json x86_64-w64-mingw32")["compile_flags"]
         assert recorded(here) == ["-c", "a.c", "-Dé", *flags, ""]
-    assert len(list((here / "cäche").rglob("compiler.json"))) == 1
+    assert len(list((here / "cäche").rglob("compiler"))) == 1
     assert json.loads(here.run("wine", EXE, "--explain --json").stdout)["triple"] == "x86_64-w64-windows-gnu"
 
 
