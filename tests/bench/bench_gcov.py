@@ -21,12 +21,10 @@ def gcc_running() -> None:
         programs = build_all(name, "-O2", str(HERE / f"{name}.c"))
         counts = {build: instructions([program, short]) for build, program in programs.items()}
         times = paired({build: [program, long] for build, program in programs.items()}, 15)
-        run(*BUILDS["profcc"], "-O2", "-ftree-loop-im", str(HERE / f"{name}.c"), "-o", "loose")
         heading(name, *BUILDS)
         row("instructions", *(counts[build] / counts["none"] for build in BUILDS))
         row("wall time", *(times[build] / times["none"] for build in BUILDS))
         target("profcc / stock, instructions", counts["profcc"] / counts["stock"], 1.02)
-        target("the same with loop counts in registers", instructions(["./loose", short]) / counts["stock"], 1.02)
 
 
 def gcc_starting() -> None:

@@ -48,7 +48,7 @@ def starting() -> None:
     """Start-up plus exit of a repeat run."""
     sizes = (1, 10_000, 100_000)
     programs = {size: build_large(size) for size in sizes}
-    times = {size: paired({build: [path] for build, path in programs[size].items()}, 300) for size in sizes}
+    times = {size: paired({build: [path] for build, path in programs[size].items()}, 2000) for size in sizes}
     heading("start-up and exit, microseconds", *BUILDS)
     for size in sizes:
         row(f"{size} functions", *(round(times[size][build] * 1e6) for build in BUILDS))

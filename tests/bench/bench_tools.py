@@ -27,15 +27,18 @@ def driving() -> None:
     idle = compiler_that_does_nothing()
     Path("line.c").write_text("int main(void) { return 0; }\n")
     run(PROFCC, CLANG, *FLAGS, "-c", "line.c", "-o", "idle.o")
-    times = paired({"alone": [idle, "idle.o"], "passed through": [PROFCC, idle, "idle.c", "-c"],
-                    "compile": [PROFCC, idle, "idle.c", "-c", *FLAGS], "link": [PROFCC, idle, "idle.o", *FLAGS]}, 500)
+    Path("bare.c").write_text("#include <unistd.h>\nint main(int c, char **v) { return execv(v[1], v + 1); }\n")
+    run(GCC, "-O2", "bare.c", "-o", "bare")
+    times = paired({"alone": [idle, "idle.o"], "a wrapper that only execs": ["./bare", idle, "idle.o"],
+                    "passed through": [PROFCC, idle, "idle.c", "-c"],
+                    "compile": [PROFCC, idle, "idle.c", "-c", *FLAGS], "link": [PROFCC, idle, "idle.o", *FLAGS]}, 2000)
     heading("a compiler that does nothing", *times)
     row("microseconds", *(round(seconds * 1e6) for seconds in times.values()))
     target("milliseconds added to a command", (max(times.values()) - times["alone"]) * 1e3, 1)
 
     compile_it = [CLANG, *FLAGS, "-c", "line.c"]
     planned = json.loads(run(PROFCC, "--dry-run", "--json", *compile_it))["command"]
-    times = paired({"alone": planned, "profcc": [PROFCC, *compile_it]}, 200)
+    times = paired({"alone": planned, "profcc": [PROFCC, *compile_it]}, 1000)
     target("one-line clang compile, profcc / alone", times["profcc"] / times["alone"], 1.03)
 
 
