@@ -21,7 +21,7 @@ bool file_read(const char *path, size_t limit, struct bytes *content)
     FILE *stream = fopen(path, "rb");
     if (!stream)
         return false;
-    setbuf(stream, NULL);
+    setvbuf(stream, NULL, _IONBF, 0);
     struct buffer buffer = {0};
     while (buffer.size <= limit && !feof(stream) && !ferror(stream)) {
         size_t start = buffer.size;
