@@ -18,24 +18,19 @@ enum step {
     STEP_FAILED
 };
 
-/* What happened on the way, reported once the descriptors are closed: one of them may be 2. */
-static const char *claim_problem, *claim_outcome;
-static struct pcc_text claim_problem_path;
-
-static void remark(const struct claim *claim, const char *problem, const char *outcome)
+static void remark(struct claim *claim, const char *problem, const char *outcome)
 {
-    if (!claim_problem) {
-        claim_problem = problem;
-        claim_outcome = outcome;
-        pcc_text_set(&claim_problem_path, claim->path.bytes);
+    if (!claim->problem) {
+        claim->problem = problem;
+        claim->outcome = outcome;
+        pcc_text_set(&claim->problem_path, claim->path.bytes);
     }
 }
 
-void pcc_claim_report(void)
+void pcc_claim_report(const struct claim *claim)
 {
-    if (claim_problem)
-        pcc_report(claim_problem_path.bytes, claim_problem, 0, claim_outcome);
-    claim_problem = NULL;
+    if (claim->problem)
+        pcc_report(claim->problem_path.bytes, claim->problem, 0, claim->outcome);
 }
 
 static enum step failed(struct claim *claim, int error)
@@ -44,7 +39,7 @@ static enum step failed(struct claim *claim, int error)
     return STEP_FAILED;
 }
 
-static enum step use_another_name(const struct claim *claim, const char *problem)
+static enum step use_another_name(struct claim *claim, const char *problem)
 {
     if (!claim->name->pool)
         remark(claim, problem, "counts go to a numbered file beside it");
@@ -207,6 +202,7 @@ enum claim_result pcc_claim(struct claim *claim)
 {
     unsigned files = claim->name->pool ? claim->name->pool : 1;
     claim->error = 0;
+    claim->problem = NULL;
     claim->writer = claim->name->accumulates ? 0 : pcc_process_identity();
     enum step step = STEP_NEXT_NAME;
     for (unsigned index = 0; index < files + SPARE_NAMES && step <= STEP_NEXT_NAME && step;
@@ -220,7 +216,6 @@ enum claim_result pcc_claim(struct claim *claim)
     }
     if (step == STEP_DONE)
         return CLAIM_MADE;
-    claim_problem = NULL;
     if (step != STEP_FAILED)
         pcc_name_expand(claim->name, 0, &claim->path);
     return step == STEP_DISCARD ? CLAIM_DISCARD : CLAIM_FAILED;

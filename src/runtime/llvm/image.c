@@ -78,11 +78,11 @@ static void place_parts(size_t value_bytes)
     image->size = (size_t)pcc_round_up(image->values + value_bytes, page);
 }
 
-static inline bool has_counters_inside(const struct record *record)
+/* The top bit is set if the record's counters start before their section, or end after it. */
+static inline uint64_t overrun(const struct record *record, uint64_t counter_size)
 {
-    size_t offset = record_offset(record, record->counters, &pcc_sections.counters);
-    return offset <= pcc_sections.counters.size &&
-           counter_bytes(record->counter_count) <= pcc_sections.counters.size - offset;
+    uint64_t offset = record_offset(record, record->counters, &pcc_sections.counters);
+    return offset | (pcc_sections.counters.size - offset - counter_size * record->counter_count);
 }
 
 /* Which functions the loader bound elsewhere is part of a segment's content, if it has values. */
@@ -103,14 +103,20 @@ bool pcc_image_measure(void)
         return false;
     uint64_t hash = 0;
     size_t count = 0;
-    size_t value_bytes = 0;
+    uint64_t counter_size = counter_bytes(1);
+    uint64_t overruns = 0;
+    unsigned sites = 0;
     for (struct record *record = NULL; (record = next_record(record)); count++) {
-        if (!has_counters_inside(record))
-            return false;
+        overruns |= overrun(record, counter_size);
         hash = hash * 0x100000001b3U + record->name_hash + 3 * record->structure_hash +
                record->counter_count;
-        value_bytes += value_block_bytes(record);
+        sites |= any_sites(record);
     }
+    if (overruns >> 63)
+        return false;
+    size_t value_bytes = 0;
+    for (struct record *record = NULL; sites && (record = next_record(record));)
+        value_bytes += value_block_bytes(record);
     image->record_count = count;
     place_parts(value_bytes);
     uint64_t facts[] = {pcc_module_fingerprint(),

@@ -10,11 +10,11 @@ enum {
 };
 
 struct pcc_name {
-    struct pcc_text pattern; /* absolute, with only %p, %m and %% left to expand */
-    struct pcc_text anchor;  /* the folder that was put in front of a relative name */
     unsigned pool;           /* how many files %m may use; 0 without it */
     bool accumulates;        /* a new run adds to the file and does not replace it */
     bool says_continuous;    /* the pattern has %c */
+    struct pcc_text pattern; /* absolute, with only %p, %m and %% left to expand */
+    struct pcc_text anchor;  /* the folder that was put in front of a relative name */
 };
 
 /* A malformed pattern is reported, and default.profraw takes its place. */

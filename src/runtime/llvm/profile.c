@@ -98,7 +98,7 @@ void pcc_profile_adopt(struct claim *claim)
     if (!pcc_standby_count() && PCC_MAPS_IN_PLACE)
         pcc_release(profile->hold);
     profile->hold = pcc_hold(&claim->file);
-    pcc_claim_report();
+    pcc_claim_report(claim);
     if (error)
         pcc_report(profile->path.bytes, "cannot map the profile", error, "counts may be lost");
 }

@@ -5,8 +5,6 @@
 #include "runtime/llvm/claim.h"
 
 struct pcc_profile {
-    struct pcc_name name;
-    struct pcc_text path;
     char *view; /* the live segment, or NULL. Running functions hold addresses inside it */
     intptr_t hold;
     bool usable;   /* the module has counters, in a known format */
@@ -15,6 +13,9 @@ struct pcc_profile {
     /* Set before start-up by the runtime's optional parts. */
     bool explicit_build;
     void (*on_segment)(const char *segment); /* before it has new counts; NULL on unloading */
+
+    struct pcc_name name;
+    struct pcc_text path;
 };
 
 extern struct pcc_profile pcc_profile;

@@ -97,7 +97,7 @@ static inline size_t find_site(const struct record *record, size_t site, int *ki
 
 void pcc_values_write(char *segment, const struct record *record)
 {
-    if (!value_block_bytes(record))
+    if (!any_sites(record))
         return;
     uint32_t *block = (void *)(segment + record->values);
     block[0] = (uint32_t)value_block_bytes(record);

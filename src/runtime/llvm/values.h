@@ -24,14 +24,23 @@ static inline size_t kind_header_bytes(size_t sites)
     return 8 + (size_t)pcc_round_up(sites, 8);
 }
 
+/* Not zero if the function has a value site. */
+static inline unsigned any_sites(const struct record *record)
+{
+    unsigned any = 0;
+    for (int kind = 0; kind < VALUE_KINDS; kind++)
+        any |= record->sites[kind];
+    return any;
+}
+
 static inline size_t value_block_bytes(const struct record *record)
 {
-    size_t size = 0;
+    size_t size = 8;
     for (int kind = 0; kind < VALUE_KINDS; kind++)
         if (record->sites[kind])
             size += kind_header_bytes(record->sites[kind]) +
                     record->sites[kind] * slots_per_site(kind) * sizeof(struct profraw_value);
-    return size ? 8 + size : 0;
+    return any_sites(record) ? size : 0;
 }
 
 /* Addresses change from run to run, so the file knows a function by its offset in the module.
