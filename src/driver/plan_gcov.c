@@ -91,12 +91,16 @@ static bool lacks_instrumentation(const struct facts *facts, const struct plan *
            text_matches(plan->command->words[job->arcs.index].text, "-f*-coverage");
 }
 
-/* Loop invariant motion would keep a loop's counts in registers, where a kill loses them. Without
- * it, the other three passes each hold a copy in a register and store it every time round, which
- * takes more instructions than adding to memory, and crowds out the program's own values. */
 static void keep_counts_in_memory(struct list *flags)
 {
-    list_add_words(flags, "-fno-tree-loop-im -fno-tree-pre -fno-predictive-commoning -fno-gcse-lm");
+    /* This pass keeps a loop's counts in registers, where a kill loses them. */
+    list_add(flags, "-fno-tree-loop-im");
+    /* These split a loop into one that works, perhaps in memset, and one that counts. */
+    list_add_words(flags, "-fno-tree-loop-distribution -fno-tree-loop-distribute-patterns");
+    /* These hold a copy of each counter in a register and store it every time round, which takes
+     * more instructions than adding to memory. Predictive commoning does so too, but stays on:
+     * loops take up to a fifth more time without it. */
+    list_add_words(flags, "-fno-tree-pre -fno-gcse-lm");
 }
 
 void plan_gcov(const struct facts *facts, struct plan *plan)

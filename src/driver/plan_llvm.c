@@ -145,6 +145,24 @@ static void instrument_through_frontend(const struct facts *facts, struct plan *
         command_replace(plan->command, job->instrumentation_flags.items[i].start, NULL);
 }
 
+struct list plan_llvm_loop_options(const struct facts *facts)
+{
+    struct list options = {0};
+    /* Context-sensitive PGO instruments after the passes below. Without them its functions would
+     * not match those of the -fprofile-use build, so it takes the slower way. */
+    if (facts->job.context.choice == CHOICE_ON && facts->compiler.wide_atomics) {
+        list_add(&options, "instrprof-atomic-counter-update-all");
+        return options;
+    }
+    /* This pass keeps a counter in a register, where a kill loses it. */
+    list_add(&options, "disable-licm-promotion");
+    /* This makes it a sum, which the vectoriser of clang 15 and later stores only once. */
+    list_add(&options, "enable-load-in-loop-pre=false");
+    /* This does a loop's work in memset or memcpy, and its counting afterwards. */
+    list_add(&options, "disable-loop-idiom-all");
+    return options;
+}
+
 static void plan_compile(const struct facts *facts, struct plan *plan)
 {
     const struct job *job = &facts->job;
@@ -161,11 +179,12 @@ static void plan_compile(const struct facts *facts, struct plan *plan)
     if (plan_is_msvc(facts) && plan->runtime == RUNTIME_PROFCC)
         plan_llvm_embed_runtime(facts, plan);
     set_backend_option(facts, plan, RELOCATION, plan->relocation ? "" : NULL);
-
-    /* Each of these would keep a loop's counts in registers, where a kill loses them. The second
-     * turns a counter into a sum, which the vectoriser of clang 15 and later stores only once. */
-    set_backend_option(facts, plan, "disable-licm-promotion", "");
-    set_backend_option(facts, plan, "enable-load-in-loop-pre", "=false");
+    struct list loops = plan_llvm_loop_options(facts);
+    for (size_t i = 0; i < loops.count; i++) {
+        int length = (int)strcspn(loops.items[i], "=");
+        set_backend_option(facts, plan, text_format("%.*s", length, loops.items[i]),
+                           loops.items[i] + length);
+    }
     if (job_has_pgo(job))
         set_backend_option(facts, plan, "do-counter-promotion", "=false");
     /* The toolchain's continuous profiles are unreadable once they have a value site. */

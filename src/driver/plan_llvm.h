@@ -6,6 +6,9 @@
 
 #define RELOCATION "runtime-counter-relocation"
 
+/* The LLVM options, each NAME or NAME=VALUE, that keep a loop's counts up to date in memory. */
+struct list plan_llvm_loop_options(const struct facts *facts);
+
 /* Why this link cannot give the counters pages of their own, or NULL. */
 const char *plan_llvm_isolation_fault(const struct facts *facts);
 

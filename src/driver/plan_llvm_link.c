@@ -32,8 +32,9 @@ static void add_lto_option(const struct facts *facts, struct plan *plan, const c
 /* LTO optimises loops again, and is where context-sensitive PGO instruments. */
 static void plan_lto(const struct facts *facts, struct plan *plan)
 {
-    add_lto_option(facts, plan, "disable-licm-promotion");
-    add_lto_option(facts, plan, "enable-load-in-loop-pre=false");
+    struct list loops = plan_llvm_loop_options(facts);
+    for (size_t i = 0; i < loops.count; i++)
+        add_lto_option(facts, plan, loops.items[i]);
     if (facts->job.context.choice != CHOICE_ON)
         return;
     add_lto_option(facts, plan, "do-counter-promotion=false");

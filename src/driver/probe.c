@@ -113,6 +113,7 @@ static void read_answer(struct compiler *compiler, const char *answer)
     }
     compiler->triple = clang ? triple : gcc_triple(triple, answer);
     compiler->raw_format = clang ? ask_raw_format(compiler) : 0;
+    compiler->wide_atomics = macro_number(answer, "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_8") != 0;
 }
 
 static struct list configuration_files(const char *answer)
@@ -139,6 +140,7 @@ enum {
     VERSION,
     TRIPLE,
     RAW_FORMAT,
+    ATOMICS,
     STAMP,
     FIRST_FILE
 };
@@ -157,6 +159,7 @@ static bool load(struct compiler *compiler, const char *path)
     compiler->major = (int)strtol(compiler->version, NULL, 10);
     compiler->triple = entry.items[TRIPLE];
     compiler->raw_format = (int)strtol(entry.items[RAW_FORMAT], NULL, 10);
+    compiler->wide_atomics = text_equal(entry.items[ATOMICS], "wide");
     compiler->key = cache_key_list(compiler->key, entry);
     return true;
 }
@@ -168,6 +171,7 @@ static void store(struct compiler *compiler, const char *path, struct list files
                            [VERSION] = compiler->version,
                            [TRIPLE] = compiler->triple,
                            [RAW_FORMAT] = text_format("%d", compiler->raw_format),
+                           [ATOMICS] = compiler->wide_atomics ? "wide" : "narrow",
                            [STAMP] = stamp_files(files)};
     struct list entry = {0};
     list_extend(&entry, (struct list){words, COUNT_OF(words)});

@@ -16,7 +16,8 @@ struct compiler {
     int major; /* 0 if no compiler was asked */
     const char *version;
     const char *triple;
-    int raw_format; /* of the profiles that this clang's tools read; 0 if it would not say */
+    int raw_format;    /* of the profiles that this clang's tools read; 0 if it would not say */
+    bool wide_atomics; /* the target adds to eight bytes atomically without a library */
 };
 
 enum linker_kind {

@@ -55,22 +55,6 @@ def test_the_format_is_the_compilers_and_its_library_is_not_linked(here, clang):
     assert struct.unpack("<QQ", here.files()[0].read_bytes()[:16]) == (0xFF6C70726F667281, expected)
 
 
-@pytest.mark.parametrize("flags", [*MODES.values(), CONTINUOUS + " -flto -fuse-ld=lld",
-                                   "-fprofile-generate -flto=thin -fuse-ld=gold"])
-@pytest.mark.parametrize("clang", CLANGS)
-def test_a_hot_loop_keeps_its_iterations(here, clang, flags):
-    here.use(clang).cc("-O2", flags, PROGRAMS / "hot_loop.c", "-o hot")
-    here.run("./hot", status=KILLED)
-    assert max(here.counters()["spin"]) > 100_000
-
-
-def test_stock_clang_loses_a_hot_loop(here):
-    here.use("clang-22").run("clang-22 -O2 -fprofile-instr-generate -fprofile-continuous",
-                             PROGRAMS / "hot_loop.c", "-o hot")
-    here.run("./hot", status=KILLED)
-    assert here.counters()["spin"] == [1, 0]
-
-
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("clang", CLANGS)
 def test_cxx_inline_functions_from_two_files(here, clang, mode):

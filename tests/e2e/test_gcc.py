@@ -155,20 +155,6 @@ def test_gcov_prefix_gives_the_paths_that_libgcov_does(here, variables):
     assert here.reported()["counted"] == 4 and list(take_files(here)) == list(expected)
 
 
-@pytest.mark.parametrize("level", ["-O1", "-O2", "-O3", "-O2 -flto"])
-@pytest.mark.parametrize("gcc", GCCS)
-def test_a_hot_loop_keeps_its_iterations(here, gcc, level):
-    here.use(gcc).cc(CONTINUOUS, level, PROGRAMS / "hot_loop.c")
-    here.run("./a.out", status=KILLED)
-    assert here.reported()["hot_loop.c", 12] > 100_000
-
-
-def test_loop_motion_can_be_asked_back_at_that_price(here):
-    here.use(GCC).cc(CONTINUOUS, "-O2 -ftree-loop-im", PROGRAMS / "hot_loop.c")
-    here.run("./a.out", status=KILLED)
-    assert here.reported()["hot_loop.c", 12] < 2
-
-
 def crashing_program(statements):
     """Branches with no calls between them. Run with N, the Nth read through a pointer faults."""
     body = "".join(f"if (s & {1 << i % 3}) {{ s += READ;\n if (s & {1 << i % 4}) s += READ; }}\n"

@@ -5,7 +5,9 @@
 #include <string.h>
 
 #define RELOCATE "-mllvm -runtime-counter-relocation "
-#define LOOPS "-mllvm -disable-licm-promotion -mllvm -enable-load-in-loop-pre=false"
+#define LOOPS                                                                                      \
+    "-mllvm -disable-licm-promotion -mllvm -enable-load-in-loop-pre=false "                        \
+    "-mllvm -disable-loop-idiom-all"
 #define PGO_LOOPS LOOPS " -mllvm -do-counter-promotion=false"
 #define RUNTIME "-Wl,-u,pcc_llvm_runtime -Wl,-u,pcc_llvm_pages -Wl,RUNTIME"
 
@@ -78,7 +80,8 @@ static const struct {
      "refused: the runtime needs the C library, which this link leaves out"},
     {"x86_64-linux", 22, "a.o -flto -fuse-ld=lld",
      "-Wl,--build-id a.o -flto -fuse-ld=lld -Wl,-plugin-opt=-disable-licm-promotion "
-     "-Wl,-plugin-opt=-enable-load-in-loop-pre=false " RUNTIME " -Wl,--script=llvm.ld"},
+     "-Wl,-plugin-opt=-enable-load-in-loop-pre=false "
+     "-Wl,-plugin-opt=-disable-loop-idiom-all " RUNTIME " -Wl,--script=llvm.ld"},
     {"x86_64-linux", 12, "a.o", "refused: clang 12 is too old"},
     {"x86_64-linux", 24, "a.o -fprofile-generate", "a.o -fprofile-generate"},
     {"x86_64-linux", 24, "-c a.c -fprofile-generate",
