@@ -128,7 +128,8 @@ void plan_gcov(const struct facts *facts, struct plan *plan)
         const char *empty = facts->workshop->file("libgcov.a", "!<arch>\n");
         list_add(&plan->early_link_flags, text_format("-L%s", path_folder(empty)));
     } else if (job->links && !plan_gcov_link(facts, plan)) {
-        plan_refuse(plan, "profcc does not know how to give the counters pages with this linker",
-                    "link with -fuse-ld=bfd, gold, lld or mold");
+        plan_refuse(plan,
+                    "the linker does not run, or profcc cannot give the counters pages with it",
+                    "link with a working -fuse-ld=bfd, gold, lld or mold");
     }
 }
