@@ -17,11 +17,11 @@ static const char *backend_setting(const struct span *span, const char *name)
     return rest && (!*rest || *rest == '=') ? rest : NULL;
 }
 
-static bool user_disables_relocation(const struct job *job)
+static bool user_turns_off(const struct job *job, const char *name)
 {
     bool disabled = false;
     for (size_t i = 0; i < job->backend_options.count; i++) {
-        const char *setting = backend_setting(&job->backend_options.items[i], RELOCATION);
+        const char *setting = backend_setting(&job->backend_options.items[i], name);
         if (setting)
             disabled = text_matches_any(text_lower(setting), "=false =0");
     }
@@ -38,7 +38,7 @@ static const char *relocation_fault(const struct facts *facts)
                            job_has_pgo(job) ? "PGO instrumentation" : "--coverage");
     if (major && major <= 19 && job->mcdc)
         return text_format("clang %d does not relocate MC/DC bitmaps", major);
-    if (user_disables_relocation(job))
+    if (user_turns_off(job, RELOCATION))
         return "the command turns off -" RELOCATION;
     return NULL;
 }
@@ -148,6 +148,8 @@ static void instrument_through_frontend(const struct facts *facts, struct plan *
 struct list plan_llvm_loop_options(const struct facts *facts)
 {
     struct list options = {0};
+    if (user_turns_off(&facts->job, "disable-licm-promotion"))
+        return options;
     /* Context-sensitive PGO instruments after the passes below. Without them its functions would
      * not match those of the -fprofile-use build, so it takes the slower way. */
     if (facts->job.context.choice == CHOICE_ON && facts->compiler.wide_atomics) {
@@ -158,6 +160,8 @@ struct list plan_llvm_loop_options(const struct facts *facts)
     list_add(&options, "disable-licm-promotion");
     /* This makes it a sum, which the vectoriser of clang 15 and later stores only once. */
     list_add(&options, "enable-load-in-loop-pre=false");
+    /* It is a sum anyway where its value is known before the loop, as in one inlined twice. */
+    list_add_words(&options, "force-vector-width=1 force-vector-interleave=1");
     /* This does a loop's work in memset or memcpy, and its counting afterwards. */
     list_add(&options, "disable-loop-idiom-all");
     return options;
@@ -185,6 +189,8 @@ static void plan_compile(const struct facts *facts, struct plan *plan)
         set_backend_option(facts, plan, text_format("%.*s", length, loops.items[i]),
                            loops.items[i] + length);
     }
+    if (loops.count) /* a pragma that asks for vectorising must not fail a -Werror build */
+        list_add(&plan->compile_flags, "-Wno-pass-failed");
     if (job_has_pgo(job))
         set_backend_option(facts, plan, "do-counter-promotion", "=false");
     /* The toolchain's continuous profiles are unreadable once they have a value site. */

@@ -4,8 +4,7 @@ from pathlib import Path
 
 from measure import CLANG, HERE, PROFCC, WORKLOADS, Command, heading, instructions, paired, peak_kib, row, run, target
 
-LOOPS_IN_REGISTERS = ("-mllvm", "-disable-licm-promotion=false", "-mllvm", "-enable-load-in-loop-pre",
-                      "-mllvm", "-disable-loop-idiom-all=false")
+LOOPS_IN_REGISTERS = ("-mllvm", "-disable-licm-promotion=false")
 BUILDS: dict[str, Command] = {
     "none": [CLANG],
     "exit-time": [CLANG, "-fprofile-instr-generate=exit-%m.profraw"],

@@ -46,6 +46,31 @@ def test_every_shape_of_loop_counts_as_it_works(here, clang, flags):
     assert wrong([max(counters[name]) for name in NAMES], unrolled) == {}
 
 
+@pytest.mark.parametrize("pragma", ["", "omp simd", "clang loop vectorize(enable)"])
+@pytest.mark.parametrize("flags", CLANG_MODES)
+@pytest.mark.parametrize("clang", CLANGS)
+def test_a_loop_that_invites_vectorising_builds_silently_and_counts(here, clang, flags, pragma):
+    source = here.write("twice.c", f"""#include <sys/mman.h>
+        __attribute__((always_inline)) static inline void add(int *to, long n) {{
+            #pragma {pragma}
+            for (long i = 0; i < n; i++) to[i] += 3; }}
+        __attribute__((noinline)) void twice(int *restrict to, long n) {{ add(to, 512); add(to + 512, n); }}
+        int main(int argc, char **argv) {{
+            int *memory = mmap(0, 8 * {ITERATIONS}, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+            mprotect(memory, 4 * {ITERATIONS}, PROT_READ | PROT_WRITE);
+            twice(memory, argc * {ITERATIONS}); }}""")
+    here.use(clang).cc("-O2 -fopenmp-simd", flags, source, quiet="-flto" not in flags)  # LTO's linker warns
+    here.run("./a.out", status=-signal.SIGSEGV)
+    counters = here.counters()
+    assert abs(sum(counters.get("add", []) + counters["twice"]) - ITERATIONS) <= 16
+
+
+def test_promotion_can_be_asked_back_at_that_price(here):
+    here.cc(CONTINUOUS, "-O2 -mllvm -disable-licm-promotion=false", PROGRAMS / "hot_loop.c")
+    here.run("./a.out", status=KILLED)
+    assert here.counters()["spin"] == [1, 0]
+
+
 def test_stock_clang_loses_a_hot_loop(here):
     here.use("clang-22").run("clang-22 -O2 -fprofile-instr-generate -fprofile-continuous",
                              PROGRAMS / "hot_loop.c", "-o hot")

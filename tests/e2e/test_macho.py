@@ -46,4 +46,4 @@ def test_the_binary_is_ready_for_the_toolchains_runtime(here, clang, arch, flags
     code = here.cc(target, flags, "-O2 -fno-unroll-loops -S -emit-llvm -o - main.c").stdout.split("define")[1]
     loops = [block for block in code.split("\n\n")[1:]
              if (label := re.match(r"(\w+):", block)) and re.search(rf"label %{label[1]}\b", block)]
-    assert loops and all(re.search(r"store .*__profc_", block) for block in loops)
+    assert loops and all(re.search(r"(store|atomicrmw add) .*__profc_", block) for block in loops)

@@ -7,7 +7,8 @@
 #define RELOCATE "-mllvm -runtime-counter-relocation "
 #define LOOPS                                                                                      \
     "-mllvm -disable-licm-promotion -mllvm -enable-load-in-loop-pre=false "                        \
-    "-mllvm -disable-loop-idiom-all"
+    "-mllvm -force-vector-width=1 -mllvm -force-vector-interleave=1 "                              \
+    "-mllvm -disable-loop-idiom-all -Wno-pass-failed"
 #define PGO_LOOPS LOOPS " -mllvm -do-counter-promotion=false"
 #define RUNTIME "-Wl,-u,pcc_llvm_runtime -Wl,-u,pcc_llvm_pages -Wl,RUNTIME"
 
@@ -59,7 +60,10 @@ static const struct {
     {"x86_64-linux", 22, "-c a.c -fprofile-instr-generate=p",
      "-c a.c -fprofile-instr-generate=p%c " RELOCATE LOOPS},
     {"x86_64-linux", 22, "-c a.c -fprofile-instr-generate=%cp " RELOCATE LOOPS,
-     "-c a.c -fprofile-instr-generate=%cp " RELOCATE LOOPS},
+     "-c a.c -fprofile-instr-generate=%cp " RELOCATE LOOPS " -Wno-pass-failed"},
+    {"x86_64-linux", 22, "-c a.c -fprofile-instr-generate=%c -mllvm -disable-licm-promotion=0",
+     "-c a.c -fprofile-instr-generate=%c -mllvm -disable-licm-promotion=0 -mllvm "
+     "-runtime-counter-relocation"},
     {"x86_64-linux", 14, "-c a.c -fprofile-instr-generate= " RELOCATE RELOCATE "-O2",
      "-c a.c -fprofile-instr-generate=default_%m.profraw%c " RELOCATE "-O2 " LOOPS},
     {"x86_64-linux", 22,
@@ -80,7 +84,8 @@ static const struct {
      "refused: the runtime needs the C library, which this link leaves out"},
     {"x86_64-linux", 22, "a.o -flto -fuse-ld=lld",
      "-Wl,--build-id a.o -flto -fuse-ld=lld -Wl,-plugin-opt=-disable-licm-promotion "
-     "-Wl,-plugin-opt=-enable-load-in-loop-pre=false "
+     "-Wl,-plugin-opt=-enable-load-in-loop-pre=false -Wl,-plugin-opt=-force-vector-width=1 "
+     "-Wl,-plugin-opt=-force-vector-interleave=1 "
      "-Wl,-plugin-opt=-disable-loop-idiom-all " RUNTIME " -Wl,--script=llvm.ld"},
     {"x86_64-linux", 12, "a.o", "refused: clang 12 is too old"},
     {"x86_64-linux", 24, "a.o -fprofile-generate", "a.o -fprofile-generate"},
