@@ -30,6 +30,11 @@ KILLED = -9
 TERMINATED, FAULTED = 42, 5  # as Wine reports windows_steps.c's deaths
 DEATHS = {"kill": KILLED, "segv": -11, "abort": -6, "_exit": 0, "exit": 0}
 
+# Wine's own words: on a fault, and when any program exits while a thread is still starting, which
+# may cut the line short.
+WINE_NOISE = re.compile(r"^wine: Unhandled .*\n|wine client error:[0-9a-f]+: |"
+                        r"sendmsg: (Socket operation on non-socket|Bad file descriptor)\n")
+
 
 def missing(what):
     if os.environ.get("CI"):
@@ -110,7 +115,7 @@ class Folder:
                                 text=True, errors="replace", timeout=300, **options)
         story = f"{' '.join(words(*command))[:2000]}\n{result.stdout[-3000:]}\n{result.stderr[-3000:]}"
         assert status is None or result.returncode == status, story
-        assert not quiet or re.sub(r"^wine: Unhandled .*\n", "", result.stderr) == "", story
+        assert not quiet or WINE_NOISE.sub("", result.stderr) == "", story
         return result
 
     def start(self, *command, env=None, **options):
