@@ -155,6 +155,14 @@ def test_a_program_and_its_dll_share_a_long_unicode_name(here):
     assert here.files() == [here / name] and (here.count(), here.count("library_counted")) == (2, 3)
 
 
+def test_a_name_from_one_variable_expands_another(here):
+    here.cc(link("lld"), CONTINUOUS, STEPS)
+    # Set from inside, since Debian's Wine looks for its server in the host's TMPDIR.
+    here.run("wine cmd /c set TMPDIR=scratch&& a.exe count 4 terminate", status=TERMINATED,
+             env=named("%t/in-%t.profraw"))
+    assert here.files() == [here / "scratch/in-scratch.profraw"] and here.count() == 4
+
+
 def test_a_rebuilt_program_gets_a_new_file(here):
     for constant in 7, 8:
         here.write("main.c", f"int main(int c, char **v) {{ return c > 1 ? {constant} : 0; }}")

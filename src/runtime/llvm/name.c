@@ -80,10 +80,13 @@ static const char *reduce(struct pcc_name *name, const char *pattern, struct pcc
 
 void pcc_name_parse(struct pcc_name *name, const char *pattern)
 {
+    static struct pcc_text given;
     static struct pcc_text reduced;
-    const char *problem = reduce(name, pattern, &reduced);
+    pcc_text_set(&given, pattern); /* it may be a variable's text, which %t would overwrite */
+    const char *problem =
+        given.overflow ? "the name is too long" : reduce(name, given.bytes, &reduced);
     if (problem) {
-        pcc_report(pattern, problem, 0, "using default.profraw");
+        pcc_report(given.bytes, problem, 0, "using default.profraw");
         reduce(name, "default.profraw", &reduced);
     }
     /* Anchor it now, since the program may change folder before it forks. */
