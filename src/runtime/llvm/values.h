@@ -35,12 +35,12 @@ static inline unsigned any_sites(const struct record *record)
 
 static inline size_t value_block_bytes(const struct record *record)
 {
-    size_t size = 8;
+    size_t size = 0;
     for (int kind = 0; kind < VALUE_KINDS; kind++)
         if (record->sites[kind])
             size += kind_header_bytes(record->sites[kind]) +
                     record->sites[kind] * slots_per_site(kind) * sizeof(struct profraw_value);
-    return any_sites(record) ? size : 0;
+    return size ? 8 + size : 0;
 }
 
 /* Addresses change from run to run, so the file knows a function by its offset in the module.
