@@ -32,8 +32,8 @@ DEATHS = {"kill": KILLED, "segv": -11, "abort": -6, "_exit": 0, "exit": 0}
 
 # Wine's own words: on a fault, and when any program exits while a thread is still starting, which
 # may cut the line short.
-WINE_NOISE = re.compile(r"^wine: Unhandled .*\n|wine client error:[0-9a-f]+: |"
-                        r"sendmsg: (Socket operation on non-socket|Bad file descriptor)\n")
+WINE_NOISE = re.compile(r"^wine: Unhandled .*\n|wine client error:[0-9a-f]+: "
+                        r"(sendmsg: (Socket operation on non-socket|Bad file descriptor)\n)*")
 
 
 def missing(what):
