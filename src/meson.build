@@ -37,11 +37,11 @@ driver = static_library('driver',
 tool_sources = files(
   'format/flow.c', 'format/gcda.c', 'format/journal.c', 'runtime/gcov/fold.c', 'runtime/text.c',
   'tool/arguments.c', 'tool/binaries.c', 'tool/check.c', 'tool/clean.c', 'tool/collect_gcov.c',
-  'tool/collect_llvm.c', 'tool/counts.c', 'tool/coverage.c', 'tool/helpers.c', 'tool/indexing.c',
-  'tool/inspect.c', 'tool/inventory.c', 'tool/journals.c', 'tool/lcov.c', 'tool/listing.c',
-  'tool/merge.c', 'tool/modules.c', 'tool/notes.c', 'tool/output.c', 'tool/profile.c',
-  'tool/recover.c', 'tool/regions.c', 'tool/report.c', 'tool/snapshot.c', 'tool/status.c',
-  'tool/summary.c', 'tool/terminal.c', 'tool/units.c', 'tool/watch.c',
+  'tool/collect_llvm.c', 'tool/counts.c', 'tool/coverage.c', 'tool/dying.c', 'tool/helpers.c',
+  'tool/indexing.c', 'tool/inspect.c', 'tool/inventory.c', 'tool/journals.c', 'tool/lcov.c',
+  'tool/listing.c', 'tool/merge.c', 'tool/modules.c', 'tool/notes.c', 'tool/output.c',
+  'tool/profile.c', 'tool/recover.c', 'tool/regions.c', 'tool/report.c', 'tool/snapshot.c',
+  'tool/status.c', 'tool/summary.c', 'tool/terminal.c', 'tool/units.c', 'tool/watch.c',
 )
 system = host_machine.system()
 tool_os = files('tool/os_portable.c')

@@ -9,7 +9,8 @@ struct host {
     const char *folder_separators;
     const char *absolute_patterns; /* for text_matches_any */
     const char *program_suffix;
-    char search_separator; /* between the folders of PATH */
+    const char *process_table; /* the folder that may describe each process, or NULL */
+    char search_separator;     /* between the folders of PATH */
     bool windows_quoting;
 };
 extern const struct host host;

@@ -20,6 +20,7 @@ const struct host host = {
     .folder_separators = "/",
     .absolute_patterns = "/*",
     .program_suffix = "",
+    .process_table = "/proc",
     .search_separator = ':',
 };
 

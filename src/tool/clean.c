@@ -125,7 +125,7 @@ static void print(const struct cleaning *cleaning)
 
 int verb_clean(const struct arguments *arguments)
 {
-    struct cleaning cleaning = {.data = inventory_take(arguments, arguments->paths),
+    struct cleaning cleaning = {.data = inventory_take_data(arguments),
                                 .dry_run = argument(arguments, OPTION_DRY_RUN) != NULL};
     const struct inventory *data = &cleaning.data;
     for (size_t i = 0; i < data->profiles.count; i++)

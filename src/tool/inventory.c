@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "format/journal.h"
 #include "runtime/os.h"
+#include "tool/dying.h"
 #include "tool/output.h"
 
 #include <errno.h>
@@ -128,6 +129,13 @@ struct inventory inventory_take(const struct arguments *arguments, struct list p
     list_sort(&inventory.journals);
     list_sort(&inventory.counts);
     inventory.has_gcc_data = inventory.counts.count || inventory.journals.count;
+    return inventory;
+}
+
+struct inventory inventory_take_data(const struct arguments *arguments)
+{
+    struct inventory inventory = inventory_take(arguments, arguments->paths);
+    dying_await_writers(inventory.profiles, inventory.journals);
     return inventory;
 }
 

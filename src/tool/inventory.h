@@ -22,6 +22,9 @@ struct inventory {
  * and no folder that profcc-data made. */
 struct inventory inventory_take(const struct arguments *arguments, struct list paths);
 
+/* What a verb works on: the files under its paths, once their dying writers have let go. */
+struct inventory inventory_take_data(const struct arguments *arguments);
+
 /* Adds the .gcda files that are in the folders by now, perhaps for a second time. */
 void inventory_recount(struct inventory *inventory);
 

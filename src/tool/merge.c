@@ -158,7 +158,7 @@ static const char *merge_gcov(struct inventory *data, const char *output)
 
 int verb_merge(const struct arguments *arguments)
 {
-    struct inventory data = inventory_take(arguments, arguments->paths);
+    struct inventory data = inventory_take_data(arguments);
     inventory_require_data(&data);
     struct list found = {0};
     list_extend(&found, data.counts);

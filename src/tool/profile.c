@@ -91,6 +91,8 @@ static uint64_t read_note(struct segment *segment, struct bytes note)
     segment->creator = NOTE_NUMBER(creator);
     segment->runs_started = NOTE_NUMBER(runs_started);
     segment->runs_finished = NOTE_NUMBER(runs_finished);
+    segment->writer_id = (uint32_t)bytes_number(note, offsetof(struct profile_note, writer_id), 4,
+                                                segment->big_endian);
     segment->compiler =
         bytes_field(note, offsetof(struct profile_note, compiler), NOTE_COMPILER_BYTES);
     segment->module = bytes_field(note, offsetof(struct profile_note, module), NOTE_MODULE_BYTES);

@@ -7,7 +7,7 @@
 
 int verb_recover(const struct arguments *arguments)
 {
-    struct inventory data = inventory_take(arguments, arguments->paths);
+    struct inventory data = inventory_take_data(arguments);
     struct recovery recovery = journals_recover(&data, true);
     if (argument(arguments, OPTION_JSON)) {
         cJSON *document = json_document();

@@ -69,7 +69,7 @@ int verb_report(const struct arguments *arguments)
     double least = argument_number(arguments, OPTION_FAIL_UNDER, 0, 100, 0);
     if (argument(arguments, OPTION_JSON) && argument(arguments, OPTION_SHOW))
         fail("--show prints text; for each line's count in a form for programs, use --lcov");
-    struct inventory data = inventory_take(arguments, arguments->paths);
+    struct inventory data = inventory_take_data(arguments);
     struct coverage coverage = collect(&data);
     if (argument(arguments, OPTION_LCOV))
         write_lcov(&coverage, argument(arguments, OPTION_LCOV));

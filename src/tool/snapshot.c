@@ -95,7 +95,7 @@ static size_t copy_units(struct inventory *data, const char *folder)
 int verb_snapshot(const struct arguments *arguments)
 {
     const char *output = argument(arguments, OPTION_OUTPUT);
-    struct inventory data = inventory_take(arguments, arguments->paths);
+    struct inventory data = inventory_take_data(arguments);
     const char *folder = output_start_folder(output, "snapshot");
     size_t copies = copy_profiles(&data, folder);
     copies += copy_units(&data, folder);

@@ -122,7 +122,7 @@ static void print_table(struct rows rows)
 
 int verb_status(const struct arguments *arguments)
 {
-    struct inventory data = inventory_take(arguments, arguments->paths);
+    struct inventory data = inventory_take_data(arguments);
     struct rows rows = {0};
     for (size_t i = 0; i < data.profiles.count; i++)
         add_profile(&rows, &data, &data.profiles.items[i]);
