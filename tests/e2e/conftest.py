@@ -75,7 +75,8 @@ def wine_server(tmp_path_factory):
              "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     server = subprocess.Popen([need("wineserver"), "--foreground", "--persistent"], **quiet)
     try:
-        time.sleep(0.5)  # or Wine would start a second server, which is not ours to stop
+        while server.poll() is None and not os.path.exists(f"/proc/{server.pid}/cwd/socket"):
+            time.sleep(0.01)  # or Wine would start a second server, which is not ours to stop
         with fixed_addresses():
             subprocess.run([need("wine"), "cmd", "/c", "exit"], check=True, timeout=300, **quiet)
         assert server.poll() is None

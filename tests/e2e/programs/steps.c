@@ -25,6 +25,7 @@ static volatile long sink;
 static char *self;
 static void *plugin;
 static int errno_at_start;
+static _Atomic int plugin_reached;
 
 __attribute__((noinline)) void counted(void)
 {
@@ -62,6 +63,8 @@ static void count_in_threads(char *calls)
 
 static void *call_plugin_for_ever(void *function)
 {
+    ((void (*)(long))function)(1);
+    plugin_reached = 1;
     ((void (*)(long))function)(-1);
     return NULL;
 }
@@ -186,7 +189,9 @@ static int step_without_value(const char *step)
     } else if (!strcmp(step, "plugin-thread")) {
         pthread_t thread;
         pthread_create(&thread, NULL, call_plugin_for_ever, dlsym(plugin, "in_library"));
-        usleep(20000);
+        do
+            usleep(20000);
+        while (!plugin_reached);
 #endif
     } else {
         return 0;
