@@ -254,11 +254,15 @@ class Folder:
         return json.loads(self.llvm_cov("export", binary))["data"][0]
 
 
+def end_input(process):
+    process.stdin.close()
+    process.stdin = None  # or communicate() would flush it
+
+
 def release(processes):
     """Ends the "hold" step of each process, and gives their statuses."""
     for process in processes:
-        process.stdin.close()
-        process.stdin = None
+        end_input(process)
     return [process.wait() for process in processes]
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BOTH, CONTINUOUS, GCC, PROGRAMS
+from harness import BOTH, CONTINUOUS, GCC, PROGRAMS, end_input
 
 
 def await_first_thread(process):
@@ -15,8 +15,7 @@ def await_first_thread(process):
 
 
 def leave(process):
-    process.stdin.close()
-    process.stdin = None
+    end_input(process)
     await_first_thread(process)
 
 

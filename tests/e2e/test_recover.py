@@ -8,7 +8,7 @@ import struct
 
 import pytest
 
-from harness import BUILD, CONTINUOUS, DATA, GCC, GCCS, KILLED, PROGRAMS, release
+from harness import BUILD, CONTINUOUS, DATA, GCC, GCCS, KILLED, PROGRAMS, end_input, release
 
 
 @pytest.fixture(autouse=True)
@@ -208,8 +208,7 @@ def test_many_live_children_do_not_hide_the_dead(here):
     process = here.start_ready("./steps fork 60 count 1 hold end fork 1",
                                "fork 1 count 1 _exit end wait " * 400, "ready end hold")
     assert len(here.journals()) < 100
-    process.stdin.close()
-    process.stdin = None
+    end_input(process)
     assert process.stdout.read() == "" and here.count() == 460
 
 
