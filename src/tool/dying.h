@@ -1,5 +1,5 @@
 /* kill returns, and pipes close, before the kernel has freed a process's memory and with it the
- * locks that mark its files as live. For a large process that takes seconds. */
+ * locks that mark its files as live. The more memory, the longer that takes. */
 #ifndef TOOL_DYING_H
 #define TOOL_DYING_H
 
