@@ -1,41 +1,43 @@
-base = static_library('base',
-  'base/arena.c', 'base/file.c', 'base/json.c', 'base/message.c', 'base/path.c', 'base/quote.c',
-  'base/text.c', f'base/file_@os@.c', f'base/process_@os@.c', f'base/unicode_@os@.c',
-  'binary/archive.c', 'binary/bytes.c', 'binary/coff.c', 'binary/elf.c', 'binary/needs.c',
+base_sources = files(
+  'base/arena.c', 'base/file.c', 'base/json.c', 'base/message.c', 'base/path.c', 'base/programs.c',
+  'base/quote.c', 'base/text.c',
+  'binary/archive.c', 'binary/bytes.c', 'binary/coff.c', 'binary/dependencies.c', 'binary/elf.c',
   'binary/object.c',
+)
+base = static_library('base', base_sources,
+  f'base/file_@os@.c', f'base/process_@os@.c', f'base/unicode_@os@.c',
   include_directories: includes, dependencies: cjson,
 )
 
-subdir('runtime')
-
-# The table comes first: see driver/embedded.h.
-embedded_paths = ['data/targets.yaml', 'include/profcc/profcc.h']
-foreach path : runtime_paths
-  embedded_paths += 'src' / path
-endforeach
-embedded_inputs = []
-foreach path : embedded_paths
-  embedded_inputs += files('..' / path)
-endforeach
+# The runtime is not built here. The driver embeds what runtime/sources.txt lists, and the user's
+# compiler builds it.
 embed = executable('embed', '../scripts/embed.c', include_directories: includes, native: true)
 embedded = custom_target('embedded',
   output: 'embedded.c',
-  command: [embed, '@OUTPUT@', meson.project_source_root(), embedded_paths],
-  depend_files: embedded_inputs,
+  depfile: 'embedded.d',
+  command: [embed, '@OUTPUT@', '@DEPFILE@', meson.project_source_root()],
 )
 
-driver = static_library('driver',
-  'driver/build.c', 'driver/cache.c', 'driver/classify.c', 'driver/command.c', 'driver/explain.c',
-  'driver/inputs.c', 'driver/options.c', 'driver/plan.c', 'driver/plan_gcov.c',
-  'driver/plan_llvm.c', 'driver/plan_llvm_link.c', 'driver/probe.c', 'driver/repair.c',
-  'driver/request.c', 'driver/stand_in.c', 'driver/table.c', 'driver/target.c',
-  'driver/triple.c', 'driver/workshop.c', embedded,
+driver_sources = files(
+  'driver/build.c', 'driver/explain.c',
+  'driver/command/classify.c', 'driver/command/command.c', 'driver/command/inputs.c',
+  'driver/command/options.c', 'driver/command/request.c',
+  'driver/plan/clang_gcov.c', 'driver/plan/gcc.c', 'driver/plan/gcc_objects.c',
+  'driver/plan/link.c', 'driver/plan/link_gcov.c', 'driver/plan/link_llvm.c', 'driver/plan/llvm.c',
+  'driver/plan/llvm_options.c', 'driver/plan/make.c', 'driver/plan/plan.c',
+  'driver/storage/cache.c',
+  'driver/target/probe.c', 'driver/target/table.c', 'driver/target/target.c',
+  'driver/target/triple.c',
+  'driver/toolchain/linker_wrapper.c', 'driver/toolchain/repair.c', 'driver/toolchain/toolchain.c',
+)
+driver = static_library('driver', driver_sources, embedded,
   include_directories: includes, dependencies: [yaml, cjson], link_with: base,
 )
 
-# profcc-data folds journals with the runtime's own code, and takes the same locks.
 tool_sources = files(
-  'format/flow.c', 'format/gcda.c', 'format/journal.c', 'runtime/gcov/fold.c', 'runtime/text.c',
+  'format/flow.c', 'format/gcda.c', 'format/journal.c',
+  'journal/fold.c',
+  'os/report.c', 'os/text.c',
   'tool/arguments.c', 'tool/binaries.c', 'tool/check.c', 'tool/clean.c', 'tool/collect_gcov.c',
   'tool/collect_llvm.c', 'tool/counts.c', 'tool/coverage.c', 'tool/dying.c', 'tool/helpers.c',
   'tool/indexing.c', 'tool/inspect.c', 'tool/inventory.c', 'tool/journals.c', 'tool/lcov.c',
@@ -44,9 +46,9 @@ tool_sources = files(
   'tool/status.c', 'tool/summary.c', 'tool/terminal.c', 'tool/units.c', 'tool/watch.c',
 )
 system = host_machine.system()
-tool_os = files('tool/os_portable.c')
+tool_os = files('os/portable.c')
 if system in ['linux', 'windows']
-  tool_os = files(f'runtime/os_@system@.c', f'runtime/replace_@system@.c')
+  tool_os = files(f'os/@system@.c', f'os/replace_@system@.c')
 endif
 tool = static_library('tool', tool_sources,
                       include_directories: includes, dependencies: cjson, link_with: base)

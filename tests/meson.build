@@ -10,7 +10,7 @@ if check.found() and not windows
     include_directories: includes, dependencies: [check, cjson], link_with: [driver, tool],
   )
   test('unit', unit_tests, timeout: 300)
-  executable('profcc-data-portable', '../src/tool/main.c', '../src/tool/os_portable.c',
+  executable('profcc-data-portable', '../src/tool/main.c', '../src/os/portable.c',
              include_directories: includes, link_with: tool)
 endif
 

@@ -1,4 +1,4 @@
-/* File names as text, and the search for programs. */
+/* File names as text. */
 #ifndef BASE_PATH_H
 #define BASE_PATH_H
 
@@ -28,8 +28,5 @@ const char *path_shared_folder(const char *folder, const char *path);
 
 /* The base name in lower case, less any ".exe". */
 const char *path_program_name(const char *path);
-
-/* Every executable file that `name` could mean, in PATH order. Symbolic links are not resolved. */
-struct list path_find_programs(const char *name);
 
 #endif

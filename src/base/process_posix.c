@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/programs.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -53,7 +54,7 @@ const char *process_own_path(const char *invoked)
     ssize_t length = readlink("/proc/self/exe", own, sizeof own);
     if (length > 0)
         return text_copy(own, (size_t)length);
-    struct list found = path_find_programs(invoked);
+    struct list found = programs_find(invoked);
     return found.count ? file_real_path(found.items[0]) : invoked;
 }
 

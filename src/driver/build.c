@@ -2,9 +2,10 @@
 
 #include "base/json.h"
 #include "base/process.h"
-#include "driver/inputs.h"
-#include "driver/target.h"
-#include "driver/workshop.h"
+#include "driver/command/inputs.h"
+#include "driver/plan/make.h"
+#include "driver/target/target.h"
+#include "driver/toolchain/toolchain.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -68,11 +69,11 @@ static void report_outcome(const struct facts *facts, const struct plan *plan)
     if (plan->mechanism != MECHANISM_NONE)
         return;
     if (facts->demand == DEMAND_EXPLICIT)
-        fail("no continuous profile for %s: %s; %s", facts->triple.normal, plan->reason,
+        fail("no continuous profile for %s: %s; %s", facts->target.triple.normal, plan->reason,
              plan->way_out);
     if (facts->job.links)
-        warn("counts will not survive a kill on %s: %s; %s", facts->triple.normal, plan->reason,
-             plan->way_out);
+        warn("counts will not survive a kill on %s: %s; %s", facts->target.triple.normal,
+             plan->reason, plan->way_out);
 }
 
 /* gcc takes a profile from a killed run for a corrupt one, unless it is told to correct it. */
@@ -97,7 +98,7 @@ static struct plan plan_command(struct facts *facts, struct command *command)
     if (facts->demand == DEMAND_NONE ||
         (facts->demand == DEMAND_INPUTS && !(facts->input_traits & INPUT_COUNTERS)))
         return (struct plan){.reason = "the command needs no continuous profile"};
-    target_learn(facts);
+    facts->target = target_learn(&facts->compiler);
     struct plan plan = plan_make(facts, command);
     report_outcome(facts, &plan);
     return plan;
@@ -115,7 +116,7 @@ static void show(const struct request *request, const struct facts *facts, const
     cJSON_AddBoolToObject(document, "compiles", facts->job.compiles);
     cJSON_AddBoolToObject(document, "links", facts->job.links);
     cJSON_AddBoolToObject(document, "continuous", plan->mechanism != MECHANISM_NONE);
-    json_add_text(document, "triple", facts->triple.normal);
+    json_add_text(document, "triple", facts->target.triple.normal);
     json_add_text(document, "mechanism", mechanism_names[plan->mechanism]);
     json_add_text(document, "runtime", runtime_names[plan->runtime]);
     json_add_text(document, "reason", plan->reason);
@@ -171,7 +172,7 @@ void build(const struct request *request)
 
     struct facts facts = {.job = classify(&command, syntax),
                           .own_path = request->own_path,
-                          .workshop = &real_workshop};
+                          .toolchain = &real_toolchain};
     facts.compiler = (struct compiler){
         .path = compiler, .syntax = syntax, .target_flags = facts.job.target_flags};
     consume_own_flags(&facts.job, &command);

@@ -3,7 +3,7 @@
 #ifndef DRIVER_BUILD_H
 #define DRIVER_BUILD_H
 
-#include "driver/request.h"
+#include "driver/command/request.h"
 
 /* With ACTION_RUN, this does not return. */
 void build(const struct request *request);

@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "base/path.h"
-#include "driver/plan.h"
+#include "driver/plan/make.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -19,10 +19,10 @@ struct answer {
     struct plan compile, link;
 };
 
-static const char *name_runtime(const struct facts *facts, const struct recipe *recipe)
+static const char *name_runtime(const struct facts *facts, const struct runtime_recipe *recipe)
 {
     (void)facts;
-    return path_join("<cache>", recipe->name);
+    return path_join("<cache>", recipe->archive);
 }
 
 static const char *name_file(const char *name, const char *content)
@@ -39,13 +39,13 @@ static struct linker assume_linker(const struct facts *facts)
 
 static struct plan plan_example(struct facts *facts, const char *example)
 {
-    static const struct workshop names_only = {name_runtime, name_file, assume_linker};
+    static const struct toolchain names_only = {name_runtime, name_file, assume_linker};
     const char *error;
     struct command command = command_expand(text_split(example, ' '), QUOTING_GNU, &error);
     facts->job = classify(&command, facts->compiler.syntax);
     facts->demand = DEMAND_EXPLICIT;
     facts->own_path = "<profcc>";
-    facts->workshop = &names_only;
+    facts->toolchain = &names_only;
     struct plan plan = plan_make(facts, &command);
     plan.command = NULL;
     list_extend(&plan.early_link_flags, plan.link_flags);
@@ -56,8 +56,8 @@ static struct plan plan_example(struct facts *facts, const char *example)
 static struct answer answer_for(const struct table *table, struct triple triple,
                                 struct compiler compiler)
 {
-    struct answer answer = {.facts = {.compiler = compiler, .triple = triple}};
-    answer.facts.row = triple_find_row(table, &triple, compiler.family);
+    struct answer answer = {.facts = {.compiler = compiler, .target.triple = triple}};
+    answer.facts.target.row = triple_find_row(table, &triple, compiler.family);
     answer.compile = plan_example(&answer.facts, "-c main.c");
     answer.link = plan_example(&answer.facts, "main.o");
     return answer;
@@ -65,7 +65,8 @@ static struct answer answer_for(const struct table *table, struct triple triple,
 
 static enum tested tested_of(const struct answer *answer)
 {
-    const struct support *support = &answer->facts.row->support[answer->facts.compiler.family];
+    const struct support *support =
+        &answer->facts.target.row->support[answer->facts.compiler.family];
     return answer->compile.runtime == support->runtime ? support->tested : TESTED_NOT;
 }
 
@@ -74,8 +75,8 @@ static void print_json(const struct answer *answer)
     const struct facts *facts = &answer->facts;
     const struct plan *plan = &answer->compile;
     cJSON *document = json_document();
-    json_add_text(document, "triple", facts->triple.normal);
-    json_add_text(document, "object_format", format_names[facts->row->format]);
+    json_add_text(document, "triple", facts->target.triple.normal);
+    json_add_text(document, "object_format", format_names[facts->target.row->format]);
     json_add_text(document, "compiler", family_names[facts->compiler.family]);
     json_add_text(document, "compiler_version", facts->compiler.version);
     cJSON_AddBoolToObject(document, "supported", plan->mechanism != MECHANISM_NONE);
@@ -87,16 +88,16 @@ static void print_json(const struct answer *answer)
     json_add_text(document, "reason", plan->reason);
     json_add_list(document, "compile_flags", plan->compile_flags);
     json_add_list(document, "link_flags", answer->link.link_flags);
-    json_add_text(document, "row", facts->row->name);
+    json_add_text(document, "row", facts->target.row->name);
     json_add_text(document, "row_source",
-                  text_format("%s:%zu", facts->row->file, facts->row->line));
+                  text_format("%s:%zu", facts->target.row->file, facts->target.row->line));
     json_print(document);
 }
 
 static void print_text(const struct answer *answer)
 {
     const struct compiler *compiler = &answer->facts.compiler;
-    const struct row *row = answer->facts.row;
+    const struct row *row = answer->facts.target.row;
     const struct plan *plan = &answer->compile;
     bool supported = plan->mechanism != MECHANISM_NONE;
     printf("\n%s%s: %s\n", family_names[compiler->family],
@@ -153,7 +154,7 @@ void explain(const struct request *request)
         print_json(&answer);
         return;
     }
-    printf("%s (%s)\n", triple.normal, format_names[answer.facts.row->format]);
+    printf("%s (%s)\n", triple.normal, format_names[answer.facts.target.row->format]);
     for (int family = 0; family < FAMILY_COUNT; family++) {
         struct compiler other = {.known = true, .family = family};
         answer = answer_for(table, triple, other.family == compiler.family ? compiler : other);

@@ -2,7 +2,7 @@
 #ifndef DRIVER_EXPLAIN_H
 #define DRIVER_EXPLAIN_H
 
-#include "driver/request.h"
+#include "driver/command/request.h"
 
 void explain(const struct request *request);
 void list_targets(const struct request *request);

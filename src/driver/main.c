@@ -1,6 +1,6 @@
 #include "driver/build.h"
 #include "driver/explain.h"
-#include "driver/stand_in.h"
+#include "driver/toolchain/linker_wrapper.h"
 
 #include <stdio.h>
 
@@ -38,7 +38,7 @@ int main(int argc, char **argv)
     if (argc < 1)
         fail("started without a program name");
     struct list words = {(const char **)argv, (size_t)argc};
-    stand_in_if_asked(words);
+    wrap_linker_if_asked(words);
     struct request request = request_parse(words);
     switch (request.action) {
     case ACTION_HELP:

@@ -36,14 +36,14 @@ struct graph {
     long budget;
 };
 
-static size_t room_for(size_t notes_size)
+static size_t room_for(size_t gcno_size)
 {
-    return notes_size / 8 + 3; /* an arc takes 8 bytes there, and a block has one */
+    return gcno_size / 8 + 3; /* an arc takes 8 bytes there, and a block has one */
 }
 
-size_t pcc_flow_scratch_size(size_t notes_size)
+size_t pcc_flow_scratch_size(size_t gcno_size)
 {
-    return room_for(notes_size) * (sizeof(struct arc) + sizeof(struct block));
+    return room_for(gcno_size) * (sizeof(struct arc) + sizeof(struct block));
 }
 
 static bool add_arc(struct graph *graph, uint32_t from, uint32_t to, uint32_t flags)
@@ -58,13 +58,13 @@ static bool add_arc(struct graph *graph, uint32_t from, uint32_t to, uint32_t fl
 }
 
 /* Reads the records that follow a function's, and leaves the reader at the next function. */
-static bool read_graph(struct graph *graph, struct gcov_reader *notes)
+static bool read_graph(struct graph *graph, struct gcov_reader *gcno)
 {
     struct gcov_record record;
     bool whole = true;
     graph->arc_count = graph->block_count = 0;
-    const unsigned char *before = notes->at;
-    for (; pcc_gcov_next(notes, &record) && record.tag != TAG_FUNCTION; before = notes->at) {
+    const unsigned char *before = gcno->at;
+    for (; pcc_gcov_next(gcno, &record) && record.tag != TAG_FUNCTION; before = gcno->at) {
         if (!record.data || record.size < 4)
             continue;
         uint32_t first = gcov_word(record.data);
@@ -74,11 +74,11 @@ static bool read_graph(struct graph *graph, struct gcov_reader *notes)
             whole &= add_arc(graph, first, gcov_word(record.data + at),
                              gcov_word(record.data + at + 4) & (ARC_DERIVED | ARC_FAKE));
     }
-    notes->at = before;
+    gcno->at = before;
     return whole && add_arc(graph, EXIT_BLOCK, ENTRY_BLOCK, ARC_DERIVED | ARC_RETURN);
 }
 
-static void note_unknown(struct graph *graph, uint32_t index, uint32_t step)
+static void count_unknown(struct graph *graph, uint32_t index, uint32_t step)
 {
     const struct arc *arc = &graph->arcs[index];
     graph->blocks[arc->from].unknown += step;
@@ -103,7 +103,7 @@ static bool solve(struct graph *graph, const struct gcov_record *counters)
         graph->blocks[i].surplus = graph->blocks[i].unknown = graph->blocks[i].unknown_arcs = 0;
     for (uint32_t i = 0; i < graph->arc_count; i++) {
         if (graph->arcs[i].flags & ARC_DERIVED) {
-            note_unknown(graph, i, 1);
+            count_unknown(graph, i, 1);
             unknown++;
         } else if (counted++ < counters->size / 8) {
             set_count(graph, &graph->arcs[i], gcov_counter(counters, counted - 1));
@@ -113,7 +113,7 @@ static bool solve(struct graph *graph, const struct gcov_record *counters)
         for (uint32_t leaf = start; graph->blocks[leaf].unknown == 1; unknown--) {
             const struct block *block = &graph->blocks[leaf];
             struct arc *arc = &graph->arcs[block->unknown_arcs];
-            note_unknown(graph, block->unknown_arcs, UINT32_MAX);
+            count_unknown(graph, block->unknown_arcs, UINT32_MAX);
             set_count(graph, arc, arc->from == leaf ? block->surplus : 0 - block->surplus);
             leaf = arc->from == leaf ? arc->to : arc->from;
         }
@@ -205,28 +205,28 @@ static void store_counts(const struct graph *graph, unsigned char *counters)
 }
 
 /* Both files have their functions in one order, as a rule, so the search seldom starts over. */
-static bool find_function(struct graph *graph, struct gcov_reader *notes,
-                          const unsigned char *first, uint32_t identity)
+static bool find_function(struct graph *graph, struct gcov_reader *gcno, const unsigned char *first,
+                          uint32_t identity)
 {
     struct gcov_record record;
-    for (int pass = 0; pass < 2; pass++, notes->at = first)
-        while (graph->budget-- > 0 && pcc_gcov_next(notes, &record))
+    for (int pass = 0; pass < 2; pass++, gcno->at = first)
+        while (graph->budget-- > 0 && pcc_gcov_next(gcno, &record))
             if (record.tag == TAG_FUNCTION && record.data && record.size >= 4 &&
                 gcov_word(record.data) == identity)
                 return true;
     return false;
 }
 
-size_t pcc_flow_repair(unsigned char *data, size_t data_size, const void *notes, size_t notes_size,
+size_t pcc_flow_repair(unsigned char *data, size_t data_size, const void *gcno, size_t gcno_size,
                        void *scratch)
 {
     struct gcov_reader counts;
     struct gcov_reader graphs;
     if (!pcc_gcov_open(&counts, GCDA_MAGIC, data, data_size) ||
-        !pcc_gcov_open(&graphs, GCNO_MAGIC, notes, notes_size) ||
+        !pcc_gcov_open(&graphs, GCNO_MAGIC, gcno, gcno_size) ||
         counts.header.stamp != graphs.header.stamp)
         return 0;
-    size_t room = room_for(notes_size);
+    size_t room = room_for(gcno_size);
     struct graph graph = {scratch, (void *)((struct arc *)scratch + room), room, 0, 0, STEP_BUDGET};
     const unsigned char *first = graphs.at;
     size_t changed = 0;

@@ -7,11 +7,11 @@
 #include "format/gcda.h"
 
 /* How much scratch memory pcc_flow_repair needs for a .gcno of this size. */
-size_t pcc_flow_scratch_size(size_t notes_size);
+size_t pcc_flow_scratch_size(size_t gcno_size);
 
 /* Changes counters in `data`, a .gcda, until no arc that a report shows is negative. Does nothing
- * unless `notes` is its .gcno. Returns how many functions it changed. */
-size_t pcc_flow_repair(unsigned char *data, size_t data_size, const void *notes, size_t notes_size,
+ * unless `gcno` is its .gcno. Returns how many functions it changed. */
+size_t pcc_flow_repair(unsigned char *data, size_t data_size, const void *gcno, size_t gcno_size,
                        void *scratch);
 
 #endif

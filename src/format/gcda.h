@@ -1,7 +1,10 @@
-/* gcc's data (.gcda) and notes (.gcno) files, as gcc 11 to 16 write them. Both are rows of 32-bit
- * words in the writer's byte order. This code is part of the runtime, so it uses no library. */
+/* gcc's counts (.gcda) and flow graphs (.gcno), as the gccs of versions.h write them. Both are rows
+ * of 32-bit words in the writer's byte order. This code is part of the runtime, so it uses no
+ * library. */
 #ifndef FORMAT_GCDA_H
 #define FORMAT_GCDA_H
+
+#include "format/versions.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -16,8 +19,6 @@
 #define TAG_SUMMARY 0xa1000000U
 
 enum {
-    GCC_OLDEST = 11,
-    GCC_NEWEST = 16,
     GCOV_KINDS = 10,
     GCOV_LARGEST_FILE = 1 << 30,
     KIND_ARCS = 0,

@@ -19,7 +19,7 @@ enum {
 /* A journal's locks. Whoever folds a dead one takes the second, and then the first. */
 enum {
     LOCK_JOURNAL_WRITER = 0,
-    LOCK_JOURNAL_FOLDER = 1
+    LOCK_JOURNAL_FOLDING = 1
 };
 
 enum journal_phase {

@@ -1,8 +1,11 @@
-/* LLVM's raw profile, formats 7 to 11, and the note that profcc keeps in its padding.
+/* LLVM's raw profile, and the note that profcc keeps in its padding.
  * docs/formats.md describes both. Numbers are in the byte order of the program that wrote them. */
 #ifndef FORMAT_PROFRAW_H
 #define FORMAT_PROFRAW_H
 
+#include "format/versions.h"
+
+#include <stddef.h>
 #include <stdint.h>
 
 #define PROFRAW_MAGIC_64 UINT64_C(0xff6c70726f667281)
@@ -16,11 +19,6 @@
 #define PROFRAW_TEMPORAL (UINT64_C(1) << 63)
 
 #define DEFAULT_PROFILE_NAME "default_%m.profraw"
-
-enum {
-    PROFRAW_OLDEST = 7,
-    PROFRAW_NEWEST = 11
-};
 
 /* The header's 64-bit words, in file order. */
 enum profraw_field {
@@ -64,6 +62,61 @@ static inline unsigned profraw_word(int format, int field)
     for (int earlier = 0; earlier < field; earlier++)
         index += (unsigned)profraw_has_field(format, earlier);
     return index;
+}
+
+#define PROFRAW_VALUE_KINDS(format) ((format) >= 10 ? 3 : 2)
+
+/* A function's record, in memory and in the file. Each field comes with the first format that has
+ * it, and is aligned to its own width; the record is padded to 8 bytes.
+ * - `counters` and `bitmap` are relative to the record from format 8 on.
+ * - `values` is the runtime's to use: in memory, the offset of the record's block in the segment.
+ */
+#define PROFRAW_RECORD(NUMBER, POINTER, NUMBER_PER_VALUE_KIND)                                     \
+    NUMBER(7, name_hash, 64)                                                                       \
+    NUMBER(7, structure_hash, 64)                                                                  \
+    POINTER(7, counters)                                                                           \
+    POINTER(11, uniform_counters)                                                                  \
+    POINTER(9, bitmap)                                                                             \
+    POINTER(7, function)                                                                           \
+    POINTER(7, values)                                                                             \
+    NUMBER(7, counter_count, 32)                                                                   \
+    NUMBER_PER_VALUE_KIND(7, sites, 16)                                                            \
+    NUMBER(11, wave_size, 16)                                                                      \
+    NUMBER(9, bitmap_bytes, 32)
+
+/* The offset of each field, for a reader of any format. A field that the format lacks has 0. */
+struct profraw_record_layout {
+#define OFFSET(since, name) size_t name;
+#define SIZED_OFFSET(since, name, bits) OFFSET(since, name)
+    PROFRAW_RECORD(SIZED_OFFSET, OFFSET, SIZED_OFFSET)
+#undef OFFSET
+#undef SIZED_OFFSET
+    size_t size;
+};
+
+static inline size_t profraw_place_field(size_t *end, size_t width, size_t count)
+{
+    size_t offset = (*end + width - 1) / width * width;
+    *end = offset + width * count;
+    return offset;
+}
+
+static inline struct profraw_record_layout profraw_record_layout(int format, size_t pointer_bytes)
+{
+    struct profraw_record_layout layout;
+    size_t end = 0;
+#define PLACE(since, name, width, count)                                                           \
+    layout.name = format >= (since) ? profraw_place_field(&end, width, count) : 0;
+#define NUMBER(since, name, bits) PLACE(since, name, (bits) / 8, 1)
+#define POINTER(since, name) PLACE(since, name, pointer_bytes, 1)
+#define PER_KIND(since, name, bits) PLACE(since, name, (bits) / 8, PROFRAW_VALUE_KINDS(format))
+    PROFRAW_RECORD(NUMBER, POINTER, PER_KIND)
+#undef PLACE
+#undef NUMBER
+#undef POINTER
+#undef PER_KIND
+    layout.size = profraw_place_field(&end, 8, 0);
+    return layout;
 }
 
 enum profraw_value_kind {

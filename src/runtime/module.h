@@ -3,7 +3,7 @@
 #ifndef RUNTIME_MODULE_H
 #define RUNTIME_MODULE_H
 
-#include "runtime/text.h"
+#include "os/text.h"
 
 /* PCC_AT_START makes a function run before the program's constructors, order 1 before order 2.
  * PCC_LIFETIME runs `start` at order 2, and `end` after the module's destructors.
@@ -30,9 +30,9 @@ void pcc_module_at_end(void (*function)(void));
 /* Whether ExitProcess has ended the other threads. */
 bool pcc_process_is_ending(void);
 #else
-/* The content of a note in any loaded image, given its bias and program headers; or NULL. */
-const unsigned char *pcc_module_note(uintptr_t bias, const void *segments, size_t count,
-                                     const char *owner, uint32_t type, size_t *size);
+/* The content of an ELF note in any loaded image, given its bias and program headers; or NULL. */
+const unsigned char *pcc_elf_note(uintptr_t bias, const void *segments, size_t count,
+                                  const char *owner, uint32_t type, size_t *size);
 
 #define PCC_IN_TABLE(table, function)                                                              \
     __attribute__((used, section(table), aligned(sizeof(void *)))) static void (                   \

@@ -1,8 +1,8 @@
 #include "runtime/module.h"
 
 #include "format/hash.h"
-#include "runtime/kernel32.h"
-#include "runtime/os.h"
+#include "os/kernel32.h"
+#include "os/os.h"
 
 extern const unsigned char __ImageBase[];
 

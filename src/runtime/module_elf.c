@@ -1,7 +1,7 @@
 #include "runtime/module.h"
 
 #include "format/hash.h"
-#include "runtime/os.h"
+#include "os/os.h"
 
 #include <fcntl.h>
 #include <link.h>
@@ -51,8 +51,8 @@ static int consider_image(struct dl_phdr_info *info, size_t size, void *unused)
     return 1;
 }
 
-const unsigned char *pcc_module_note(uintptr_t bias, const void *segments, size_t count,
-                                     const char *owner, uint32_t type, size_t *size)
+const unsigned char *pcc_elf_note(uintptr_t bias, const void *segments, size_t count,
+                                  const char *owner, uint32_t type, size_t *size)
 {
     for (const ElfW(Phdr) *segment = segments; count > 0; count--, segment++) {
         const unsigned char *at = (const unsigned char *)(bias + segment->p_vaddr);
@@ -75,9 +75,8 @@ const unsigned char *pcc_module_note(uintptr_t bias, const void *segments, size_
 void pcc_module_find(void)
 {
     dl_iterate_phdr(consider_image, NULL);
-    pcc_module.build_id =
-        pcc_module_note(own_image.bias, own_image.segments, own_image.segment_count, "GNU",
-                        NT_GNU_BUILD_ID, &pcc_module.build_id_size);
+    pcc_module.build_id = pcc_elf_note(own_image.bias, own_image.segments, own_image.segment_count,
+                                       "GNU", NT_GNU_BUILD_ID, &pcc_module.build_id_size);
 }
 
 static bool is_main_program(void)

@@ -5,8 +5,9 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "base/programs.h"
 #include "binary/bytes.h"
-#include "binary/needs.h"
+#include "binary/dependencies.h"
 #include "tool/inspect.h"
 #include "tool/terminal.h"
 
@@ -76,25 +77,25 @@ static bool is_listed(struct parts parts, const char *name)
 
 static void add_libraries(struct parts *parts, struct part user)
 {
-    struct needs needs = object_needs(&user.object);
+    struct dependencies dependencies = object_dependencies(&user.object);
     const char *origin = path_folder(file_real_path(user.path));
     struct list inherited = {0};
-    add_folders(&inherited, needs.inherited_path, origin);
+    add_folders(&inherited, dependencies.inherited_path, origin);
     list_extend(&inherited, user.inherited_folders);
     struct list folders = {0};
     if (user.object.format == OBJECT_COFF) {
         list_add(&folders, origin);
         add_folders(&folders, process_variable("PATH"), origin);
     } else {
-        list_extend(&folders, needs.own_path ? (struct list){0} : inherited);
+        list_extend(&folders, dependencies.own_path ? (struct list){0} : inherited);
         add_folders(&folders, process_variable("LD_LIBRARY_PATH"), origin);
-        add_folders(&folders, needs.own_path, origin);
+        add_folders(&folders, dependencies.own_path, origin);
         list_extend(&folders, system_folders());
     }
-    for (size_t i = 0; i < needs.libraries.count; i++) {
-        if (is_listed(*parts, needs.libraries.items[i]))
+    for (size_t i = 0; i < dependencies.libraries.count; i++) {
+        if (is_listed(*parts, dependencies.libraries.items[i]))
             continue;
-        struct part library = find_library(&user, needs.libraries.items[i], folders);
+        struct part library = find_library(&user, dependencies.libraries.items[i], folders);
         library.inherited_folders = inherited;
         *ARENA_PUSH(parts->items, parts->count) = library;
     }
@@ -102,7 +103,7 @@ static void add_libraries(struct parts *parts, struct part user)
 
 static struct part read_binary(const char *name)
 {
-    struct list on_path = path_find_programs(name);
+    struct list on_path = programs_find(name);
     const char *path =
         file_status(name).kind == FILE_MISSING && on_path.count ? on_path.items[0] : name;
     struct bytes file;

@@ -5,7 +5,7 @@
 #include "base/process.h"
 #include "format/journal.h"
 #include "format/profraw.h"
-#include "runtime/os.h"
+#include "os/os.h"
 #include "tool/profile.h"
 
 #include <stdlib.h>

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "base/programs.h"
 #include "format/profraw.h"
 #include "tool/output.h"
 
@@ -34,7 +35,7 @@ int helper_version(const char *path)
 static const char *chosen_by(const char *variable)
 {
     const char *name = process_variable(variable);
-    struct list found = name ? path_find_programs(name) : (struct list){0};
+    struct list found = name ? programs_find(name) : (struct list){0};
     if (name && !found.count)
         fail("cannot find '%s', which %s names", name, variable);
     return name ? found.items[0] : NULL;
@@ -42,7 +43,7 @@ static const char *chosen_by(const char *variable)
 
 static const char *find_numbered(const char *name, int major)
 {
-    struct list found = path_find_programs(text_format("%s-%d", name, major));
+    struct list found = programs_find(text_format("%s-%d", name, major));
     return found.count ? found.items[0] : NULL;
 }
 
@@ -59,14 +60,14 @@ static const char *first_in_range(struct list programs, int least, int most)
 /* llvm-profdata does not tell its version before LLVM 17, but the llvm-cov beside it does. */
 static const char *find_unnumbered(const char *name, int least, int most)
 {
-    struct list candidates = path_find_programs("llvm-cov");
-    struct list compilers = path_find_programs("clang");
+    struct list candidates = programs_find("llvm-cov");
+    struct list compilers = programs_find("clang");
     for (size_t i = 0; i < compilers.count; i++)
-        list_extend(&candidates, path_find_programs(path_join(
+        list_extend(&candidates, programs_find(path_join(
                                      path_folder(file_real_path(compilers.items[i])), "llvm-cov")));
     const char *found = first_in_range(candidates, least, most);
     struct list beside =
-        found ? path_find_programs(path_join(path_folder(found), name)) : (struct list){0};
+        found ? programs_find(path_join(path_folder(found), name)) : (struct list){0};
     return beside.count ? beside.items[0] : NULL;
 }
 
@@ -94,7 +95,7 @@ const char *helper_for_clang(const char *name, int format, int major)
 /* Any gcov reads the files of any target, so a cross compiler's will do. */
 static struct list every_gcov(void)
 {
-    struct list programs = path_find_programs("gcov");
+    struct list programs = programs_find("gcov");
     const char *search = process_variable("PATH");
     struct list folders = text_split(search ? search : "", host.search_separator);
     for (size_t i = 0; i < folders.count; i++) {

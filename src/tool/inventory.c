@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "format/journal.h"
-#include "runtime/os.h"
+#include "os/os.h"
 #include "tool/dying.h"
 #include "tool/output.h"
 

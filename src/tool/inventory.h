@@ -33,7 +33,7 @@ void inventory_require_data(const struct inventory *inventory);
 
 /* Warns that a file is left out, and remembers that. */
 void inventory_skip(struct inventory *inventory, const char *path, const char *reason);
-/* A reason that ends in the words for an error code of runtime/os.h, unless that is 0. */
+/* A reason that ends in the words for an error code of os/os.h, unless that is 0. */
 const char *reason_with_error(const char *problem, int error);
 void inventory_add_skipped(const struct inventory *inventory, cJSON *document);
 

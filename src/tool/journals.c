@@ -118,7 +118,7 @@ struct found_journal *journal_look(struct inventory *inventory, const char *path
     struct pcc_file file;
     if (pcc_open(&file, path, PCC_READ) == 0) {
         found->live = pcc_is_locked(&file, LOCK_JOURNAL_WRITER, 1) &&
-                      !pcc_is_locked(&file, LOCK_JOURNAL_FOLDER, 1);
+                      !pcc_is_locked(&file, LOCK_JOURNAL_FOLDING, 1);
         pcc_close(&file);
     }
     notice_move(found);

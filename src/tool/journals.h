@@ -2,7 +2,7 @@
 #ifndef TOOL_JOURNALS_H
 #define TOOL_JOURNALS_H
 
-#include "runtime/gcov/fold.h"
+#include "journal/fold.h"
 #include "tool/inventory.h"
 
 struct found_journal {

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/programs.h"
 #include "binary/bytes.h"
 #include "tool/helpers.h"
 #include "tool/lcov.h"
@@ -104,7 +105,7 @@ static void add_page(struct buffer *tracefile, struct source source, const char 
 
 void listing_write_pages(const struct coverage *coverage, const char *folder)
 {
-    struct list genhtml = path_find_programs("genhtml");
+    struct list genhtml = programs_find("genhtml");
     if (!genhtml.count)
         fail("--html needs genhtml; install it (Debian: lcov)");
     const char *top = NULL;
@@ -128,7 +129,7 @@ void listing_write_pages(const struct coverage *coverage, const char *folder)
     /* lcov 2 stops at a function whose lines ran though it was not entered, as after --since. */
     if (helper_version(genhtml.items[0]) >= 2)
         list_add_words(&command, "--ignore-errors inconsistent,category,range,unsupported");
-    if (path_find_programs("c++filt").count)
+    if (programs_find("c++filt").count)
         list_add(&command, "--demangle-cpp");
     list_add(&command, text_format("--prefix=%s", tree));
     list_add(&command, text_format("--output-directory=%s", path_absolute(folder)));

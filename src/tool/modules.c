@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "binary/bytes.h"
 #include "format/profraw.h"
-#include "runtime/os.h"
+#include "os/os.h"
 #include "tool/terminal.h"
 
 #include <errno.h>

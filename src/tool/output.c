@@ -30,7 +30,7 @@ void output_remove_scratch(void)
     output_heed_interrupt();
 }
 
-static void note_interruption(int number)
+static void record_interruption(int number)
 {
     interruption = number;
     signal(number, SIG_DFL);
@@ -54,7 +54,7 @@ static void plan_cleaning(void)
         return;
     planned = atexit(output_remove_scratch) == 0;
     for (size_t i = 0; i < COUNT_OF(signals); i++)
-        if (signal(signals[i], note_interruption) == SIG_IGN)
+        if (signal(signals[i], record_interruption) == SIG_IGN)
             signal(signals[i], SIG_IGN);
 }
 

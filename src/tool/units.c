@@ -3,7 +3,7 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "runtime/replace.h"
+#include "os/replace.h"
 #include "tool/counts.h"
 #include "tool/journals.h"
 
@@ -47,7 +47,7 @@ const char *unit_read_file(struct unit *unit)
     size_t size = file.size < GCOV_LARGEST_FILE ? (size_t)file.size : 0;
     struct bytes content = {arena_allocate(size, 1), size};
     bool whole = size == file.size && pcc_read(&file, 0, (void *)content.data, size);
-    uint32_t abrupt = pcc_label(&file);
+    uint32_t abrupt = pcc_abrupt_runs(&file);
     pcc_close(&file);
     if (!whole)
         return "cannot read it, or it is larger than 1 GiB";

@@ -2,7 +2,7 @@
 
 #include "base/arena.h"
 #include "format/hash.h"
-#include "runtime/os.h"
+#include "os/os.h"
 #include "tool/helpers.h"
 #include "tool/summary.h"
 #include "tool/terminal.h"

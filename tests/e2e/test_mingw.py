@@ -97,8 +97,8 @@ def test_gnu_ld_with_big_objects_thin_archives_and_a_long_command(here):
 def build_with_a_runtime_from_gcc(here, linker):
     """The driver's own command, with its archive replaced by one that MinGW GCC compiled."""
     llvm = ROOT / "src/runtime/llvm"
-    sources = [*(path for path in llvm.glob("*.c") if not path.stem.endswith(("_elf", "default_coff"))),
-               *(llvm.parent / name for name in ("text.c", "os_windows.c", "module_coff.c"))]
+    rows = re.findall(r"^llvm \S*msvc +\w+ +(.*)", (ROOT / "src/runtime/sources.txt").read_text(), re.M)
+    sources = [ROOT / "src" / name for row in rows for name in row.split()]
     raw_format = 7 + sum(major(here.compiler) >= first for first in (14, 18, 19, 23))
     gcc = ["x86_64-w64-mingw32-gcc", "-O2", "-c", f"-I{ROOT}/src", f"-I{ROOT}/include",
            f"-DPROFCC_RAW_FORMAT={raw_format}", '-DPROFCC_COMPILER="gcc"']

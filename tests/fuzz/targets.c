@@ -1,9 +1,9 @@
 #include "targets.h"
 
 #include "binary/bytes.h"
-#include "binary/needs.h"
-#include "driver/classify.h"
-#include "driver/inputs.h"
+#include "binary/dependencies.h"
+#include "driver/command/classify.h"
+#include "driver/command/inputs.h"
 #include "tool/counts.h"
 #include "tool/inspect.h"
 #include "tool/journals.h"
@@ -93,7 +93,7 @@ static bool run_binary(struct bytes input)
     for (size_t i = 0; i < object.section_count; i++)
         require_inside(object.sections[i].content, input);
     require(object_symbols(&object).count <= input.size);
-    object_needs(&object);
+    object_dependencies(&object);
     return (input_traits(input, "/nowhere") != 0) | inspect(&object).instrumented;
 }
 

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "binary/archive.h"
 #include "binary/bytes.h"
-#include "driver/inputs.h"
+#include "driver/command/inputs.h"
 
 static const char *const targets[] = {"x86_64-linux-gnu", "i386-linux-gnu", "s390x-linux-gnu",
                                       "x86_64-w64-mingw32"};

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "driver/classify.h"
-#include "driver/request.h"
+#include "driver/command/classify.h"
+#include "driver/command/request.h"
 
 #include <string.h>
 

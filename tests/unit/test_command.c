@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "base/file.h"
-#include "driver/command.h"
+#include "driver/command/command.h"
 
 #include <string.h>
 

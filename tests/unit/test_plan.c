@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "driver/plan.h"
+#include "driver/plan/make.h"
 
 #include <string.h>
 
@@ -12,7 +12,7 @@
 #define PGO_LOOPS LOOPS " -mllvm -do-counter-promotion=false"
 #define RUNTIME "-Wl,-u,pcc_llvm_runtime -Wl,-u,pcc_llvm_pages -Wl,RUNTIME"
 
-static const char *name_runtime(const struct facts *facts, const struct recipe *recipe)
+static const char *name_runtime(const struct facts *facts, const struct runtime_recipe *recipe)
 {
     (void)facts;
     (void)recipe;
@@ -34,17 +34,17 @@ static struct linker name_linker(const struct facts *facts)
 /* The planned command, or "refused: " and the reason. */
 static const char *plan_line(const char *triple, int major, const char *line)
 {
-    static const struct workshop workshop = {name_runtime, name_file, name_linker};
+    static const struct toolchain toolchain = {name_runtime, name_file, name_linker};
     const char *error;
     const struct table *table = table_load();
     struct command command = command_expand(text_split(line, ' '), QUOTING_GNU, &error);
     struct facts facts = {
         .job = classify(&command, SYNTAX_GNU),
         .compiler = {.known = true, .major = major, .version = "X", .raw_format = 10},
-        .workshop = &workshop,
+        .toolchain = &toolchain,
     };
-    ck_assert(triple_parse(table, triple, &facts.triple));
-    facts.row = triple_find_row(table, &facts.triple, FAMILY_CLANG);
+    ck_assert(triple_parse(table, triple, &facts.target.triple));
+    facts.target.row = triple_find_row(table, &facts.target.triple, FAMILY_CLANG);
     facts.demand = plan_demand(&facts.job, CHOICE_UNSAID);
     struct plan plan = plan_make(&facts, &command);
     if (plan.mechanism == MECHANISM_NONE)

@@ -1,8 +1,8 @@
 #include "unit.h"
 
 #include "base/arena.h"
-#include "driver/embedded.h"
-#include "driver/triple.h"
+#include "driver/storage/embedded.h"
+#include "driver/target/triple.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The calls of <gcov.h>, and profcc's own. */
 #include "profcc/profcc.h"
-#include "runtime/gcov/keeper.h"
+#include "runtime/gcov/lifecycle.h"
 
-/* Some programs bring stand-ins for these two. GNU ld mishandles weak definitions in COFF. */
+/* Some programs define these two themselves. GNU ld mishandles weak definitions in COFF. */
 #ifdef _WIN32
 #define REPLACEABLE
 #else
@@ -14,30 +14,30 @@ REPLACEABLE void __gcov_reset(void);
 
 void __gcov_dump(void)
 {
-    pcc_keepers_do(KEEPER_DUMP);
+    pcc_gcov_do_everywhere(GCOV_DUMP);
 }
 
 void __gcov_reset(void)
 {
-    pcc_keepers_do(KEEPER_RESET);
+    pcc_gcov_do_everywhere(GCOV_RESET);
 }
 
 REPLACEABLE int profcc_is_live(void)
 {
-    return pcc_keeper_path() != NULL;
+    return pcc_gcov_path() != NULL;
 }
 
 REPLACEABLE const char *profcc_file_name(void)
 {
-    return pcc_keeper_path();
+    return pcc_gcov_path();
 }
 
 REPLACEABLE void profcc_reset(void)
 {
-    pcc_keeper_do(KEEPER_RESET);
+    pcc_gcov_do(GCOV_RESET);
 }
 
 REPLACEABLE int profcc_sync(void)
 {
-    return pcc_keeper_sync();
+    return pcc_gcov_sync();
 }

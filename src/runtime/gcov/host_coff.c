@@ -1,13 +1,14 @@
-/* The snapshot mechanism. Windows cannot map a file over a program's own data, so the counters are
+/* Windows cannot map a file over a program's own data, so the counters are
  * copied to the journal: by a timer at intervals, on a fault, and at the end. */
-#include "runtime/gcov/keeper.h"
+#include "runtime/gcov/lifecycle.h"
 
-#include "runtime/kernel32.h"
+#include "os/kernel32.h"
+#include "os/os.h"
+#include "os/report.h"
 #include "runtime/module.h"
-#include "runtime/os.h"
 
 enum {
-    SNAPSHOT_MILLISECONDS = 50, /* half of what is promised, as timers run late */
+    COPY_MILLISECONDS = 50, /* half of what is promised, as timers run late */
     PROCESS_DETACH = 0,
     PROCESS_ATTACH = 1,
     THREAD_ATTACH = 2
@@ -18,9 +19,9 @@ enum {
 static void *timer;
 static void *fault_handler;
 
-void pcc_keepers_do(enum keeper_request request)
+void pcc_gcov_do_everywhere(enum gcov_request request)
 {
-    pcc_keeper_do(request);
+    pcc_gcov_do(request);
 }
 
 static void __stdcall on_timer(void *call, void *context, void *source)
@@ -28,7 +29,7 @@ static void __stdcall on_timer(void *call, void *context, void *source)
     (void)call;
     (void)context;
     (void)source;
-    pcc_keeper_do(KEEPER_SNAPSHOT);
+    pcc_gcov_do(GCOV_COPY);
 }
 
 /* The program may yet handle the fault, so this only looks on. */
@@ -36,7 +37,7 @@ static long __stdcall on_fault(uint32_t *const *exception)
 {
     uint32_t code = **exception;
     if (code >> 28 == 0xc || code == 0x80000003U) /* the system's errors, and a breakpoint */
-        pcc_keeper_do(KEEPER_SNAPSHOT);
+        pcc_gcov_do(GCOV_COPY);
     return 0;
 }
 
@@ -53,14 +54,14 @@ static void stop_counting(void)
     if (!fault_handler)
         return;
     if (pcc_process_is_ending())
-        pcc_keeper_forget_threads();
+        pcc_gcov_forget_threads();
     else if (timer)
         stop_timer();
-    pcc_keeper_do(KEEPER_FINISH);
+    pcc_gcov_do(GCOV_FINISH);
     RemoveVectoredExceptionHandler(fault_handler);
     fault_handler = NULL;
     if (pcc_module_is_unloading())
-        pcc_keeper_unload();
+        pcc_gcov_unload();
 }
 
 static void __stdcall on_thread_end(void *unused)
@@ -97,16 +98,16 @@ PCC_AT_START(2, plan_end);
 /* After gcc's own constructors, which have priority 100. */
 __attribute__((constructor(101))) static void start_counting(void)
 {
-    if (!pcc_keeper_start((struct pcc_pages){NULL, 0}))
+    if (!pcc_gcov_start((struct pcc_pages){NULL, 0}))
         return;
     int saved = pcc_enter();
     fault_handler = AddVectoredExceptionHandler(1, on_fault);
     timer = CreateThreadpoolTimer(on_timer, NULL, NULL);
-    static const int64_t first = -10000LL * SNAPSHOT_MILLISECONDS; /* from now, in 100 ns */
+    static const int64_t first = -10000LL * COPY_MILLISECONDS; /* from now, in 100 ns */
     if (timer)
-        SetThreadpoolTimer(timer, &first, SNAPSHOT_MILLISECONDS, 0);
+        SetThreadpoolTimer(timer, &first, COPY_MILLISECONDS, 0);
     else
-        pcc_report("the snapshot timer", "cannot start", (int)GetLastError(),
+        pcc_report("the timer that copies the counters", "cannot start", (int)GetLastError(),
                    "TerminateProcess will lose this run's counts");
     pcc_leave(saved);
 }

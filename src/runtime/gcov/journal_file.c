@@ -1,7 +1,8 @@
 #include "runtime/gcov/journal_file.h"
 
 #include "format/hash.h"
-#include "runtime/replace.h"
+#include "os/replace.h"
+#include "os/report.h"
 
 enum {
     CREATE_ATTEMPTS = 100,

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_GCOV_JOURNAL_FILE_H
 #define RUNTIME_GCOV_JOURNAL_FILE_H
 
-#include "runtime/gcov/fold.h"
+#include "journal/fold.h"
 #include "runtime/gcov/units.h"
 
 struct journal_file {

@@ -1,6 +1,6 @@
 #include "runtime/gcov/paths.h"
 
-#include "runtime/os.h"
+#include "os/os.h"
 
 static struct pcc_text first_folder, path_prefix;
 static unsigned stripped_levels;

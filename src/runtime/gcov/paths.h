@@ -3,7 +3,7 @@
 #ifndef RUNTIME_GCOV_PATHS_H
 #define RUNTIME_GCOV_PATHS_H
 
-/* Notes the two variables and the current folder, which the program may change later. */
+/* Records the two variables and the current folder, which the program may change later. */
 void pcc_paths_start(void);
 
 /* An absolute path, which lasts until the next call; "" if it is too long. */

@@ -1,5 +1,5 @@
 /* gcc turns an instrumented program's calls of fork and exec into calls of these. */
-#include "runtime/gcov/keeper.h"
+#include "runtime/gcov/lifecycle.h"
 
 #include <stdarg.h>
 #include <unistd.h>
@@ -27,11 +27,11 @@ enum exec_form {
 static int replace_process(enum exec_form form, const char *path, char *const *arguments,
                            char *const *variables)
 {
-    pcc_keepers_do(KEEPER_FINISH);
+    pcc_gcov_do_everywhere(GCOV_FINISH);
     int result = form == EXEC_PLAIN       ? execv(path, arguments)
                  : form == EXEC_SEARCHING ? execvp(path, arguments)
                                           : execve(path, arguments, variables);
-    pcc_keepers_do(KEEPER_RESTART);
+    pcc_gcov_do_everywhere(GCOV_RESTART);
     return result;
 }
 

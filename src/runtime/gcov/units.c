@@ -1,8 +1,9 @@
 #include "runtime/gcov/units.h"
 
+#include "os/os.h"
+#include "os/report.h"
 #include "runtime/gcov/paths.h"
 #include "runtime/module.h"
-#include "runtime/os.h"
 
 /* These mirror gcov_ctr_info, gcov_fn_info and gcov_info in gcc's libgcov.h. */
 struct gcc_series {
@@ -73,7 +74,7 @@ void __gcov_init(void *unit)
     pcc_module_path(&module);
     pcc_report(module.bytes,
                closed ? "an object registered its counters too late"
-                      : "an object is from a gcc other than 11 to 16",
+                      : "an object is not from " KNOWN_GCCS,
                0, "its counts are not recorded");
     pcc_leave(saved);
 }

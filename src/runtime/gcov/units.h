@@ -3,7 +3,7 @@
 #define RUNTIME_GCOV_UNITS_H
 
 #include "format/journal.h"
-#include "runtime/text.h"
+#include "os/text.h"
 
 /* Pages that hold nothing but counters. They are the start of a journal's counters. */
 struct pcc_pages {

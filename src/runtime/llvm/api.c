@@ -1,6 +1,7 @@
 /* Linked only into modules that call it, as it needs a copy of the segment. */
 #include "runtime/llvm/api.h"
 
+#include "os/report.h"
 #include "profcc/profcc.h"
 #include "runtime/llvm/image.h"
 #include "runtime/llvm/profile.h"

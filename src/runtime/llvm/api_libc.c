@@ -2,10 +2,10 @@
  * They are a member of their own, so that no other program comes to need that library. */
 #include "runtime/llvm/api.h"
 
-#include "runtime/os.h"
+#include "os/os.h"
 
 #ifdef _WIN32
-#include "runtime/kernel32.h"
+#include "os/kernel32.h"
 
 int _fileno(void *stream);
 intptr_t _get_osfhandle(int descriptor);

@@ -1,5 +1,6 @@
 #include "runtime/llvm/claim.h"
 
+#include "os/report.h"
 #include "runtime/llvm/image.h"
 #include "runtime/llvm/segments.h"
 

@@ -2,8 +2,8 @@
 #ifndef RUNTIME_LLVM_CLAIM_H
 #define RUNTIME_LLVM_CLAIM_H
 
+#include "os/os.h"
 #include "runtime/llvm/name.h"
-#include "runtime/os.h"
 
 struct claim {
     const struct pcc_name *name;

@@ -1,4 +1,4 @@
-/* Stands in for PROFCC_SYMBOL where no object defines it. The objects' definitions are COMDATs,
+/* Defines PROFCC_SYMBOL where no object does. The objects' definitions are COMDATs,
  * which clash with weak and "selectany" ones. An archive member is simply never pulled in. */
 #include <stdint.h>
 

@@ -1,9 +1,9 @@
 #include "runtime/llvm/image.h"
 
 #include "format/hash.h"
+#include "os/os.h"
 #include "runtime/llvm/values.h"
 #include "runtime/module.h"
-#include "runtime/os.h"
 
 struct pcc_image pcc_image;
 

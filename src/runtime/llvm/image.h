@@ -2,19 +2,7 @@
 #ifndef RUNTIME_LLVM_IMAGE_H
 #define RUNTIME_LLVM_IMAGE_H
 
-#include "runtime/llvm/sections.h"
-
-/* Offsets and sizes are in bytes, from the segment's start. */
-struct pcc_image {
-    uint64_t version, signature;
-    size_t record_count;
-    size_t records, note, counters, bitmap, names, vtables, vtable_names, values;
-    size_t size;
-    bool isolated; /* the counters and bitmaps have pages of their own in memory */
-};
-
-/* Set by pcc_image_measure. */
-extern struct pcc_image pcc_image;
+#include "runtime/llvm/layout.h"
 
 enum {
     HEADER_MAX_BYTES = FIELD_COUNT * 8,
@@ -26,11 +14,6 @@ enum {
 static inline uint64_t header_field(const void *header, enum profraw_field field)
 {
     return ((const uint64_t *)header)[profraw_word(PROFCC_RAW_FORMAT, field)];
-}
-
-static inline struct profile_note *image_note(char *segment)
-{
-    return (void *)(segment + pcc_image.note);
 }
 
 /* False if the module's objects are not all of the expected format. */

@@ -1,8 +1,9 @@
 #include "runtime/llvm/name.h"
 
-#include "runtime/llvm/image.h"
+#include "os/os.h"
+#include "os/report.h"
+#include "runtime/llvm/layout.h"
 #include "runtime/module.h"
-#include "runtime/os.h"
 
 static void add_literally(struct pcc_text *pattern, const char *text)
 {

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_LLVM_NAME_H
 #define RUNTIME_LLVM_NAME_H
 
-#include "runtime/text.h"
+#include "os/text.h"
 
 /* How many processes can each count on their own under one name. */
 enum {

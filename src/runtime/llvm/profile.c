@@ -1,8 +1,9 @@
 #include "runtime/llvm/profile.h"
 
 #include "format/signature.h"
+#include "os/report.h"
 #include "runtime/llvm/image.h"
-#include "runtime/llvm/standby.h"
+#include "runtime/llvm/spares.h"
 #include "runtime/llvm/values.h"
 #include "runtime/module.h"
 
@@ -93,9 +94,9 @@ void pcc_profile_adopt(struct claim *claim)
     pcc_values_start(profile->view);
     pcc_text_set(&profile->path, claim->path.bytes);
     if (!claim->forked)
-        pcc_standby_reserve(claim);
-    /* A hold must last while its file is in use: as a standby, or by functions that are running. */
-    if (!pcc_standby_count() && PCC_MAPS_IN_PLACE)
+        pcc_spares_reserve(claim);
+    /* A hold must last while its file is in use: as a spare, or by functions that are running. */
+    if (!pcc_spares_count() && PCC_MAPS_IN_PLACE)
         pcc_release(profile->hold);
     profile->hold = pcc_hold(&claim->file);
     pcc_claim_report(claim);
@@ -113,16 +114,16 @@ static void continue_in_child(void)
     if (!pcc_profile.overlaid)
         pcc_image_drain_sections(NULL); /* those counts are the parent's to write */
     bool confined = pcc_module_is_confined();
-    bool has_standby = pcc_standby_count() > 0;
+    bool has_spare = pcc_spares_count() > 0;
     struct claim *claim =
-        confined ? NULL : pcc_profile_claim(&pcc_profile.name, true, has_standby ? NULL : sharing);
-    char *standby = claim ? NULL : pcc_standby_take();
+        confined ? NULL : pcc_profile_claim(&pcc_profile.name, true, has_spare ? NULL : sharing);
+    char *spare = claim ? NULL : pcc_spares_take();
     if (claim) {
         pcc_profile_adopt(claim);
-    } else if (standby && move_windows(0, NULL, standby) == 0) {
-        begin_run(standby, 0);
+    } else if (spare && move_windows(0, NULL, spare) == 0) {
+        begin_run(spare, 0);
     } else {
-        if (confined || has_standby)
+        if (confined || has_spare)
             pcc_report(pcc_profile.path.bytes, "the profile's folder is out of reach", 0, sharing);
         image_note(pcc_profile.view)->runs_started++;
     }
@@ -186,7 +187,7 @@ static void finish_profile(void)
         point_code_at(NULL);
         pcc_values_start(NULL);
         pcc_values_free();
-        pcc_standby_free();
+        pcc_spares_free();
         if (pcc_profile.on_segment)
             pcc_profile.on_segment(NULL);
         if (view)

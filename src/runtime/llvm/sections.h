@@ -3,33 +3,29 @@
 #define RUNTIME_LLVM_SECTIONS_H
 
 #include "format/profraw.h"
-#include "runtime/text.h"
+#include "os/text.h"
 
 enum {
-    VALUE_KINDS = PROFCC_RAW_FORMAT >= 10 ? 3 : 2
+    VALUE_KINDS = PROFRAW_VALUE_KINDS(PROFCC_RAW_FORMAT)
 };
 
-/* One per function, in memory and in the file. */
-struct record {
-    _Alignas(8) uint64_t name_hash;
-    uint64_t structure_hash;
-    uintptr_t counters; /* relative to the record from format 8 on */
+#define SINCE_7(field) field
+#if PROFCC_RAW_FORMAT >= 9
+#define SINCE_9(field) field
+#else
+#define SINCE_9(field)
+#endif
 #if PROFCC_RAW_FORMAT >= 11
-    uintptr_t uniform_counters;
+#define SINCE_11(field) field
+#else
+#define SINCE_11(field)
 #endif
-#if PROFCC_RAW_FORMAT >= 9
-    uintptr_t bitmap;
-#endif
-    uintptr_t function;
-    uintptr_t values; /* the runtime's to use: in memory, the offset of its block in the segment */
-    uint32_t counter_count;
-    uint16_t sites[VALUE_KINDS];
-#if PROFCC_RAW_FORMAT >= 10
-    uint16_t wave_size; /* padding before format 11 */
-#endif
-#if PROFCC_RAW_FORMAT >= 9
-    uint32_t bitmap_bytes;
-#endif
+#define RECORD_NUMBER(since, name, bits) SINCE_##since(_Alignas((bits) / 8) uint##bits##_t name;)
+#define RECORD_POINTER(since, name) SINCE_##since(uintptr_t name;)
+#define RECORD_PER_KIND(since, name, bits) SINCE_##since(uint##bits##_t name[VALUE_KINDS];)
+
+struct record {
+    PROFRAW_RECORD(RECORD_NUMBER, RECORD_POINTER, RECORD_PER_KIND)
 };
 
 struct vtable_record {

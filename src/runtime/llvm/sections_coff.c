@@ -4,18 +4,20 @@
  */
 #include "runtime/llvm/sections.h"
 
+#include "format/sections.h"
+
 #define MARKER(name) __attribute__((used, section(name)))
 
-MARKER(".lprfd$A") static uint64_t records_start = 0;
-MARKER(".lprfd$Z") static uint64_t records_end = 0;
-MARKER(".lprfc$A") static uint64_t counters_start = 0;
-MARKER(".lprfc$Z") static uint64_t counters_end = 0;
-MARKER(".lprfb$A") static char bitmap_start = 0;
-MARKER(".lprfb$Z") static char bitmap_end = 0;
+MARKER(COFF_RECORDS "$A") static uint64_t records_start = 0;
+MARKER(COFF_RECORDS "$Z") static uint64_t records_end = 0;
+MARKER(COFF_COUNTERS "$A") static uint64_t counters_start = 0;
+MARKER(COFF_COUNTERS "$Z") static uint64_t counters_end = 0;
+MARKER(COFF_BITMAP "$A") static char bitmap_start = 0;
+MARKER(COFF_BITMAP "$Z") static char bitmap_end = 0;
 
 /* llvm-cov skips one byte and then wants a name. Zeros are fine only after one, so here is "_". */
-MARKER(".lprfn$A") static const char names_start[] = {0, 1, 0, '_'};
-MARKER(".lprfn$Z") static const char names_end[] = {0};
+MARKER(COFF_NAMES "$A") static const char names_start[] = {0, 1, 0, '_'};
+MARKER(COFF_NAMES "$Z") static const char names_end[] = {0};
 
 /* If no object defines one of these, default_coff.c does. Microsoft's linkers take archive members
  * in an order that could pull it in too early, but they can be given a last resort instead. */
@@ -67,5 +69,5 @@ void pcc_sections_set_bias(intptr_t counters, intptr_t bitmap)
 
 bool pcc_sections_are_relocatable(void)
 {
-    return true; /* a stand-in cannot be told from the real thing */
+    return true; /* a default cannot be told from the real thing */
 }

@@ -1,17 +1,21 @@
 #include "runtime/llvm/sections.h"
 
-#define OPTIONAL __attribute__((weak, visibility("hidden")))
-#define DECLARE(name) OPTIONAL extern char __start___llvm_prf_##name[], __stop___llvm_prf_##name[]
-#define RANGE(name) between(__start___llvm_prf_##name, __stop___llvm_prf_##name)
+#include "format/sections.h"
 
-DECLARE(data);
-DECLARE(cnts);
-DECLARE(bits);
-DECLARE(names);
-DECLARE(vtab);
-DECLARE(vns);
-DECLARE(cnts0);
-DECLARE(bits0);
+#define OPTIONAL __attribute__((weak, visibility("hidden")))
+#define DECLARE(name, section)                                                                     \
+    OPTIONAL extern char name##_start[] __asm__("__start_" section),                               \
+        name##_stop[] __asm__("__stop_" section)
+#define RANGE(name) between(name##_start, name##_stop)
+
+DECLARE(data, ELF_RECORDS);
+DECLARE(cnts, ELF_COUNTERS);
+DECLARE(bits, ELF_BITMAP);
+DECLARE(names, ELF_NAMES);
+DECLARE(vtab, ELF_VTABLES);
+DECLARE(vns, ELF_VTABLE_NAMES);
+DECLARE(cnts0, ELF_COUNTERS ELF_FENCE);
+DECLARE(bits0, ELF_BITMAP ELF_FENCE);
 
 /* The objects' definitions come first on the link line, and win. Weak references would not do:
  * gold resolves a missing hidden one to the load address, not to zero. */

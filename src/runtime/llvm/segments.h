@@ -2,7 +2,7 @@
 #ifndef RUNTIME_LLVM_SEGMENTS_H
 #define RUNTIME_LLVM_SEGMENTS_H
 
-#include "runtime/os.h"
+#include "os/os.h"
 
 enum segment_kind {
     SEGMENT_OWN,     /* of this very module */

@@ -1,8 +1,8 @@
 #include "runtime/llvm/values.h"
 
 #include "format/hash.h"
-#include "runtime/llvm/image.h"
-#include "runtime/os.h"
+#include "os/os.h"
+#include "runtime/llvm/layout.h"
 
 /* No function is at either offset: a module starts with its file header. */
 enum {

@@ -1,0 +1,121 @@
+#include "driver/command/inputs.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "binary/archive.h"
+#include "binary/bytes.h"
+#include "binary/object.h"
+#include "format/sections.h"
+
+static bool holds(struct bytes bytes, const char *text)
+{
+    return bytes_find(bytes, text) < bytes.size;
+}
+
+static bool wants_gcov(const struct object *object)
+{
+    if (!holds(object->strings, "__gcov_"))
+        return false;
+    struct symbols symbols = object_symbols(object);
+    for (size_t i = 0; i < symbols.count; i++)
+        if (!symbols.items[i].defined && text_ends(symbols.items[i].name, "__gcov_init"))
+            return true;
+    return false;
+}
+
+static unsigned object_traits(struct bytes file)
+{
+    struct arena_mark mark = arena_mark();
+    struct object object = object_read(file);
+    unsigned traits = 0;
+    if (object.format == OBJECT_BITCODE && holds(file, "__profc_"))
+        traits = INPUT_LLVM_COUNTERS | INPUT_BITCODE;
+    /* A Mach-O object, whose section headers come first. */
+    if (bytes_little(file, 1, 3) == 0xfeedfa && bytes_little(file, 12, 4) == 1 &&
+        holds(bytes_slice(file, 0, bytes_little(file, 20, 4)), ELF_COUNTERS))
+        traits = INPUT_LLVM_COUNTERS;
+    for (size_t i = 0; i < object.section_count && !object.linked; i++) {
+        const struct section *section = &object.sections[i];
+        if (section->size &&
+            text_matches_any(section->name, ELF_COUNTERS " " COFF_COUNTERS COFF_MIDDLE "*"))
+            traits |= INPUT_LLVM_COUNTERS;
+        /* gcc's LTO objects have no real symbols, but name their own sections after them. */
+        if (text_starts(section->name, ".gnu.lto_") && holds(text_bytes(section->name), "__gcov_."))
+            traits |= INPUT_GCOV_COUNTERS;
+    }
+    if (!object.linked && wants_gcov(&object))
+        traits |= INPUT_GCOV_COUNTERS;
+    if (!object.linked && (holds(object.strings, "__llvm_profile_reset_") ||
+                           holds(object.strings, "__llvm_profile_set_file")))
+        traits |= INPUT_LLVM_API;
+    arena_release(mark);
+    return traits;
+}
+
+static unsigned file_traits(const char *path, bool may_be_archive)
+{
+    struct bytes file;
+    if (!file_map(path, &file))
+        return 0;
+    struct arena_mark mark = arena_mark();
+    unsigned traits = may_be_archive ? input_traits(file, path_folder(path)) : object_traits(file);
+    arena_release(mark);
+    file_unmap(file);
+    return traits;
+}
+
+unsigned input_traits(struct bytes file, const char *folder)
+{
+    struct archive archive;
+    if (!archive_read(file, &archive))
+        return object_traits(file);
+    unsigned traits = 0;
+    for (size_t i = 0; i < archive.count && !(traits & INPUT_COUNTERS); i++) {
+        const struct member *member = &archive.members[i];
+        traits |= archive.thin ? file_traits(path_join(folder, member->name), false)
+                               : object_traits(member->content);
+    }
+    return traits;
+}
+
+static const char *find_library(const struct job *job, struct list folders, const char *name)
+{
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *stem = path_join(folders.items[i], text_format("lib%s", name));
+        const char *path =
+            *name == ':' ? path_join(folders.items[i], name + 1) : text_format("%s.a", stem);
+        if (!job->static_link && file_status(text_format("%s.so", stem)).kind == FILE_REGULAR)
+            return NULL;
+        if (file_status(path).kind == FILE_REGULAR)
+            return path;
+    }
+    return NULL;
+}
+
+/* The static libraries that the job's -l options name, of those in its -L folders. */
+static struct list find_libraries(const struct job *job)
+{
+    struct list folders = {0};
+    for (size_t i = 0; i < job->library_folders.count && job->libraries.count; i++)
+        if (file_status(job->library_folders.items[i]).kind == FILE_FOLDER &&
+            !list_contains(folders, job->library_folders.items[i]))
+            list_add(&folders, job->library_folders.items[i]);
+    struct list found = {0};
+    for (size_t i = 0; i < job->libraries.count; i++) {
+        const char *path = find_library(job, folders, job->libraries.items[i]);
+        if (path)
+            list_add(&found, path);
+    }
+    return found;
+}
+
+unsigned inputs_scan(const struct job *job)
+{
+    struct list files = find_libraries(job);
+    list_extend(&files, job->link_files);
+    unsigned traits = 0;
+    for (size_t i = 0; i < files.count; i++)
+        traits |= file_traits(files.items[i], true);
+    return traits;
+}

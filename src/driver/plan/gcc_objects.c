@@ -1,0 +1,22 @@
+/* clang links objects that gcc instrumented, and so builds the runtime for gcc's data. */
+#include "driver/command/inputs.h"
+#include "driver/plan/link_gcov.h"
+
+static bool links_gcc_objects(const struct facts *facts)
+{
+    return facts->job.links && !facts->job.partial_link &&
+           facts->input_traits & INPUT_GCOV_COUNTERS;
+}
+
+static void plan_gcc_objects(const struct facts *facts, struct plan *plan)
+{
+    if (facts->input_traits & INPUT_LLVM_COUNTERS ||
+        (facts->job.compiles && facts->demand != DEMAND_INPUTS))
+        plan_refuse(plan, "one module cannot hold the runtimes for both clang's and gcc's counters",
+                    "build it with one compiler");
+    else if (plan->runtime != RUNTIME_PROFCC || !link_gcov(facts, plan))
+        plan_refuse(plan, "profcc has no runtime for gcc's counters in this link", NULL);
+}
+
+const struct instrumentation gcc_objects_instrumentation = {FAMILY_GCC, links_gcc_objects,
+                                                            plan_gcc_objects};

@@ -1,0 +1,20 @@
+/* What the links of both runtimes have in common. */
+#ifndef DRIVER_PLAN_LINK_H
+#define DRIVER_PLAN_LINK_H
+
+#include "driver/plan/plan.h"
+
+/* A runtime for the command's own compiler and target, which that compiler builds. */
+struct runtime_recipe link_recipe(const struct facts *facts, const char *format,
+                                  const char *archive);
+
+/* Whether the link leaves out the C library, without which no runtime works. */
+bool link_lacks_c_library(const struct facts *facts);
+
+void link_add_word(struct list *flags, const char *word);
+
+/* The runtime's archive, pulled in by `symbols`, and the libraries that it needs in turn. */
+void link_runtime(const struct facts *facts, struct plan *plan, const char *archive,
+                  const char *symbols);
+
+#endif

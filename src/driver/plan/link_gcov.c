@@ -1,0 +1,45 @@
+#include "driver/plan/link_gcov.h"
+
+#include "driver/plan/link.h"
+#include "format/sections.h"
+
+static const char script[] = "SECTIONS {\n"
+                             "  .profcc_counters (NOLOAD) : {\n"
+                             "    KEEP(*(" GCOV_START_MARKER "))\n"
+                             "    *(" GCOV_COUNTERS "[0-9]* " GCOV_LARGE_COUNTERS "[0-9]*)\n"
+                             "    KEEP(*(" GCOV_END_MARKER "))\n"
+                             "  }\n"
+                             "} INSERT BEFORE .bss;\n";
+static const char order[] = GCOV_START_MARKER "\n" GCOV_COUNTERS "[0-9]*\n" GCOV_END_MARKER "\n";
+
+/* Has the linker put the counters between the runtime's markers. False if it has no way to. */
+static bool isolate_counters(const struct facts *facts, struct list *flags)
+{
+    const struct toolchain *toolchain = facts->toolchain;
+    enum linker_kind linker = toolchain->linker(facts).kind;
+    if (linker == LINKER_BFD || linker == LINKER_LLD)
+        link_add_word(flags, text_format("--script=%s", toolchain->file("gcov.ld", script)));
+    else if (linker == LINKER_GOLD)
+        link_add_word(
+            flags, text_format("--section-ordering-file=%s", toolchain->file("gcov.order", order)));
+    else if (linker == LINKER_MOLD) /* it sorts output sections by name */
+        list_add(flags, "-Wl,--unique=" GCOV_COUNTERS "*");
+    return linker != LINKER_UNKNOWN;
+}
+
+/* The runtime is one object and goes first, so that a -lgcov of the user's finds nothing to add
+ * but the simple profilers. */
+bool link_gcov(const struct facts *facts, struct plan *plan)
+{
+    struct list *first = &plan->early_link_flags;
+    if (facts->target.row->format == FORMAT_ELF && !isolate_counters(facts, first))
+        return false;
+    struct runtime_recipe recipe = link_recipe(facts, "gcov", "libprofcc_gcov.a");
+    list_add(&recipe.flags, "-O1"); /* its time goes on system calls, and this halves the build */
+    list_add(first, "-Wl,-u,pcc_gcov_runtime");
+    link_add_word(first, facts->toolchain->runtime(facts, &recipe));
+    list_add(&plan->link_flags, "-Wl,-lgcov");
+    list_add_words(&plan->link_flags,
+                   "-Wl,--exclude-libs,libgcov.a -Wl,--exclude-libs,libprofcc_gcov.a");
+    return true;
+}

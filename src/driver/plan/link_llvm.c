@@ -1,0 +1,146 @@
+#include "driver/plan/link_llvm.h"
+
+#include "driver/command/inputs.h"
+#include "driver/plan/link.h"
+#include "driver/plan/llvm_options.h"
+#include "format/sections.h"
+
+/* lld puts LTO's output after the runtime's page marker, so its script has to do the padding. */
+static const char lld_script[] =
+    "SECTIONS {\n"
+    "  " ELF_COUNTERS " : ALIGN(%lu) { *(" ELF_COUNTERS ") . = ALIGN(%lu); }\n"
+    "  " ELF_BITMAP " : ALIGN(%lu) { *(" ELF_BITMAP ") . = ALIGN(%lu); }\n"
+    "} INSERT BEFORE .bss;\n";
+
+static bool optimises_at_link(const struct facts *facts)
+{
+    return facts->job.lto || (facts->input_traits & INPUT_BITCODE &&
+                              facts->toolchain->linker(facts).kind == LINKER_LLD);
+}
+
+static void add_lto_option(const struct facts *facts, struct plan *plan, const char *option)
+{
+    const char *prefix =
+        facts->target.row->format == FORMAT_ELF ? "-Wl,-plugin-opt=" : "-Wl,-mllvm,";
+    if (plan_is_msvc(facts))
+        prefix = "-Wl,/mllvm:";
+    list_add(&plan->link_flags, text_format("%s-%s", prefix, option));
+}
+
+/* LTO optimises loops again, and is where context-sensitive PGO instruments. */
+static void plan_lto(const struct facts *facts, struct plan *plan)
+{
+    struct list loops = llvm_loop_options(facts);
+    for (size_t i = 0; i < loops.count; i++)
+        add_lto_option(facts, plan, loops.items[i]);
+    if (facts->job.context.choice != CHOICE_ON)
+        return;
+    add_lto_option(facts, plan, "do-counter-promotion=false");
+    if (plan->relocation)
+        add_lto_option(facts, plan, RELOCATION);
+    if (plan->runtime == RUNTIME_TOOLCHAIN)
+        add_lto_option(facts, plan, "disable-vp");
+}
+
+const char *link_llvm_isolation_fault(const struct facts *facts)
+{
+    if (!facts->job.links || facts->job.partial_link || !optimises_at_link(facts))
+        return NULL;
+    if (facts->job.own_script && facts->toolchain->linker(facts).kind == LINKER_LLD)
+        return "with a linker script, lld cannot give the counters pages of their own under LTO";
+    return NULL;
+}
+
+static const char *build_runtime(const struct facts *facts)
+{
+    /* lld keeps an archive of the toolchain's name out of a MinGW DLL's automatic exports. */
+    const char *windows = plan_is_msvc(facts) ? "profcc_llvm.lib" : "libclang_rt.profile.a";
+    struct runtime_recipe recipe = link_recipe(
+        facts, "llvm", facts->target.row->format == FORMAT_ELF ? "libprofcc_llvm.a" : windows);
+    list_add(&recipe.flags, text_format("-DPROFCC_RAW_FORMAT=%d", facts->compiler.raw_format));
+    list_add(&recipe.flags, "-finline-hint-functions"); /* more would double the build's time */
+    return facts->toolchain->runtime(facts, &recipe);
+}
+
+/* The symbols that pull in the archive's members. A weak reference to the API would not. */
+static const char *wanted_parts(const struct facts *facts)
+{
+    return text_format("pcc_llvm_runtime%s%s",
+                       facts->demand == DEMAND_EXPLICIT ? " pcc_llvm_explicit" : "",
+                       facts->input_traits & INPUT_LLVM_API ? " pcc_llvm_api" : "");
+}
+
+static void link_elf_runtime(const struct facts *facts, struct plan *plan)
+{
+    const struct job *job = &facts->job;
+    /* Objects compiled for remap may reach a link that was not told so. Isolating the pages costs
+     * nothing, so it is left out only on request. */
+    bool isolate = !job->continuous.value || plan->mechanism == MECHANISM_REMAP;
+    enum linker_kind lto_linker =
+        isolate && optimises_at_link(facts) ? facts->toolchain->linker(facts).kind : LINKER_UNKNOWN;
+    list_add(&plan->early_link_flags, "-Wl,--build-id");
+    link_runtime(facts, plan, build_runtime(facts),
+                 text_format("%s%s%s", wanted_parts(facts), isolate ? " pcc_llvm_pages" : "",
+                             lto_linker == LINKER_MOLD ? " pcc_llvm_fences" : ""));
+    if (lto_linker == LINKER_LLD && !job->own_script) {
+        unsigned long page = facts->target.row->page_size;
+        const char *script = text_format(lld_script, page, page, page, page);
+        link_add_word(&plan->link_flags,
+                      text_format("--script=%s", facts->toolchain->file("llvm.ld", script)));
+    }
+}
+
+static void link_mingw_runtime(const struct facts *facts, struct plan *plan)
+{
+    link_runtime(facts, plan, build_runtime(facts), wanted_parts(facts));
+    /* Nothing refers to the records, names and coverage maps, so collection would drop them. */
+    list_add(&plan->link_flags, "-Wl,--no-gc-sections");
+    if (facts->toolchain->linker(facts).kind != LINKER_BFD)
+        return;
+    list_add(&plan->link_flags, "-Wl,--exclude-libs,libclang_rt.profile.a");
+    link_add_word(&plan->link_flags,
+                  text_format(LINKER_WRAPPER_OPTION "%s", facts->toolchain->linker(facts).path));
+    list_add(&plan->link_flags, text_format("--ld-path=%s", facts->own_path));
+}
+
+bool link_llvm_hides_flags(const struct facts *facts, const struct plan *plan)
+{
+    return plan_is_msvc(facts) && plan->runtime == RUNTIME_PROFCC && facts->job.compiles &&
+           facts->compiler.major && facts->compiler.major < 19;
+}
+
+void link_llvm_embed_runtime(const struct facts *facts, struct plan *plan)
+{
+    struct list *flags = &plan->compile_flags;
+    if (!link_llvm_hides_flags(facts, plan))
+        list_add(flags, "-fno-rtlib-defaultlib");
+    list_add(flags, "-Xclang");
+    list_add(flags, text_format("--dependent-lib=%s", build_runtime(facts)));
+    struct list parts = text_split(wanted_parts(facts), ' ');
+    for (size_t i = 0; i < parts.count; i++)
+        list_add_words(flags, text_format("-Xclang --linker-option=/include:%s", parts.items[i]));
+}
+
+void link_llvm(const struct facts *facts, struct plan *plan)
+{
+    const struct job *job = &facts->job;
+    bool adds_stock_runtime =
+        job->compiles ? facts->demand != DEMAND_INPUTS && !link_llvm_hides_flags(facts, plan)
+                      : job_has_llvm_flag(job);
+    if (adds_stock_runtime && (job->partial_link || plan->runtime == RUNTIME_PROFCC))
+        list_add(&plan->link_flags, "-noprofilelib");
+    if (optimises_at_link(facts))
+        plan_lto(facts, plan);
+    if (job->partial_link)
+        return;
+    if (plan->runtime == RUNTIME_TOOLCHAIN && !adds_stock_runtime)
+        list_add(&plan->link_flags, "-fprofile-instr-generate");
+    else if (plan->runtime == RUNTIME_PROFCC && facts->target.row->format == FORMAT_ELF)
+        link_elf_runtime(facts, plan);
+    else if (plan->runtime == RUNTIME_PROFCC && plan_is_mingw(facts))
+        link_mingw_runtime(facts, plan);
+    else if (plan->runtime == RUNTIME_PROFCC)
+        link_runtime(facts, plan, build_runtime(facts), wanted_parts(facts));
+    if (job->arcs.choice == CHOICE_ON)
+        plan->warning = "clang writes the .gcda files of --coverage only on a clean exit";
+}

@@ -1,0 +1,84 @@
+#include "driver/plan/make.h"
+
+#include "driver/plan/link.h"
+
+/* The first that applies decides. */
+static const struct instrumentation *const instrumentations[] = {
+    &gcc_instrumentation, &gcc_objects_instrumentation, &clang_gcov_instrumentation,
+    &llvm_instrumentation};
+
+enum demand plan_demand(const struct job *job, enum choice variable)
+{
+    enum choice choice = job->continuous.choice ? job->continuous.choice : variable;
+    if (choice == CHOICE_OFF || job->malformed || (!job->compiles && !job->links))
+        return DEMAND_NONE;
+    if (job_is_instrumented(job))
+        return choice == CHOICE_ON ? DEMAND_EXPLICIT : DEMAND_IMPLICIT;
+    /* A build exempts one file by negating the instrumentation. */
+    bool exempt = job->coverage.choice || job->generate.choice || job->arcs.choice;
+    if (choice == CHOICE_ON && !exempt)
+        return DEMAND_EXPLICIT;
+    return job->links && !job->partial_link ? DEMAND_INPUTS : DEMAND_NONE;
+}
+
+/* The runtime must follow every input, but nothing can follow those after "--". */
+static void dissolve_end_marker(struct command *command, size_t marker)
+{
+    command_replace(command, marker, NULL);
+    for (size_t i = marker + 1; i < command->count; i++)
+        if (text_matches(command->words[i].text, "-?*"))
+            command_replace(command, i, text_format("./%s", command->words[i].text));
+}
+
+static void apply(const struct facts *facts, const struct plan *plan)
+{
+    struct command *command = plan->command;
+    size_t end = facts->job.options_end;
+    if (plan->link_flags.count && end < command->count && facts->job.syntax == SYNTAX_GNU &&
+        facts->compiler.family == FAMILY_CLANG) {
+        dissolve_end_marker(command, end);
+        end = command->count;
+    }
+    command_insert(command, 0, plan->early_link_flags);
+    command_insert(command, end, plan->compile_flags);
+    struct list link_flags = {0};
+    for (size_t i = 0; i < plan->link_flags.count; i++) /* clang-cl knows these only when wrapped */
+        list_add(&link_flags, text_format("%s%s", facts->job.syntax == SYNTAX_CL ? "/clang:" : "",
+                                          plan->link_flags.items[i]));
+    command_insert(command, end, link_flags);
+}
+
+static const struct instrumentation *find_instrumentation(const struct facts *facts)
+{
+    for (size_t i = 0; i < COUNT_OF(instrumentations) && facts->compiler.known; i++)
+        if (instrumentations[i]->applies(facts))
+            return instrumentations[i];
+    return NULL;
+}
+
+struct plan plan_make(const struct facts *facts, struct command *command)
+{
+    struct plan plan = {.command = command};
+    const struct instrumentation *instrumentation = find_instrumentation(facts);
+    if (!instrumentation) {
+        plan_refuse(&plan, text_format("%s is neither clang nor gcc", facts->compiler.path),
+                    "name one of those first, or in PROFCC_CC");
+        return plan;
+    }
+    const struct support *support = &facts->target.row->support[instrumentation->instrumenter];
+    plan.mechanism = support->mechanism;
+    plan.runtime = support->runtime;
+    plan.reason = support->reason && *support->reason
+                      ? support->reason
+                      : "the target's row has no entry for that compiler";
+    if (plan.mechanism == MECHANISM_NONE)
+        plan_refuse(&plan, plan.reason, NULL);
+    else if (link_lacks_c_library(facts))
+        plan_refuse(&plan, "the runtime needs the C library, which this link leaves out",
+                    "add -lc, or " WITHOUT_CONTINUOUS);
+    else
+        instrumentation->plan(facts, &plan);
+    if (plan.mechanism != MECHANISM_NONE)
+        apply(facts, &plan);
+    return plan;
+}

@@ -1,0 +1,78 @@
+/* What planning knows of a command, and what it decides. The planning files open no file and run no
+ * program themselves: what takes either, they ask of a `struct toolchain`. */
+#ifndef DRIVER_PLAN_PLAN_H
+#define DRIVER_PLAN_PLAN_H
+
+#include "driver/command/classify.h"
+#include "driver/target/target.h"
+
+#define WITHOUT_CONTINUOUS "build with -fno-profile-continuous to get a profile at exit only"
+
+/* One variant of the runtime. The compiler that builds it need not be the one that instrumented. */
+struct runtime_recipe {
+    const char *format;       /* of the data, which names the runtime in runtime/sources.txt */
+    const char *system;       /* as that file names it */
+    const char *instrumenter; /* the compiler whose counters it serves, for the data to name */
+    const struct compiler *builder;
+    const char *archive; /* the file's name */
+    struct list flags;
+};
+
+struct facts;
+
+struct toolchain {
+    /* These two give the path of a file that they have made. */
+    const char *(*runtime)(const struct facts *facts, const struct runtime_recipe *recipe);
+    const char *(*file)(const char *name, const char *content);
+    struct linker (*linker)(const struct facts *facts);
+};
+
+enum demand {
+    DEMAND_NONE,
+    DEMAND_INPUTS,   /* no flag, but instrumented objects are linked */
+    DEMAND_IMPLICIT, /* an instrumentation flag alone */
+    DEMAND_EXPLICIT, /* -fprofile-continuous or PROFCC_CONTINUOUS=1 */
+};
+
+struct facts {
+    struct job job;
+    enum demand demand;
+    unsigned input_traits;
+    struct compiler compiler; /* the one that runs the command */
+    struct target target;
+    const char *own_path;
+    const struct toolchain *toolchain;
+};
+
+struct plan {
+    struct command *command;
+    enum mechanism mechanism;
+    enum runtime runtime;
+    const char *reason;  /* why that mechanism, or why none */
+    const char *way_out; /* with MECHANISM_NONE: what the user can do */
+    const char *warning;
+    bool relocation, percent_c;
+    struct list compile_flags;
+    struct list early_link_flags; /* go first, so that the user's own win */
+    struct list link_flags;       /* go last */
+};
+
+/* One way in which code comes to have counters. Each has a file, and a row in make.c. */
+struct instrumentation {
+    enum family instrumenter; /* whose column of the target table applies */
+    bool (*applies)(const struct facts *facts);
+
+    /* Starts from the mechanism and the runtime of that column. */
+    void (*plan)(const struct facts *facts, struct plan *plan);
+};
+
+extern const struct instrumentation gcc_instrumentation, gcc_objects_instrumentation,
+    clang_gcov_instrumentation, llvm_instrumentation;
+
+bool plan_is_msvc(const struct facts *facts);
+bool plan_is_mingw(const struct facts *facts);
+
+/* A `way_out` of NULL stands for WITHOUT_CONTINUOUS. */
+void plan_refuse(struct plan *plan, const char *reason, const char *way_out);
+
+#endif

@@ -1,0 +1,315 @@
+#include "journal/fold.h"
+
+#include "format/flow.h"
+#include "os/replace.h"
+
+struct room {
+    unsigned char *data;
+    size_t capacity;
+};
+
+/* One fold's memory, kept from unit to unit. */
+struct work {
+    struct fold *fold;
+    struct room run, old, merged, scratch;
+    struct pcc_file file;
+    uint32_t peak, abrupt_runs;
+    bool abrupt;
+};
+
+static struct pcc_text target;
+
+static bool make_room(struct room *room, uint64_t size)
+{
+    if (size <= room->capacity)
+        return true;
+    pcc_free(room->data, room->capacity);
+    room->capacity = size > GCOV_LARGEST_FILE ? 0 : (size_t)pcc_round_up(size + size / 2, 65536);
+    room->data = room->capacity ? pcc_allocate(room->capacity) : NULL;
+    room->capacity = room->data ? room->capacity : 0;
+    return room->data != NULL;
+}
+
+static bool read_whole(struct room *room, const struct pcc_file *file)
+{
+    return file->regular && make_room(room, file->size) &&
+           pcc_read(file, 0, room->data, (size_t)file->size);
+}
+
+static bool is_data_name(const struct pcc_text *path)
+{
+    return !path->overflow && path->length > 5 &&
+           pcc_after(path->bytes + path->length - 5, ".gcda");
+}
+
+static void locate(struct pcc_text *path, const struct fold *fold, uint32_t text)
+{
+    const char *recorded = fold->journal.texts + text;
+    pcc_text_set(path, fold->locate ? fold->locate(fold, recorded) : recorded);
+}
+
+const char *pcc_fold_draft(const struct journal *journal, uint32_t index, const char *path)
+{
+    static struct pcc_text draft;
+    pcc_text_set(&draft, path);
+    pcc_text_cut(&draft, pcc_base_offset(path));
+    pcc_text_add(&draft, JOURNAL_PREFIX);
+    pcc_text_add_number(&draft, journal->header->id, 16, 16);
+    pcc_text_add_char(&draft, '-');
+    pcc_text_add_number(&draft, index, 10, 1);
+    pcc_text_add(&draft, ".gcda.tmp");
+    return draft.overflow ? "" : draft.bytes;
+}
+
+static void set_state(const struct journal *journal, uint32_t index, unsigned state)
+{
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    *(volatile unsigned char *)&journal->states[index] = (unsigned char)state;
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+
+static void commit(const struct journal *journal, uint32_t index)
+{
+    unsigned final = journal->states[index] & UNIT_FINAL;
+    if (!final && journal->folded)
+        pcc_journal_copy_unit(journal, index, journal->folded, journal->staged);
+    set_state(journal, index, UNIT_COUNTED | final);
+}
+
+static bool keep(const struct work *work, const char *problem, int error)
+{
+    work->fold->complain(work->fold, target.bytes, problem, error, true);
+    return false;
+}
+
+static bool is_objected_to(const struct work *work, uint32_t index, bool conflict)
+{
+    const struct fold *fold = work->fold;
+    const char *objection =
+        fold->objection ? fold->objection(fold, &fold->journal.units[index], conflict) : NULL;
+    return objection && !keep(work, objection, 0);
+}
+
+static bool write_run(struct work *work, uint32_t index, struct gcda_writer *run)
+{
+    const struct journal *journal = &work->fold->journal;
+    const uint64_t *counters = work->fold->final ? journal->live : journal->staged;
+    if (!work->fold->final)
+        pcc_journal_copy_unit(journal, index, journal->staged, journal->live);
+    run->size = 1;
+    do {
+        if (!make_room(&work->run, run->size))
+            return keep(work, "cannot add to the file", PCC_NO_MEMORY);
+        run->data = work->run.data;
+        run->capacity = work->run.capacity;
+        pcc_journal_write_unit(run, journal, index, counters, work->peak);
+    } while (run->size > run->capacity);
+    return true;
+}
+
+static bool set_aside(const struct work *work)
+{
+    static struct pcc_text aside;
+    pcc_text_set(&aside, target.bytes);
+    pcc_text_add(&aside, ".damaged");
+    for (size_t stem = aside.length, number = 1;; number++) {
+        int error = pcc_create(aside.bytes, work->old.data, (size_t)work->file.size);
+        if (!error)
+            break;
+        if (pcc_error_kind(error) != PCC_EXISTS || aside.overflow)
+            return keep(work, "the file is damaged, and cannot be set aside", error);
+        pcc_text_cut(&aside, stem);
+        pcc_text_add_number(&aside, number, 10, 1);
+    }
+    work->fold->complain(work->fold, target.bytes,
+                         "the file is damaged, and has been set aside as .damaged", 0, false);
+    return true;
+}
+
+/* Makes `result`, which holds the run, hold the sum of it and the guarded file. */
+static bool add_old_file(struct work *work, uint32_t index, struct gcda_writer *result)
+{
+    struct gcov_reader newer;
+    struct gcov_reader older;
+    size_t size = (size_t)work->file.size;
+    if (work->file.regular && !size)
+        return true;
+    if (!read_whole(&work->old, &work->file) || size < 4 || gcov_word(work->old.data) != GCDA_MAGIC)
+        return keep(work, "this is not a .gcda file", 0);
+    pcc_gcov_open(&newer, GCDA_MAGIC, result->data, result->size);
+    bool readable = pcc_gcov_open(&older, GCDA_MAGIC, work->old.data, size);
+    bool same_build =
+        older.header.stamp == newer.header.stamp && older.header.checksum == newer.header.checksum;
+    if (!same_build && is_objected_to(work, index, true))
+        return false;
+    if (!make_room(&work->merged, size + result->size))
+        return keep(work, "cannot add to the file", PCC_NO_MEMORY);
+
+    struct gcda_writer sum = {work->merged.data, work->merged.capacity, 0, 0, 0, 0};
+    if (readable && gcda_may_add(&newer.header, &older.header) &&
+        pcc_gcda_merge(&sum, newer, older) && sum.size <= sum.capacity) {
+        result->data = sum.data;
+        result->size = sum.size;
+        work->abrupt_runs += pcc_abrupt_runs(&work->file);
+        return true;
+    }
+    if (same_build && is_objected_to(work, index, true)) /* -frandom-seed fixes the stamp */
+        return false;
+    if (same_build || older.damaged)
+        return set_aside(work);
+    work->fold->complain(work->fold, target.bytes,
+                         "the file was of another build, and has been replaced", 0, false);
+    return true;
+}
+
+static bool repair_with(struct work *work, struct pcc_text *gcno, const struct gcda_writer *sum)
+{
+    static struct pcc_file file;
+    if (!is_data_name(gcno))
+        return false;
+    pcc_text_cut(gcno, gcno->length - 2);
+    pcc_text_add(gcno, "no");
+    if (pcc_open(&file, gcno->bytes, PCC_READ) != 0)
+        return false;
+    if (read_whole(&work->old, &file) &&
+        make_room(&work->scratch, pcc_flow_scratch_size((size_t)file.size)))
+        pcc_flow_repair(sum->data, sum->size, work->old.data, (size_t)file.size,
+                        work->scratch.data);
+    pcc_close(&file);
+    return true;
+}
+
+static void repair(struct work *work, uint32_t index, const struct gcda_writer *sum)
+{
+    static struct pcc_text gcno;
+    const struct journal *journal = &work->fold->journal;
+    pcc_text_set(&gcno, target.bytes);
+    if (repair_with(work, &gcno, sum))
+        return;
+    pcc_text_set(&gcno, journal->texts + journal->units[index].built_path);
+    repair_with(work, &gcno, sum);
+}
+
+/* The rename both publishes the sum and removes the draft, so a journal that says "staged" can
+ * always tell whether it happened. A staged draft is therefore rewritten, but never removed. */
+static bool replace_guarded(struct work *work, uint32_t index, const char *draft)
+{
+    const struct journal *journal = &work->fold->journal;
+    struct gcda_writer result;
+    work->abrupt_runs = work->abrupt;
+    if (!write_run(work, index, &result) || !add_old_file(work, index, &result))
+        return false;
+    if (work->abrupt)
+        repair(work, index, &result);
+    int error = pcc_write_draft(draft, result.data, result.size, work->abrupt_runs, &work->file);
+    if (!error) {
+        set_state(journal, index,
+                  (journal->states[index] & UNIT_COUNTED) | UNIT_STAGED |
+                      (work->fold->final ? UNIT_FINAL : 0));
+        error = pcc_replace(&work->file, draft, target.bytes);
+    }
+    if (!error) {
+        commit(journal, index);
+        return true;
+    }
+    if (!(journal->states[index] & UNIT_STAGED))
+        pcc_remove(draft);
+    return keep(work, "cannot write the file", error);
+}
+
+static bool fold_unit(struct work *work, uint32_t index)
+{
+    const struct journal *journal = &work->fold->journal;
+    locate(&target, work->fold, journal->units[index].path);
+    if (is_data_name(&target))
+        pcc_follow_links(&target);
+    const char *draft = pcc_fold_draft(journal, index, target.bytes);
+    if (!is_data_name(&target) || !*draft)
+        return keep(work, "this is not the name of a .gcda file", 0);
+
+    if (journal->states[index] & UNIT_STAGED) {
+        int error = pcc_open(&work->file, draft, PCC_READ);
+        if (!error)
+            pcc_close(&work->file);
+        else if (pcc_error_kind(error) == PCC_MISSING)
+            commit(journal, index);
+        else
+            return keep(work, "cannot tell whether the file has these counts", error);
+    }
+    if ((journal->states[index] & (UNIT_STAGED | UNIT_FINAL)) == UNIT_FINAL)
+        return true;
+    if (is_objected_to(work, index, false))
+        return false;
+
+    int error = pcc_guard(&work->file, target.bytes);
+    if (pcc_error_kind(error) == PCC_MISSING) {
+        pcc_make_folders(target.bytes);
+        error = pcc_guard(&work->file, target.bytes);
+    }
+    if (error)
+        return keep(work, "cannot write the file", error);
+    bool folded = replace_guarded(work, index, draft);
+    if (!folded && work->file.regular && !work->file.size)
+        pcc_remove(target.bytes); /* gcov takes an empty file for a damaged one */
+    pcc_unguard(&work->file);
+    return folded;
+}
+
+uint32_t pcc_fold(struct fold *fold)
+{
+    static struct work work;
+    const struct journal_header *header = fold->journal.header;
+    if (header->phase == PHASE_UNSTARTED)
+        return 0;
+    pcc_fill(&work, 0, sizeof work);
+    work.fold = fold;
+    work.peak = pcc_journal_peak(&fold->journal);
+    work.abrupt = fold->final && header->phase != PHASE_EXITED;
+    uint32_t left = 0;
+    for (uint32_t index = 0; index < header->unit_count; index++)
+        left += !fold_unit(&work, index);
+    pcc_free(work.run.data, work.run.capacity);
+    pcc_free(work.old.data, work.old.capacity);
+    pcc_free(work.merged.data, work.merged.capacity);
+    pcc_free(work.scratch.data, work.scratch.capacity);
+    return left;
+}
+
+static enum orphan_state lock_and_read(struct orphan *orphan, struct journal *journal,
+                                       const char *path)
+{
+    struct pcc_file *file = &orphan->file;
+    if (!pcc_try_lock(file, LOCK_JOURNAL_FOLDING))
+        return ORPHAN_BUSY;
+    if (!pcc_try_lock(file, LOCK_JOURNAL_WRITER))
+        return ORPHAN_LIVE;
+    if (!pcc_is_at(file, path))
+        return ORPHAN_GONE;
+    if (file->regular && file->size)
+        orphan->error = pcc_map(file, 0, (size_t)file->size, &orphan->view);
+    if (!orphan->error)
+        orphan->problem = pcc_journal_read(journal, orphan->view, orphan->view ? file->size : 0);
+    return orphan->problem ? ORPHAN_BAD : ORPHAN_TAKEN;
+}
+
+enum orphan_state pcc_orphan_take(struct orphan *orphan, struct journal *journal, const char *path)
+{
+    orphan->view = NULL;
+    orphan->problem = "cannot open the journal";
+    orphan->error = pcc_open(&orphan->file, path, PCC_UPDATE);
+    if (orphan->error)
+        return pcc_error_kind(orphan->error) == PCC_MISSING ? ORPHAN_GONE : ORPHAN_BAD;
+    enum orphan_state state = lock_and_read(orphan, journal, path);
+    if (state != ORPHAN_TAKEN)
+        pcc_orphan_release(orphan, NULL);
+    return state;
+}
+
+int pcc_orphan_release(struct orphan *orphan, const char *path)
+{
+    if (orphan->view)
+        pcc_unmap(orphan->view, (size_t)orphan->file.size);
+    int error = path ? pcc_remove(path) : 0;
+    pcc_close(&orphan->file);
+    return error;
+}

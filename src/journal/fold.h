@@ -1,0 +1,52 @@
+/* Adds a journal's counts to .gcda files exactly once, whenever it is interrupted and whoever else
+ * is folding. The runtime and profcc-data share this code. */
+#ifndef JOURNAL_FOLD_H
+#define JOURNAL_FOLD_H
+
+#include "format/journal.h"
+#include "os/os.h"
+
+struct fold {
+    struct journal journal;
+    bool final; /* no more counts will come; otherwise the journal needs a baseline */
+
+    /* Where a path of the journal's is now. NULL if it is to stay as it is. */
+    const char *(*locate)(const struct fold *fold, const char *path);
+
+    /* Why a unit must not be folded, or NULL. `conflict` says that its .gcda is of another build.
+     * NULL for the running build's own journals. */
+    const char *(*objection)(const struct fold *fold, const struct journal_unit *unit,
+                             bool conflict);
+
+    /* `kept` says whether the unit's counts remain in the journal. */
+    void (*complain)(const struct fold *fold, const char *path, const char *problem, int error,
+                     bool kept);
+};
+
+/* Returns how many units could not be folded. */
+uint32_t pcc_fold(struct fold *fold);
+
+/* The name of the draft that stands for a unit's .gcda, at `path`, while it is UNIT_STAGED. */
+const char *pcc_fold_draft(const struct journal *journal, uint32_t index, const char *path);
+
+/* A journal that no process writes any more, locked and mapped. */
+struct orphan {
+    struct pcc_file file;
+    char *view;
+    const char *problem; /* with ORPHAN_BAD, as is `error` */
+    int error;
+};
+
+enum orphan_state {
+    ORPHAN_TAKEN,
+    ORPHAN_LIVE,
+    ORPHAN_BUSY, /* another process is folding it */
+    ORPHAN_GONE,
+    ORPHAN_BAD
+};
+
+/* After ORPHAN_TAKEN, call pcc_orphan_release; with a path, that removes the file. */
+enum orphan_state pcc_orphan_take(struct orphan *orphan, struct journal *journal, const char *path);
+int pcc_orphan_release(struct orphan *orphan, const char *path);
+
+#endif

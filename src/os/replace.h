@@ -1,0 +1,25 @@
+/* The operating system's part in replacing a file that other processes replace too. */
+#ifndef OS_REPLACE_H
+#define OS_REPLACE_H
+
+#include "os/os.h"
+
+/* Opens a file, making an empty one if need be, and waits for the sole right to replace it.
+ * pcc_unguard ends that right and closes the file. */
+int pcc_guard(struct pcc_file *file, const char *path);
+void pcc_unguard(struct pcc_file *file);
+
+/* How many of a .gcda's runs ended abruptly; 0 where the file system has no place to keep that. */
+uint32_t pcc_abrupt_runs(const struct pcc_file *file);
+
+/* Writes a file with the owner and mode of `model`. One that exists is emptied, never removed. */
+int pcc_write_draft(const char *path, const void *content, size_t size, uint32_t abrupt_runs,
+                    const struct pcc_file *model);
+
+/* Renames a draft over a guarded file, which can no longer be read. */
+int pcc_replace(struct pcc_file *file, const char *draft, const char *path);
+
+/* Calls `visit` with each name in a folder that starts with `prefix`. */
+void pcc_list_folder(const char *folder, const char *prefix, void (*visit)(const char *name));
+
+#endif

@@ -1,0 +1,98 @@
+#include "os/replace.h"
+
+#include "os/linux.h"
+
+#include <sys/stat.h>
+
+#define ABRUPT_RUNS_ATTRIBUTE "user.profcc.abrupt.v1"
+
+int pcc_guard(struct pcc_file *file, const char *path)
+{
+    for (;;) {
+        int error = pcc_adopt(file, pcc_open_path(path, O_RDWR | O_CREAT));
+        if (error || !file->regular)
+            return error;
+        /* The lock that libgcov takes. Unlike ours, a child forked meanwhile does not inherit it.
+         */
+        struct flock lock = {.l_type = F_WRLCK};
+        while (syscall(SYS_fcntl64, file->handle, F_SETLKW, &lock) != 0 &&
+               (errno == EINTR || errno == EDEADLK))
+            pcc_sleep(1);
+        if (pcc_is_at(file, path))
+            return 0;
+        pcc_close(file);
+    }
+}
+
+void pcc_unguard(struct pcc_file *file)
+{
+    pcc_close(file);
+}
+
+uint32_t pcc_abrupt_runs(const struct pcc_file *file)
+{
+    uint32_t abrupt_runs = 0;
+    syscall(SYS_fgetxattr, file->handle, ABRUPT_RUNS_ATTRIBUTE, &abrupt_runs, sizeof abrupt_runs);
+    return abrupt_runs;
+}
+
+static void imitate(int draft, int model)
+{
+    struct stat is;
+    struct stat wanted;
+    if (fstatat(draft, "", &is, AT_EMPTY_PATH) != 0 ||
+        fstatat(model, "", &wanted, AT_EMPTY_PATH) != 0)
+        return;
+    if (is.st_uid != wanted.st_uid || is.st_gid != wanted.st_gid)
+        (void)!fchown(draft, wanted.st_uid, wanted.st_gid);
+    if (is.st_mode != (wanted.st_mode | 0600))
+        fchmod(draft, (wanted.st_mode | 0600) & 0777);
+}
+
+int pcc_write_draft(const char *path, const void *content, size_t size, uint32_t abrupt_runs,
+                    const struct pcc_file *model)
+{
+    struct pcc_file draft = {.lock_handle = -1};
+    draft.handle = pcc_open_path(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW);
+    if (draft.handle < 0)
+        return errno;
+    imitate((int)draft.handle, (int)model->handle);
+    if (abrupt_runs)
+        syscall(SYS_fsetxattr, draft.handle, ABRUPT_RUNS_ATTRIBUTE, &abrupt_runs,
+                sizeof abrupt_runs, 0);
+    /* ext4 flushes a file that replaces another, unless its blocks are allocated already. */
+    if (sizeof(long) == 8)
+        syscall(SYS_fallocate, draft.handle, FALLOCATE_KEEPING_SIZE, 0L, size);
+    int error = pcc_write(&draft, 0, content, size);
+    if (syscall(SYS_close, draft.handle) != 0 && !error && errno != EINTR)
+        error = errno;
+    return error;
+}
+
+int pcc_replace(struct pcc_file *file, const char *draft, const char *path)
+{
+    (void)file;
+    return pcc_rename(draft, path);
+}
+
+void pcc_list_folder(const char *folder, const char *prefix, void (*visit)(const char *name))
+{
+    struct entry {
+        uint64_t inode, next;
+        uint16_t size;
+        char type, name[];
+    };
+    static uint64_t entries[2048];
+    int descriptor = pcc_open_path(folder, O_RDONLY | O_DIRECTORY);
+    if (descriptor < 0)
+        return;
+    for (long size; (size = syscall(SYS_getdents64, descriptor, entries, sizeof entries)) > 0;) {
+        for (long at = 0; at < size;) {
+            const struct entry *entry = (void *)((char *)entries + at);
+            if (pcc_after(entry->name, prefix))
+                visit(entry->name);
+            at += entry->size;
+        }
+    }
+    syscall(SYS_close, descriptor);
+}

@@ -1,0 +1,93 @@
+#include "os/replace.h"
+
+#include "os/windows.h"
+
+enum {
+    DELETE_ON_CLOSE = 0x04000000,
+    BUSY_ATTEMPTS = 30000,
+    DENIED_ATTEMPTS = 100
+};
+
+/* A file that is being deleted, or that a scanner has open, gives "denied" for a moment. */
+static bool may_pass(int error, int attempts)
+{
+    enum pcc_error_kind kind = pcc_error_kind(error);
+    if (attempts >= (kind == PCC_BUSY ? BUSY_ATTEMPTS : kind == PCC_DENIED ? DENIED_ATTEMPTS : 0))
+        return false;
+    pcc_sleep(2);
+    return true;
+}
+
+/* An open file cannot be replaced here, so the guard is a second file that no one else can open. */
+int pcc_guard(struct pcc_file *file, const char *path)
+{
+    static struct pcc_text guard;
+    pcc_text_set(&guard, path);
+    pcc_text_add(&guard, ".lock");
+    for (int attempts = 0;; attempts++) {
+        file->lock_handle = CreateFileW(pcc_native_path(guard.bytes), ACCESS_WRITE, 0, NULL,
+                                        OPEN_ALWAYS, DELETE_ON_CLOSE, 0);
+        int error = (int)GetLastError();
+        if (file->lock_handle != NO_HANDLE)
+            break;
+        if (!may_pass(error, attempts))
+            return error;
+    }
+    int error = pcc_open_with(file, path, ACCESS_READ | ACCESS_WRITE, OPEN_ALWAYS);
+    if (error)
+        pcc_unguard(file);
+    return error;
+}
+
+void pcc_unguard(struct pcc_file *file)
+{
+    pcc_close(file);
+    CloseHandle(file->lock_handle);
+}
+
+uint32_t pcc_abrupt_runs(const struct pcc_file *file)
+{
+    (void)file;
+    return 0;
+}
+
+int pcc_write_draft(const char *path, const void *content, size_t size, uint32_t abrupt_runs,
+                    const struct pcc_file *model)
+{
+    static struct pcc_file draft;
+    (void)abrupt_runs;
+    (void)model; /* permissions come from the folder */
+    int error = pcc_open_with(&draft, path, ACCESS_WRITE, CREATE_ALWAYS);
+    if (!error)
+        error = pcc_write(&draft, 0, content, size);
+    pcc_close(&draft);
+    return error;
+}
+
+int pcc_replace(struct pcc_file *file, const char *draft, const char *path)
+{
+    pcc_close(file);
+    for (int attempts = 0;; attempts++) {
+        int error = pcc_rename(draft, path);
+        if (!error || !may_pass(error, attempts))
+            return error;
+    }
+}
+
+void pcc_list_folder(const char *folder, const char *prefix, void (*visit)(const char *name))
+{
+    static struct pcc_text name;
+    static struct found_file found;
+    pcc_text_set(&name, folder);
+    pcc_text_add(&name, prefix);
+    pcc_text_add_char(&name, '*');
+    intptr_t search = FindFirstFileW(pcc_native_path(name.bytes), &found);
+    if (search == NO_HANDLE)
+        return;
+    do {
+        pcc_text_cut(&name, 0);
+        pcc_add_wide(&name, found.name);
+        visit(name.bytes);
+    } while (FindNextFileW(search, &found));
+    FindClose(search);
+}

@@ -1,0 +1,260 @@
+#include "runtime/gcov/lifecycle.h"
+
+#include "format/signature.h"
+#include "os/report.h"
+#include "runtime/gcov/journal_file.h"
+#include "runtime/gcov/paths.h"
+#include "runtime/module.h"
+
+PCC_PULLED_BY(pcc_gcov_runtime, RUNTIME_SIGNATURE "gcov " PROFCC_COMPILER);
+
+enum {
+    LONGEST_WAIT_MILLISECONDS = 5000
+};
+
+static struct {
+    struct journal_file file;
+    struct pcc_pages pages;
+    uint64_t *sites; /* the counters among which the value profilers count */
+    uint32_t process;
+    bool forked, finished;
+    bool borrowed; /* the journal is the parent's */
+    int busy;
+} state;
+
+/* The holder may be this very thread, under a signal handler. Giving up loses nothing, since the
+ * counts stay in the journal. */
+static bool take_turn(void)
+{
+    for (int waited = 0; __atomic_exchange_n(&state.busy, 1, __ATOMIC_ACQUIRE); waited++) {
+        if (waited == LONGEST_WAIT_MILLISECONDS)
+            return false;
+        pcc_sleep(1);
+    }
+    return true;
+}
+
+static void end_turn(void)
+{
+    __atomic_store_n(&state.busy, 0, __ATOMIC_RELEASE);
+}
+
+void pcc_gcov_forget_threads(void)
+{
+    end_turn();
+}
+
+static void gather(void)
+{
+    if (!state.borrowed)
+        pcc_units_gather(state.file.journal.live, !state.file.on_disk);
+}
+
+/* Where a mapped file cannot be removed, the sites must not be in the journal. */
+static void bind_sites(void)
+{
+    const struct journal *journal = &state.file.journal;
+    if (PCC_MAPS_IN_PLACE)
+        state.sites = journal->live;
+    else if (!state.sites)
+        state.sites = pcc_allocate(8 * (size_t)journal->header->counter_words);
+    pcc_units_bind(state.sites);
+}
+
+/* Starts a new journal. If that fails and the counters are mapped onto an older one that is still
+ * on disk, they stay there; otherwise the new one is kept in memory. */
+static void open_journal(bool keep_counts)
+{
+    struct journal_file *file = &state.file;
+    bool can_borrow = file->on_disk && !state.finished;
+    bool confined = !keep_counts && pcc_module_is_confined();
+    struct journal_header *blank = pcc_units_describe();
+    struct journal described = {0};
+    int error = blank ? 0 : PCC_NO_MEMORY;
+    if (blank) {
+        blank->process = pcc_process_id();
+        pcc_journal_lay_out(&described, blank);
+        error = confined ? 0 : pcc_journal_create(file, blank, state.pages, keep_counts);
+    }
+    bool made = !error && !confined;
+    state.borrowed = !made && can_borrow;
+    if (state.borrowed) {
+        file->journal.header->shared = 1;
+        pcc_journal_report(file->path.bytes, "this process cannot make a journal", error,
+                           "it shares its parent's counters, and may lose counts without "
+                           "-fprofile-update=atomic");
+    } else if (!made) {
+        pcc_journal_report(file->path.bytes, "cannot make the journal", error,
+                           "counts are written only on a clean exit, if then");
+        pcc_copy(&file->journal, &described, sizeof described);
+        file->on_disk = false;
+        if (blank)
+            blank->phase = PHASE_RUNNING;
+    }
+    if (made || state.borrowed)
+        pcc_free(blank, blank ? journal_bytes(blank) : 0);
+    state.process = pcc_process_id();
+    state.finished = !file->journal.header;
+    if (state.finished || state.borrowed)
+        return;
+    bind_sites();
+    if (made)
+        pcc_journal_sweep(file, !state.forked);
+}
+
+/* The counts so far belong to the journal that is being left: the parent's, or a folded one. */
+static void start_afresh(bool alone)
+{
+    static struct journal left;
+    pcc_copy(&left, &state.file.journal, sizeof left);
+    intptr_t hold = state.file.on_disk ? state.file.hold : 0;
+    if (state.finished && state.pages.size)
+        pcc_detach(state.pages.start, state.pages.size);
+    pcc_units_clear(!state.file.on_disk);
+    open_journal(false);
+    if (state.borrowed)
+        return;
+    if (alone) /* otherwise a thread may still be counting at one of its sites */
+        pcc_journal_unmap(&left);
+    pcc_release(hold);
+}
+
+static void continue_in_child(void)
+{
+    int saved = pcc_enter();
+    state.busy = 1;
+    state.forked = true;
+    if (!state.finished)
+        start_afresh(true);
+    end_turn();
+    pcc_leave(saved);
+}
+
+bool pcc_gcov_start(struct pcc_pages pages)
+{
+    if (!pcc_units_close(pages))
+        return false;
+    int saved = pcc_enter();
+    state.pages = pages;
+    pcc_module_find();
+    pcc_paths_start();
+    pcc_module_watch(continue_in_child);
+    open_journal(true);
+    if (PCC_MAPS_IN_PLACE && pcc_units_stray() && state.file.on_disk)
+        pcc_report(pcc_units_stray(), "this unit's counters have no pages of their own", 0,
+                   "they are written only on a clean exit; compile and link it with profcc");
+    pcc_leave(saved);
+    return true;
+}
+
+static bool can_reach_files(void)
+{
+    bool confined = pcc_module_is_confined();
+    if (confined)
+        pcc_journal_report(state.file.path.bytes, "the journal's folder is out of reach", 0,
+                           "the counts stay there, for 'profcc-data recover'");
+    return !confined;
+}
+
+static void dump(void)
+{
+    gather();
+    if (state.borrowed || !can_reach_files())
+        return;
+    int error = pcc_journal_add_baseline(&state.file);
+    if (error)
+        pcc_journal_report(state.file.path.bytes, "cannot extend the journal", error,
+                           "__gcov_dump has written nothing, and the counts stay there");
+    else
+        pcc_journal_fold(&state.file.journal, false);
+}
+
+static void reset(void)
+{
+    const struct journal *journal = &state.file.journal;
+    if (state.borrowed)
+        return; /* most of the counts are another process's */
+    pcc_units_clear(true);
+    gather();
+    if (journal->folded)
+        pcc_fill(journal->folded, 0, 8 * (size_t)journal->header->counter_words);
+}
+
+static void finish(void)
+{
+    struct journal_file *file = &state.file;
+    gather();
+    if (state.borrowed)
+        return;
+    file->journal.header->phase = PHASE_EXITED;
+    /* A shared journal is for whoever finds it dead, as a child may yet count in it. */
+    if (file->journal.header->shared) {
+        dump();
+        return;
+    }
+    state.finished = true;
+    if (!can_reach_files())
+        return;
+    bool folded = pcc_journal_fold(&file->journal, true);
+    if (!file->on_disk)
+        return;
+    pcc_journal_sweep(file, !state.forked);
+    if (!PCC_MAPS_IN_PLACE) {
+        pcc_journal_unmap(&file->journal);
+        pcc_fill(&file->journal, 0, sizeof file->journal);
+    }
+    if (folded)
+        pcc_remove(file->path.bytes);
+}
+
+/* A child of vfork runs in its parent's memory, and must leave the journal alone. */
+void pcc_gcov_do(enum gcov_request request)
+{
+    int saved = pcc_enter();
+    if (state.process == pcc_process_id() && take_turn()) {
+        if (state.finished && request == GCOV_RESTART)
+            start_afresh(false);
+        else if (!state.finished && request == GCOV_RESTART)
+            state.file.journal.header->phase = PHASE_RUNNING;
+        else if (!state.finished && request == GCOV_DUMP)
+            dump();
+        else if (!state.finished && request == GCOV_RESET)
+            reset();
+        else if (!state.finished && request == GCOV_FINISH)
+            finish();
+        else if (!state.finished && request == GCOV_COPY)
+            gather();
+        end_turn();
+    }
+    pcc_leave(saved);
+}
+
+void pcc_gcov_unload(void)
+{
+    int saved = pcc_enter();
+    state.finished = true;
+    pcc_units_bind(NULL);
+    pcc_journal_unmap(&state.file.journal);
+    if (!PCC_MAPS_IN_PLACE)
+        pcc_free(state.sites, 0);
+    if (state.file.on_disk)
+        pcc_release(state.file.hold);
+    pcc_leave(saved);
+}
+
+const char *pcc_gcov_path(void)
+{
+    return state.file.on_disk && !state.finished ? state.file.path.bytes : NULL;
+}
+
+int pcc_gcov_sync(void)
+{
+    pcc_gcov_do(GCOV_COPY);
+    if (!pcc_gcov_path())
+        return -1;
+    int saved = pcc_enter();
+    const struct journal_header *header = state.file.journal.header;
+    int error = pcc_flush((char *)header, journal_bytes(header), state.file.hold);
+    pcc_leave(saved);
+    return error ? -1 : 0;
+}

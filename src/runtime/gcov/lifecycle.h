@@ -1,0 +1,34 @@
+/* The life of this module's journal. A host, one for each kind of system, calls these at the right
+ * moments. Any thread may, and errno is kept. */
+#ifndef RUNTIME_GCOV_LIFECYCLE_H
+#define RUNTIME_GCOV_LIFECYCLE_H
+
+#include "runtime/gcov/units.h"
+
+/* Modules of different releases send each other these numbers, so they never change. */
+enum gcov_request {
+    GCOV_DUMP,    /* fold what has been counted so far */
+    GCOV_RESET,   /* drop what has not been folded */
+    GCOV_FINISH,  /* fold and remove the journal: the module ends, or exec is about to end it */
+    GCOV_RESTART, /* exec has failed */
+    GCOV_COPY     /* bring the journal up to date with counters that are not mapped onto it */
+};
+
+/* False if the module has no counters. */
+bool pcc_gcov_start(struct pcc_pages pages);
+void pcc_gcov_do(enum gcov_request request);
+
+/* Gives back all memory, once no code of the module can run any more. */
+void pcc_gcov_unload(void);
+
+/* For when every other thread has been ended, perhaps inside the runtime. */
+void pcc_gcov_forget_threads(void);
+
+/* The journal's path, or NULL while counts are only in memory. */
+const char *pcc_gcov_path(void);
+int pcc_gcov_sync(void);
+
+/* The host's part: pcc_gcov_do in every module that __gcov_dump is meant to reach. */
+void pcc_gcov_do_everywhere(enum gcov_request request);
+
+#endif
