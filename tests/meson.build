@@ -4,6 +4,7 @@ check = dependency('check', required: get_option('tests'), include_type: 'system
 if check.found() and not windows
   unit_tests = executable('unit-tests',
     'unit/main.c', 'unit/test_binary.c', 'unit/test_classify.c', 'unit/test_command.c',
+    'unit/test_model.c', 'unit/test_output.c',
     'unit/test_plan.c', 'unit/test_readers.c', 'unit/test_table.c', 'unit/test_text.c', fuzz_targets,
     c_args: ['-DTESTS_FOLDER="@0@"'.format(meson.current_source_dir()),
              '-DPROFCC_PATH="@0@/src/profcc"'.format(meson.project_build_root())],

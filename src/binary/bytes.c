@@ -71,3 +71,8 @@ size_t bytes_search(struct bytes whole, struct bytes part)
     }
     return whole.size;
 }
+
+bool bytes_hold(struct bytes whole, const char *text)
+{
+    return bytes_find(whole, text) < whole.size;
+}

@@ -24,5 +24,6 @@ bool bytes_start_with(struct bytes whole, const char *prefix);
 /* The offset of the first `text` in `whole`, or whole.size. */
 size_t bytes_find(struct bytes whole, const char *text);
 size_t bytes_search(struct bytes whole, struct bytes part);
+bool bytes_hold(struct bytes whole, const char *text);
 
 #endif

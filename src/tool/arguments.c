@@ -109,24 +109,3 @@ void arguments_print_help(const char *allowed)
                    options[option].help);
     }
 }
-
-static size_t length_less_slashes(const char *text, size_t length)
-{
-    while (length && strchr("/\\", text[length - 1]))
-        length--;
-    return length;
-}
-
-const char *arguments_map_path(const struct arguments *arguments, const char *path)
-{
-    struct list maps = arguments->values[OPTION_PATH_MAP];
-    for (size_t i = 0; i < maps.count; i++) {
-        const char *map = maps.items[i];
-        const char *new = strchr(map, '=') + 1;
-        const char *old = text_copy(map, length_less_slashes(map, strcspn(map, "=")));
-        const char *rest = text_after(path, list_join(text_split(old, '\\'), "/"));
-        if (rest && (!*rest || *rest == '/'))
-            return text_format("%.*s%s", (int)length_less_slashes(new, strlen(new)), new, rest);
-    }
-    return NULL;
-}

@@ -44,7 +44,4 @@ double argument_number(const struct arguments *arguments, enum data_option optio
 struct list arguments_repeat(const struct arguments *arguments, const char *names);
 void arguments_print_help(const char *allowed);
 
-/* The path as the first --path-map that fits it has it, or NULL if none does. */
-const char *arguments_map_path(const struct arguments *arguments, const char *path);
-
 #endif

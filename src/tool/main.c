@@ -1,5 +1,5 @@
 #include "base/process.h"
-#include "tool/verbs.h"
+#include "tool/verbs/verbs.h"
 
 #include <stdio.h>
 

@@ -4,10 +4,10 @@
 #include "binary/dependencies.h"
 #include "driver/command/classify.h"
 #include "driver/command/inputs.h"
-#include "tool/counts.h"
-#include "tool/inspect.h"
-#include "tool/journals.h"
-#include "tool/profile.h"
+#include "tool/gcov/gcda.h"
+#include "tool/gcov/journals.h"
+#include "tool/llvm/profile.h"
+#include "tool/verbs/data.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -57,7 +57,7 @@ static bool run_journal(struct bytes input)
     uint32_t peak = accepted ? pcc_journal_peak(journal) : 0;
     for (uint32_t i = 0; accepted && i < header->unit_count; i++) {
         struct bytes counts = journal_counts(&found, i, journal->folded, peak);
-        require(!counts_check(&counts));
+        require(!gcda_check(&counts));
         require(strlen(journal->texts + journal->units[i].path) < input.size);
         if (journal->folded)
             pcc_journal_copy_unit(journal, i, journal->folded, journal->staged);
@@ -74,17 +74,17 @@ static bool run_gcov(struct bytes input)
     size_t third = bytes_find(input, "oncg");
     struct bytes one = bytes_slice(input, 0, second);
     struct bytes other = bytes_slice(input, second, third - second);
-    if (counts_check(&one))
+    if (gcda_check(&one))
         return false;
     size_t reached = 0;
     size_t total = 0;
-    counts_repair(&one, bytes_slice(input, third, input.size - third));
-    counts_tally_functions(one, &reached, &total);
-    if (counts_check(&other))
+    gcda_repair(&one, bytes_slice(input, third, input.size - third));
+    gcda_tally_functions(one, &reached, &total);
+    if (gcda_check(&other))
         return false;
-    if (counts_add(&one, other))
-        require(!counts_check(&one));
-    return counts_subtract(&one, other);
+    if (gcda_add(&one, other))
+        require(!gcda_check(&one));
+    return gcda_subtract(&one, other);
 }
 
 static bool run_binary(struct bytes input)
@@ -94,7 +94,7 @@ static bool run_binary(struct bytes input)
         require_inside(object.sections[i].content, input);
     require(object_symbols(&object).count <= input.size);
     object_dependencies(&object);
-    return (input_traits(input, "/nowhere") != 0) | inspect(&object).instrumented;
+    return (input_traits(input, "/nowhere") != 0) | data_inspect(&object).instrumented;
 }
 
 static bool run_response(struct bytes input)

@@ -9,6 +9,8 @@
 TCase *binary_tests(void);
 TCase *classify_tests(void);
 TCase *command_tests(void);
+TCase *model_tests(void);
+TCase *output_tests(void);
 TCase *plan_tests(void);
 TCase *readers_tests(void);
 TCase *table_tests(void);

@@ -8,14 +8,9 @@
 #include "binary/object.h"
 #include "format/sections.h"
 
-static bool holds(struct bytes bytes, const char *text)
-{
-    return bytes_find(bytes, text) < bytes.size;
-}
-
 static bool wants_gcov(const struct object *object)
 {
-    if (!holds(object->strings, "__gcov_"))
+    if (!bytes_hold(object->strings, "__gcov_"))
         return false;
     struct symbols symbols = object_symbols(object);
     for (size_t i = 0; i < symbols.count; i++)
@@ -29,11 +24,11 @@ static unsigned object_traits(struct bytes file)
     struct arena_mark mark = arena_mark();
     struct object object = object_read(file);
     unsigned traits = 0;
-    if (object.format == OBJECT_BITCODE && holds(file, "__profc_"))
+    if (object.format == OBJECT_BITCODE && bytes_hold(file, "__profc_"))
         traits = INPUT_LLVM_COUNTERS | INPUT_BITCODE;
     /* A Mach-O object, whose section headers come first. */
     if (bytes_little(file, 1, 3) == 0xfeedfa && bytes_little(file, 12, 4) == 1 &&
-        holds(bytes_slice(file, 0, bytes_little(file, 20, 4)), ELF_COUNTERS))
+        bytes_hold(bytes_slice(file, 0, bytes_little(file, 20, 4)), ELF_COUNTERS))
         traits = INPUT_LLVM_COUNTERS;
     for (size_t i = 0; i < object.section_count && !object.linked; i++) {
         const struct section *section = &object.sections[i];
@@ -41,13 +36,14 @@ static unsigned object_traits(struct bytes file)
             text_matches_any(section->name, ELF_COUNTERS " " COFF_COUNTERS COFF_MIDDLE "*"))
             traits |= INPUT_LLVM_COUNTERS;
         /* gcc's LTO objects have no real symbols, but name their own sections after them. */
-        if (text_starts(section->name, ".gnu.lto_") && holds(text_bytes(section->name), "__gcov_."))
+        if (text_starts(section->name, ".gnu.lto_") &&
+            bytes_hold(text_bytes(section->name), "__gcov_."))
             traits |= INPUT_GCOV_COUNTERS;
     }
     if (!object.linked && wants_gcov(&object))
         traits |= INPUT_GCOV_COUNTERS;
-    if (!object.linked && (holds(object.strings, "__llvm_profile_reset_") ||
-                           holds(object.strings, "__llvm_profile_set_file")))
+    if (!object.linked && (bytes_hold(object.strings, "__llvm_profile_reset_") ||
+                           bytes_hold(object.strings, "__llvm_profile_set_file")))
         traits |= INPUT_LLVM_API;
     arena_release(mark);
     return traits;

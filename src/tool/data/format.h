@@ -1,0 +1,60 @@
+/* What the verbs ask of a kind of data. llvm/ and gcov/ each answer these calls. */
+#ifndef TOOL_DATA_FORMAT_H
+#define TOOL_DATA_FORMAT_H
+
+#include "tool/data/cleaning.h"
+#include "tool/data/inspection.h"
+#include "tool/model/coverage.h"
+
+#define COUNTS_WENT_DOWN                                                                           \
+    "%s has lower counts than the snapshot, so it was removed or reset since; take a new snapshot"
+
+/* A row of `status`. */
+struct file_state {
+    const char *path, *kind, *module, *compiler;
+    struct runs runs;
+    size_t reached, functions;
+};
+
+struct file_states {
+    struct file_state *items;
+    size_t count;
+};
+
+/* Paths of the files whose counts had yet to reach the standard files. */
+struct recovery {
+    struct list recovered, live;
+};
+
+/* A call leaves out the files that it cannot use, with inventory_skip. */
+struct data_format {
+    const char *compiler; /* whose data it is, for messages */
+
+    /* The inventory's files of this format. */
+    struct list (*find)(const struct inventory *data);
+
+    /* Waits until writers that are certain to end have let go of those files. */
+    void (*await_exits)(const struct inventory *data);
+
+    /* Brings what dead processes left into the standard files. With `name_failures`, what cannot
+     * be brought in is skipped; otherwise later calls read it where it is. NULL if never needed. */
+    void (*recover)(struct inventory *data, bool name_failures, struct recovery *recovery);
+
+    /* False if the binary has no counters of this format. */
+    bool (*inspect_binary)(const struct binary *binary, struct inspection *result);
+    void (*inspect_files)(struct inventory *data, struct file_states *states);
+
+    /* Copies the counts into a folder, and returns how many files that made. */
+    size_t (*snapshot)(struct inventory *data, const char *folder);
+
+    /* Writes what -fprofile-use takes at or in `output`, and returns its path. Fails as
+     * inventory_require_usable does, before anything is written. */
+    const char *(*merge)(struct inventory *data, const char *output, bool strict);
+
+    /* Adds to a report. `snapshot` has the counts to take away, and may be empty. */
+    void (*collect)(struct coverage *coverage, struct inventory *data, struct inventory *snapshot);
+
+    void (*clean)(struct cleaning *cleaning);
+};
+
+#endif

@@ -1,0 +1,18 @@
+/* Saved folders: what `snapshot` and `merge` write. They appear whole or not at all, and a search
+ * for data does not enter them. Every failure is fatal. */
+#ifndef TOOL_DATA_SAVED_H
+#define TOOL_DATA_SAVED_H
+
+#include <stdbool.h>
+
+/* Starts a folder beside `path`, marked with its kind and a version; publishing it replaces
+ * `path`. That must be missing, empty, or a folder of the same kind. */
+const char *saved_start(const char *path, const char *kind);
+void saved_publish(const char *path);
+
+bool is_saved_folder(const char *path);
+
+/* Fails if it is of that kind, but from a later version. */
+bool saved_is_of_kind(const char *path, const char *kind);
+
+#endif

@@ -1,0 +1,39 @@
+/* Reads LLVM raw profiles of any known format, byte order and pointer width. It trusts nothing. */
+#ifndef TOOL_LLVM_PROFILE_H
+#define TOOL_LLVM_PROFILE_H
+
+#include "base/text.h"
+#include "format/profraw.h"
+
+/* One module's profile within a file. Its bytes point into the file's. */
+struct segment {
+    struct bytes content, build_id, records, counters, names;
+    uint64_t version, counters_delta;
+    int format;
+    bool big_endian;
+    size_t pointer_bytes;
+    struct profraw_record_layout record;
+
+    /* From profcc's note. Without one, the texts are NULL, and the signature is of the layout. */
+    const char *module, *compiler;
+    uint64_t signature, creator, runs_started, runs_finished;
+    uint32_t writer_id;
+};
+
+struct segments {
+    struct segment *items;
+    size_t count;
+};
+
+bool profile_has_magic(struct bytes file);
+
+/* Returns NULL, or what is wrong with the file. */
+const char *profile_read(struct bytes file, struct segments *segments);
+
+size_t segment_function_count(const struct segment *segment);
+
+/* What tells a function from others, and from its own earlier versions. */
+struct bytes segment_function_identity(const struct segment *segment, size_t index);
+bool segment_function_ran(const struct segment *segment, size_t index);
+
+#endif

@@ -1,0 +1,38 @@
+#include "tool/model/filter.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+
+/* clang leaves system headers out by itself, and gcc does not. */
+#define SYSTEM_HEADERS                                                                             \
+    "/usr/include/* /usr/local/include/* /usr/*-*/include/* /usr/share/mingw-w64/* */lib/gcc/* "   \
+    "*/include/c++/* */sysroot/usr/include/*"
+
+const char *short_path(const char *path)
+{
+    const char *below = text_after(path, path_join(path_with_slashes(process_folder()), ""));
+    return below ? below : path;
+}
+
+static bool matches_one(struct list patterns, const char *path)
+{
+    for (size_t i = 0; i < patterns.count; i++) {
+        const char *pattern = patterns.items[i];
+        bool anchored = text_matches_any(pattern, host.absolute_patterns) ||
+                        text_matches_any(pattern, ". .. ./* ../*");
+        pattern = path_tidy(anchored ? file_real_path(path_absolute(pattern)) : pattern);
+        const char *subject =
+            text_format(anchored ? "%s/" : "/%s/", anchored ? path : short_path(path));
+        if (text_matches(subject, path_join(text_format(anchored ? "%s" : "*/%s", pattern), "*")))
+            return true;
+    }
+    return false;
+}
+
+bool filter_wants(const struct filter *filter, const char *path)
+{
+    bool included = filter->includes.count ? matches_one(filter->includes, path)
+                                           : !text_matches_any(path, SYSTEM_HEADERS);
+    return included && !matches_one(filter->excludes, path);
+}

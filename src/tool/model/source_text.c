@@ -1,0 +1,24 @@
+#include "tool/model/source_text.h"
+
+#include "base/file.h"
+#include "binary/bytes.h"
+
+bool source_text_map(const char *path, struct bytes *text)
+{
+    if (!file_map(path, text))
+        return false;
+    if (bytes_start_with(*text, "\xef\xbb\xbf"))
+        *text = bytes_slice(*text, 3, text->size - 3);
+    return true;
+}
+
+struct bytes source_text_take_line(struct bytes *text)
+{
+    size_t length = 0;
+    while (length < text->size && text->data[length] != '\r' && text->data[length] != '\n')
+        length++;
+    struct bytes line = {text->data, length};
+    length += bytes_start_with(bytes_slice(*text, length, 2), "\r\n") ? 2 : 1;
+    *text = bytes_slice(*text, length, text->size - length);
+    return line;
+}

@@ -1,0 +1,10 @@
+/* LCOV tracefiles: what coverage services and genhtml take. */
+#ifndef TOOL_OUTPUT_LCOV_H
+#define TOOL_OUTPUT_LCOV_H
+
+#include "tool/model/coverage.h"
+
+void lcov_write_source(struct buffer *text, const struct source *source);
+struct bytes lcov_write(const struct coverage *coverage);
+
+#endif

@@ -1,0 +1,51 @@
+#include "tool/output/listing.h"
+
+#include "base/file.h"
+#include "tool/model/source_text.h"
+#include "tool/system/terminal.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+static const struct source *find_source(const struct coverage *coverage, const char *name)
+{
+    const struct source *found = NULL;
+    struct list paths = {0};
+    for (const struct source *source = coverage->sources;
+         source < coverage->sources + coverage->count; source++) {
+        if (file_is_same(source->path, name) || text_equal(source->path, name))
+            return source;
+        if (text_ends(source->path, text_format("/%s", name))) {
+            found = source;
+            list_add(&paths, short_path(source->path));
+        }
+    }
+    if (paths.count > 1)
+        fail("%s could mean any of %s", name, list_join(paths, ", "));
+    if (!found)
+        fail("the report has no source named %s; without --show it lists those that it has", name);
+    return found;
+}
+
+void listing_print(FILE *out, const struct coverage *coverage, const char *name)
+{
+    const struct source *source = find_source(coverage, name);
+    struct items lines = source->kinds[ITEM_LINE];
+    struct bytes text;
+    if (!source_text_map(source->path, &text))
+        fail("cannot read %s: %s; " WHERE_SOURCES_ARE, source->path, strerror(errno));
+    fprintf(out, "%s\n", terminal_paint(COLOUR_BOLD, terminal_cell(short_path(source->path), 0)));
+    size_t next = 0;
+    for (uint32_t number = 1; text.size; number++) {
+        while (next < lines.count && lines.items[next].line < number)
+            next++;
+        const char *count = "         ";
+        if (next < lines.count && lines.items[next].line == number)
+            count = terminal_paint(lines.items[next].count ? COLOUR_GREEN : COLOUR_RED,
+                                   text_format("%9" PRIu64, lines.items[next].count));
+        struct bytes line = source_text_take_line(&text);
+        fprintf(out, "%5" PRIu32 "|%s|%.*s\n", number, count, (int)line.size,
+                (const char *)line.data);
+    }
+}

@@ -1,0 +1,67 @@
+#include "tool/output/summary.h"
+
+const char *const summary_keys[ITEM_KINDS] = {"lines", "functions", "branches"};
+
+static void add_tallies(cJSON *object, const struct tally tallies[ITEM_KINDS])
+{
+    for (enum item_kind kind = 0; kind < ITEM_KINDS; kind++) {
+        struct tally tally = tallies[kind];
+        cJSON *entry = cJSON_AddObjectToObject(object, summary_keys[kind]);
+        json_add_count(entry, "covered", tally.covered);
+        json_add_count(entry, "total", tally.total);
+        uint64_t hundredths = tally.total ? 10000 * tally.covered / tally.total : 0;
+        cJSON_AddItemToObject(entry, "percent",
+                              tally.total ? cJSON_CreateNumber((double)hundredths / 100)
+                                          : cJSON_CreateNull());
+    }
+}
+
+cJSON *summary_make(const struct coverage *coverage)
+{
+    cJSON *summary = json_document();
+    cJSON *files = cJSON_AddArrayToObject(summary, "files");
+    struct tally totals[ITEM_KINDS] = {0};
+    for (size_t i = 0; i < coverage->count; i++) {
+        struct tally tallies[ITEM_KINDS];
+        for (enum item_kind kind = 0; kind < ITEM_KINDS; kind++) {
+            struct items items = coverage->sources[i].kinds[kind];
+            tallies[kind] = (struct tally){items_covered(items), items.count};
+            totals[kind].covered += tallies[kind].covered;
+            totals[kind].total += tallies[kind].total;
+        }
+        cJSON *file = json_add_item(files);
+        json_add_text(file, "path", coverage->sources[i].path);
+        cJSON_AddBoolToObject(file, "changed", coverage->sources[i].changed);
+        cJSON_AddBoolToObject(file, "missing", coverage->sources[i].missing);
+        add_tallies(file, tallies);
+    }
+    add_tallies(cJSON_AddObjectToObject(summary, "total"), totals);
+    struct runs runs = coverage_runs(coverage);
+    json_add_count(summary, "runs", runs.all);
+    json_add_count(summary, "abrupt_runs", runs.abrupt);
+    json_add_count(summary, "live_runs", runs.live);
+    json_add_count(summary, "corrected_counts", coverage->corrections);
+    return summary;
+}
+
+struct tally summary_tally(const cJSON *owner, enum item_kind kind)
+{
+    const cJSON *entry = cJSON_GetObjectItem(owner, summary_keys[kind]);
+    return (struct tally){json_count_of(entry, "covered"), json_count_of(entry, "total")};
+}
+
+struct tally summary_total(const cJSON *summary, enum item_kind kind)
+{
+    return summary_tally(cJSON_GetObjectItem(summary, "total"), kind);
+}
+
+uint64_t summary_covered_lines(const cJSON *summary)
+{
+    return summary_total(summary, ITEM_LINE).covered;
+}
+
+double summary_line_percent(const cJSON *summary)
+{
+    struct tally lines = summary_total(summary, ITEM_LINE);
+    return lines.total ? 100.0 * (double)lines.covered / (double)lines.total : 0;
+}

@@ -1,0 +1,24 @@
+/* A report's figures, as the JSON that is printed and that the table is made from. */
+#ifndef TOOL_OUTPUT_SUMMARY_H
+#define TOOL_OUTPUT_SUMMARY_H
+
+#include "base/json.h"
+#include "tool/model/coverage.h"
+
+extern const char *const summary_keys[ITEM_KINDS];
+
+struct tally {
+    uint64_t covered, total;
+};
+
+cJSON *summary_make(const struct coverage *coverage);
+
+/* `owner` is a file's entry. */
+struct tally summary_tally(const cJSON *owner, enum item_kind kind);
+struct tally summary_total(const cJSON *summary, enum item_kind kind);
+
+/* How many of all lines ran, and their share, which is never rounded up. */
+uint64_t summary_covered_lines(const cJSON *summary);
+double summary_line_percent(const cJSON *summary);
+
+#endif

@@ -1,0 +1,16 @@
+/* A report's summary, for people. */
+#ifndef TOOL_OUTPUT_TABLE_H
+#define TOOL_OUTPUT_TABLE_H
+
+#include "base/json.h"
+
+#include <stdio.h>
+
+/* At most `most_files` rows. With `only_touched`, files in which nothing ran get none. */
+void table_print(FILE *out, const cJSON *summary, size_t most_files, bool only_touched);
+void table_print_totals(FILE *out, const cJSON *summary);
+
+/* Says how the runs ended, and what that means for the figures. */
+void table_print_caveats(FILE *out, const cJSON *summary);
+
+#endif

@@ -1,0 +1,33 @@
+#include "tool/verbs/verbs.h"
+
+#include "tool/system/terminal.h"
+#include "tool/verbs/data.h"
+
+#include <stdio.h>
+
+static void print(const struct cleaning *cleaning, bool json)
+{
+    if (json) {
+        cJSON *document = json_document();
+        json_add_list(document, "removed", cleaning->removed);
+        json_add_list(document, "live", cleaning->live);
+        inventory_add_skipped(&cleaning->data, document);
+        json_print(document);
+        return;
+    }
+    for (size_t i = 0; i < cleaning->removed.count && cleaning->dry_run; i++)
+        puts(terminal_cell(cleaning->removed.items[i], 0));
+    printf("%s %s; %zu live, %zu skipped.\n", cleaning->dry_run ? "Would remove" : "Removed",
+           counted(cleaning->removed.count, "file"), cleaning->live.count,
+           cleaning->data.skipped.count);
+}
+
+int verb_clean(const struct arguments *arguments)
+{
+    struct cleaning cleaning = {.data = data_find(arguments, true),
+                                .dry_run = argument(arguments, OPTION_DRY_RUN) != NULL};
+    for (size_t i = 0; i < DATA_FORMAT_COUNT; i++)
+        data_formats[i]->clean(&cleaning);
+    print(&cleaning, argument(arguments, OPTION_JSON) != NULL);
+    return cleaning.failed;
+}

@@ -1,0 +1,19 @@
+/* How every verb reaches the data, whatever its format. */
+#ifndef TOOL_VERBS_DATA_H
+#define TOOL_VERBS_DATA_H
+
+#include "tool/arguments.h"
+#include "tool/data/format.h"
+
+enum {
+    DATA_FORMAT_COUNT = 2
+};
+extern const struct data_format *const data_formats[DATA_FORMAT_COUNT];
+
+/* The files under the verb's paths, once the writers that are exiting have let go. */
+struct inventory data_find(const struct arguments *arguments, bool takes_merged);
+
+struct recovery data_recover(struct inventory *data, bool name_failures);
+struct inspection data_inspect(const struct object *object);
+
+#endif

@@ -1,0 +1,23 @@
+/* profcc-data's verbs. Each returns the exit status, or fails with status 1. */
+#ifndef TOOL_VERBS_VERBS_H
+#define TOOL_VERBS_VERBS_H
+
+#include "tool/arguments.h"
+
+enum {
+    STATUS_NO = 2 /* the question was answered, and the answer is no */
+};
+
+/* The options that choose what a report covers. */
+#define SELECTION_OPTIONS "--binary --exclude --include --path-map --since"
+
+int verb_check(const struct arguments *arguments);
+int verb_clean(const struct arguments *arguments);
+int verb_merge(const struct arguments *arguments);
+int verb_recover(const struct arguments *arguments);
+int verb_report(const struct arguments *arguments);
+int verb_snapshot(const struct arguments *arguments);
+int verb_status(const struct arguments *arguments);
+int verb_watch(const struct arguments *arguments);
+
+#endif

@@ -1,0 +1,84 @@
+#include "unit.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "tool/output/lcov.h"
+#include "tool/output/listing.h"
+#include "tool/output/summary.h"
+#include "tool/output/table.h"
+
+static struct coverage coverage;
+static FILE *out;
+
+static void make_report(void)
+{
+    enter_scratch_folder();
+    ck_assert(file_write(
+        "a.c", text_bytes("\xef\xbb\xbfint f(int x) {\r\n\r\n  if (x)\r\n    g(); }\r\n")));
+    struct source *source = coverage_add_source(&coverage, "a.c", "a.c");
+    source_add(source, ITEM_FUNCTION, (struct item){.line = 1, .name = "f", .count = 4});
+    source_add(source, ITEM_LINE, (struct item){.line = 1, .count = 4});
+    source_add(source, ITEM_LINE, (struct item){.line = 3, .count = 4});
+    source_add(source, ITEM_LINE, (struct item){.line = 4});
+    source_add(source, ITEM_BRANCH, (struct item){.line = 3});
+    source_add(source, ITEM_BRANCH, (struct item){.line = 3, .index = 1, .count = 4});
+    coverage_commit(&coverage);
+    coverage_add_runs(&coverage, (struct runs){.all = 3, .abrupt = 1}, true);
+    out = fopen("printed", "w");
+}
+
+static const char *printed(void)
+{
+    struct bytes text;
+    ck_assert(fclose(out) == 0 && file_read("printed", 1 << 16, &text));
+    return (const char *)text.data;
+}
+
+START_TEST(lcov_has_every_item_and_the_totals)
+{
+    ck_assert_str_eq(
+        (const char *)lcov_write(&coverage).data,
+        text_format("SF:%s\nFN:1,f\nFNDA:4,f\nFNF:1\nFNH:1\nBRDA:3,0,0,0\nBRDA:3,0,1,4\n"
+                    "BRF:2\nBRH:1\nDA:1,4\nDA:3,4\nDA:4,0\nLF:3\nLH:2\nend_of_record\n",
+                    file_real_path("a.c")));
+}
+END_TEST
+
+START_TEST(percentages_are_rounded_down)
+{
+    const cJSON *summary = summary_make(&coverage);
+    ck_assert_str_eq(
+        cJSON_PrintUnformatted(cJSON_GetObjectItem(cJSON_GetObjectItem(summary, "total"), "lines")),
+        "{\"covered\":2,\"total\":3,\"percent\":66.66}");
+    table_print(out, summary, SIZE_MAX, false);
+    ck_assert_str_eq(printed(), "File         Lines    Functions     Branches\n"
+                                "a.c      66.6% 2/3   100.0% 1/1    50.0% 1/2\n"
+                                "Total    66.6% 2/3   100.0% 1/1    50.0% 1/2\n");
+}
+END_TEST
+
+START_TEST(an_abrupt_run_gets_a_caveat)
+{
+    table_print_caveats(out, summary_make(&coverage));
+    ck_assert(text_starts(printed(), "\n1 of 3 runs ended abruptly."));
+}
+END_TEST
+
+START_TEST(a_listing_has_counts_only_where_there_is_code)
+{
+    listing_print(out, &coverage, "a.c");
+    ck_assert_str_eq(printed(), "a.c\n    1|        4|int f(int x) {\n    2|         |\n"
+                                "    3|        4|  if (x)\n    4|        0|    g(); }\n");
+}
+END_TEST
+
+TCase *output_tests(void)
+{
+    TCase *tests = tcase_create("output");
+    tcase_add_checked_fixture(tests, make_report, leave_scratch_folder);
+    tcase_add_test(tests, lcov_has_every_item_and_the_totals);
+    tcase_add_test(tests, percentages_are_rounded_down);
+    tcase_add_test(tests, an_abrupt_run_gets_a_caveat);
+    tcase_add_test(tests, a_listing_has_counts_only_where_there_is_code);
+    return tests;
+}
