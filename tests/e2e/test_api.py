@@ -4,10 +4,16 @@ import re
 
 import pytest
 
-from harness import CLANGS, CONTINUOUS, KILLED, PROGRAMS, ROOT
+from harness import CLANGS, CONTINUOUS, KILLED, PROGRAMS
 
 API = "-DWITH_API"
 MECHANISMS = [CONTINUOUS, CONTINUOUS + "=relocate", "-fprofile-generate"]
+RELEASED_CALLS = """
+    reset_counters write_file dump set_filename set_file_object get_filename get_path_prefix
+    is_continuous_mode_enabled get_size_for_buffer write_buffer check_compatibility merge_from_buffer get_magic
+    get_version begin_counters end_counters begin_bitmap end_bitmap begin_data end_data begin_names end_names
+    begin_vnodes end_vnodes initialize initialize_file register_write_file_atexit set_dumped enable_continuous_mode
+    disable_continuous_mode set_page_size set_dir_mode get_dir_mode""".split()
 
 
 @pytest.mark.parametrize("call", ["reset", "own-reset"])
@@ -92,8 +98,7 @@ def test_buffers_hold_this_runs_counts(here, clang):
 
 
 def test_every_public_function_links_and_the_counters_are_live(here):
-    names = re.findall(r"__llvm_profile_\w+", (ROOT / "src/runtime/llvm/api.h").read_text())
-    assert len(names) == 33
+    names = [f"__llvm_profile_{name}" for name in RELEASED_CALLS]
     here.write("main.c", "".join(f"long *{name}(void);\n" for name in names) +
                "int __llvm_profile_runtime;\n"
                f"long *(*volatile all[])(void) = {{{', '.join(names)}}};\n"

@@ -172,7 +172,7 @@ def test_a_link_that_goes_around_with_nothing_added_can_be_told(here, compiler):
     here.cc(CONTINUOUS, "-c main.c part.c")
     linked = here.run(compiler, "main.o part.o", status=None, quiet=False)
     if here.compiler == NEWEST:
-        assert "no runtime" in here.data_json("check", "a.out", status=2)["reason"]
+        assert linked.returncode == 0 and "no runtime" in here.data_json("check", "a.out", status=2)["reason"]
     else:
         assert linked.returncode and "__gcov_init" in linked.stderr
 

@@ -8,7 +8,7 @@ import pytest
 from harness import BUILD, DATA, PROFCC, ROOT, need
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-RECIPES = {f"{page}-{index}": block for page in ("recipes", "builds") for index, block in enumerate(
+RECIPES = {f"{page}-{index}": block for page in ("recipes", "builds", "walkthrough") for index, block in enumerate(
     re.findall(r"```sh\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.S))}
 
 

@@ -25,7 +25,7 @@ def test_a_kill_at_any_system_call_leaves_every_file_readable(here, kill_at, cla
         finished = here.run(kill_at, call, "./steps", env=name, status=None).returncode == 3
         left = [path for path in here.files("*") if path.parent.name == "out"]
         if left:
-            assert here.counters(left).get("counted", [0])[0] in ({0, 5} if situation == "replace" else {earlier})
+            assert here.counters(left)["counted"][0] in ({0, 5} if situation == "replace" else {earlier})
         here.run("./steps count 2 kill", status=KILLED, env=name)
         counters = here.counters()
         assert counters["counted"] == [earlier + 2] and "profcc.pending" not in counters

@@ -74,7 +74,8 @@ def test_since_shows_what_one_request_ran(here, server):
     counts = here.reported("--since before")
     assert [counts[key] for key in ("first", "second", "main", ("server.c", 7), ("server.c", 8), ("server.c", 10))] == [
         0, 1, 0, 1, 0, 1]
-    assert counts.get(("server.c", 9), 1) == 1
+    # To clang, "} else {" is code that runs with either branch. To gcc it is no code.
+    assert counts.get(("server.c", 9)) == {NEWEST: 1, GCC: None}[here.compiler]
     assert (here.reported()["first"], here.reported("before")["second"]) == (10, 0)
 
     here.data("snapshot -o before/")

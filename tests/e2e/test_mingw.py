@@ -1,6 +1,7 @@
 """windows-gnu, under Wine."""
 
 import hashlib
+import itertools
 import re
 import struct
 import subprocess
@@ -171,15 +172,25 @@ def test_a_rebuilt_program_gets_a_new_file(here):
     assert len(here.files()) == 2
 
 
-def test_a_kill_during_start_up_leaves_only_whole_files(here):
-    here.cc(link("lld"), CONTINUOUS, STEPS)
-    here.run("wine a.exe count 5")
-    for delay in range(0, 40):
-        process = here.start("wine a.exe hold", env=named(f"{delay % 2 and 'new%p'or 'default_%m'}.profraw"))
-        with pytest.raises(subprocess.TimeoutExpired):
-            process.wait(delay / 1000)
-        process.kill()
-    assert here.count() == 5
+@pytest.mark.parametrize("situation", ["create", "reuse", "append"])
+def test_a_kill_at_any_step_of_start_up_leaves_only_whole_files(here, situation):
+    here.cc(TARGET, "-c", PROGRAMS / "windows_kill_at.c")
+    here.cc(link("lld"), CONTINUOUS, STEPS, "windows_kill_at.o")
+    for step in itertools.count(1):
+        name = named(f"{step}/%1m.profraw")
+        holder = situation != "create" and here.start_ready("wine a.exe count 5 ready hold", env=name)
+        if situation == "reuse":
+            release([holder])
+            here.await_unlocking()
+        result = here.run("wine a.exe ready", status=None, env={**name, "KILL_AT": step})
+        assert (result.returncode, result.stdout) in ((TERMINATED, ""), (0, "ready\n"))
+        here.run("wine a.exe count 2", env=name)
+        assert here.count(files=here.files(f"{step}/*.profraw")) == 2 + 5 * bool(holder)
+        if situation == "append":
+            release([holder])
+        if result.stdout:
+            break
+    assert step > 5  # so that many kills came before main
 
 
 def test_faults_give_one_message(here):

@@ -42,7 +42,8 @@ def test_forked_children_are_exact(here, flags, pattern):
 ], ids=["exec", "fork-exec", "spawn", "vfork", "daemon"])
 def test_exec_and_daemons_lose_nothing(here, steps, pattern):
     here.steps(CONTINUOUS)
-    here.run(here / "steps", steps, status=None, env=named(here / pattern))
+    here.run(here / "steps", steps, status=KILLED if steps.startswith("count 5 execv") else 0,
+             env=named(here / pattern))
     assert here.count() == 9
 
 

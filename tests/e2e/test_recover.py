@@ -87,9 +87,10 @@ def test_a_reader_never_sees_a_count_twice_or_not_at_all(here):
     here.run("./steps count 1000")
     dumping = here.start_ready("./steps count 5 ready", "dump fork 1 end wait " * 2500)
     looks = 0
-    while dumping.poll() is None or not looks:
+    while dumping.poll() is None:
         assert here.reported()["counted"] == 1005
         looks += 1
+    assert looks > 1 and dumping.returncode == 0
 
 
 DAMAGES = {

@@ -7,8 +7,8 @@ import time
 
 import pytest
 
-from harness import (BOTH, CLANGS, CONTINUOUS, DATA, GCC, GCCS, KILLED, NEWEST, PROGRAMS, beside, named, need,
-                     on_terminal)
+from harness import (BOTH, CLANGS, CONTINUOUS, DATA, GCC, GCCS, KILLED, NEWEST, PROGRAMS, beside, major, named,
+                     need, on_terminal)
 
 MAIN = """#include <signal.h>
 int sign(int value);
@@ -225,7 +225,8 @@ def test_cxx_inline_functions_are_one_and_system_headers_are_left_out(here, comp
     here.cxx(CONTINUOUS, "-include uses.h", PROGRAMS / "shapes_main.cpp", PROGRAMS / "shapes_other.cpp")
     here.run("./a.out", status=KILLED)
     assert here.reported()["_Z13shared_inlinei"] == 7
-    assert set(names(here.data_json("report"))) - {"uses.h"} == {"shapes.h", "shapes_main.cpp", "shapes_other.cpp"}
+    initialisers = {"uses.h"} if compiler == GCC else set()  # clang has no counter for those of globals
+    assert set(names(here.data_json("report"))) == {"shapes.h", "shapes_main.cpp", "shapes_other.cpp"} | initialisers
 
 
 def test_a_stock_profile_is_read_with_binary(here):
@@ -277,8 +278,8 @@ def test_no_wrapped_count_gets_out(here, clang):
     counts = here.reported()
     assert (counts["forks.c", 5], counts["forks.c", 8], counts["forks.c", 10]) == (2, 2, 0)
     branches = re.findall(r"BRDA:(\d+),0,\d+,(\d+)", (here / "report.info").read_text())
-    branches = [int(count) for line, count in branches if line != "3"]  # llvm-cov 22 repeats a macro's there
-    assert branches == [2, 0, 2, 0, 2, 0]
+    lines = [3, 5, 6, 7] if major(clang) >= 22 else [5, 6, 7]  # llvm-cov 22 has a macro's branch at its definition too
+    assert branches == [(str(line), count) for line in lines for count in "20"]
     answer = here.data_json("report")
     assert answer["total"]["branches"]["percent"] == 50 and answer["corrected_counts"] > 0
     assert "came out negative" in here.data("report").stdout

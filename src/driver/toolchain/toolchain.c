@@ -11,7 +11,7 @@
 #include <errno.h>
 #include <string.h>
 
-/* No calls to helpers that the program may have replaced, or that its link may lack. */
+/* No calls to functions that the program may have replaced, or that its link may lack. */
 #define RUNTIME_FLAGS                                                                              \
     "-std=gnu11 -O2 -w -fno-builtin -fno-strict-aliasing "                                         \
     "-fno-stack-protector -fno-common -fno-lto -U_FORTIFY_SOURCE -D_GNU_SOURCE "                   \
