@@ -27,6 +27,7 @@ endif
 
 yaml = dependency('yaml-0.1', include_type: 'system', static: get_option('static_yaml'))
 cjson = dependency('libcjson', include_type: 'system')
+iconv = windows ? [] : dependency('iconv') # a library of its own on macOS
 includes = include_directories('src', 'include')
 
 subdir('src')

@@ -1,4 +1,4 @@
-# Everything profcc knows about targets. docs/targets.md describes the keys.
+# What profcc does for each target. docs/targets.md describes the keys.
 version: 1
 
 # The words that triples are made of, beyond those that the rows below match on.
@@ -79,6 +79,7 @@ targets:
     clang:
       mechanism: relocate
       runtime: profcc
+      threads: per-thread
       tested: run
       reason: counters live in a shared mapping of the profile, which the kernel keeps
     gcc:
@@ -93,6 +94,7 @@ targets:
     clang: &linux-emulated
       mechanism: relocate
       runtime: profcc
+      threads: per-thread
       tested: emulated
       reason: counters live in a shared mapping of the profile, which the kernel keeps
     gcc: &gcc-emulated {mechanism: remap, runtime: profcc, tested: emulated, reason: *journal}

@@ -6,7 +6,7 @@ base_sources = files(
 )
 base = static_library('base', base_sources,
   f'base/file_@os@.c', f'base/process_@os@.c', f'base/unicode_@os@.c',
-  include_directories: includes, dependencies: cjson,
+  include_directories: includes, dependencies: [cjson, iconv],
 )
 
 # The runtime is not built here. The driver embeds what runtime/sources.txt lists, and the user's
@@ -24,7 +24,8 @@ driver_sources = files(
   'driver/command/options.c', 'driver/command/request.c',
   'driver/plan/clang_gcov.c', 'driver/plan/gcc.c', 'driver/plan/gcc_objects.c',
   'driver/plan/link.c', 'driver/plan/link_gcov.c', 'driver/plan/link_llvm.c', 'driver/plan/llvm.c',
-  'driver/plan/llvm_options.c', 'driver/plan/make.c', 'driver/plan/plan.c',
+  'driver/plan/llvm_options.c', 'driver/plan/llvm_threads.c', 'driver/plan/make.c',
+  'driver/plan/plan.c',
   'driver/storage/cache.c',
   'driver/target/probe.c', 'driver/target/table.c', 'driver/target/target.c',
   'driver/target/triple.c',
@@ -60,6 +61,9 @@ system = host_machine.system()
 tool_os = files('os/portable.c')
 if system in ['linux', 'windows']
   tool_os = files(f'os/@system@.c', f'os/replace_@system@.c')
+endif
+if system == 'linux'
+  tool_os += files('os/locks_linux.c')
 endif
 tool = static_library('tool', tool_sources,
                       include_directories: includes, dependencies: cjson, link_with: base)

@@ -90,10 +90,12 @@ void folder_remove(const char *path)
 {
     struct list names = {0};
     folder_list(path, &names);
-    for (size_t i = 0; i < names.count; i++) {
-        const char *child = path_join(path, names.items[i]);
-        if (unlink(child) != 0)
-            folder_remove(child);
+    for (int dotted = 0; dotted <= 1; dotted++) {
+        for (size_t i = 0; i < names.count; i++) {
+            const char *child = path_join(path, names.items[i]);
+            if ((*names.items[i] == '.') == dotted && unlink(child) != 0)
+                folder_remove(child);
+        }
     }
     rmdir(path);
 }

@@ -55,7 +55,8 @@ bool folder_is_writable(const char *path);
 /* Sorted names, without "." and "..". */
 bool folder_list(const char *path, struct list *names);
 
-/* Removes a tree of our own making. */
+/* Removes a tree of our own making. Names that start with a dot go last, so a marker outlasts what
+ * it marks. */
 void folder_remove(const char *path);
 
 /* Where this user's caches go, or NULL. */

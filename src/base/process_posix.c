@@ -133,7 +133,7 @@ const char *process_private_file(struct bytes content)
     FILE *stream = tmpfile();
     if (!stream || fwrite(content.data, 1, content.size, stream) != content.size ||
         fseek(stream, 0, SEEK_SET) != 0)
-        fail("cannot write a temporary response file: %s", strerror(errno));
+        fail("cannot write a temporary file: %s", strerror(errno));
     int descriptor = dup(fileno(stream));
     fclose(stream);
     return text_format("/dev/fd/%d", descriptor);

@@ -1,6 +1,8 @@
 #include "driver/build.h"
 
+#include "base/file.h"
 #include "base/json.h"
+#include "base/path.h"
 #include "base/process.h"
 #include "driver/command/inputs.h"
 #include "driver/plan/make.h"
@@ -68,7 +70,7 @@ static void report_outcome(const struct facts *facts, const struct plan *plan)
         warn("%s", plan->warning);
     if (plan->mechanism != MECHANISM_NONE)
         return;
-    if (facts->demand == DEMAND_EXPLICIT)
+    if (facts->demand == DEMAND_EXPLICIT || plan->stops)
         fail("no continuous profile for %s: %s; %s", facts->target.triple.normal, plan->reason,
              plan->way_out);
     if (facts->job.links)
@@ -76,22 +78,24 @@ static void report_outcome(const struct facts *facts, const struct plan *plan)
              plan->reason, plan->way_out);
 }
 
-/* gcc takes a profile from a killed run for a corrupt one, unless it is told to correct it. */
-static void allow_killed_runs(struct facts *facts, enum choice variable, struct command *command)
+/* A build that uses a profile has to allow for the way in which it was made. */
+static void adapt_profile_use(struct facts *facts, enum choice variable, struct command *command)
 {
     const struct job *job = &facts->job;
     enum choice choice = job->continuous.choice ? job->continuous.choice : variable;
-    if (!job->uses_profile || job->says_correction || !job->compiles || job->malformed ||
-        choice == CHOICE_OFF || probe_compiler(&facts->compiler) != NULL)
+    if (!job->uses_profile || !job->compiles || job->malformed || choice == CHOICE_OFF ||
+        probe_compiler(&facts->compiler) != NULL)
         return;
-    if (facts->compiler.known && facts->compiler.family == FAMILY_GCC)
-        command_insert(command, job->options_end, text_split("-fprofile-correction", ' '));
+    if (facts->compiler.known) {
+        facts->target = target_learn(&facts->compiler);
+        command_insert(command, job->options_end, plan_profile_use(facts));
+    }
 }
 
 static struct plan plan_command(struct facts *facts, struct command *command)
 {
     enum choice variable = read_variable();
-    allow_killed_runs(facts, variable, command);
+    adapt_profile_use(facts, variable, command);
     facts->demand = plan_demand(&facts->job, variable);
     if (facts->demand != DEMAND_NONE && facts->job.links)
         facts->input_traits = inputs_scan(&facts->job);
@@ -119,6 +123,8 @@ static void show(const struct request *request, const struct facts *facts, const
     json_add_text(document, "triple", facts->target.triple.normal);
     json_add_text(document, "mechanism", mechanism_names[plan->mechanism]);
     json_add_text(document, "runtime", runtime_names[plan->runtime]);
+    json_add_text(document, "threads", threading_names[plan->threads]);
+    json_add_text(document, "threads_reason", plan->threads_reason);
     json_add_text(document, "reason", plan->reason);
     json_print(document);
 }
@@ -153,6 +159,17 @@ static _Noreturn void run(const struct request *request, const char *compiler,
     fail("cannot run %s: %s", words.items[0], strerror(errno));
 }
 
+static bool may_compile_remotely(const struct request *request, const char *compiler)
+{
+    const char *prefix = process_variable("CCACHE_PREFIX");
+    const char *programs[] = {request->launcher ? request->launcher : "", prefix ? prefix : "",
+                              file_real_path(compiler)};
+    for (size_t i = 0; i < COUNT_OF(programs); i++)
+        if (text_matches_any(path_program_name(programs[i]), "distcc icecc sccache"))
+            return true;
+    return false;
+}
+
 void build(const struct request *request)
 {
     const char *compiler = find_compiler(request);
@@ -172,6 +189,8 @@ void build(const struct request *request)
 
     struct facts facts = {.job = classify(&command, syntax),
                           .own_path = request->own_path,
+                          .remote = may_compile_remotely(request, compiler),
+                          .link_is_unknown = request->action == ACTION_LINK_FLAGS,
                           .toolchain = &real_toolchain};
     facts.compiler = (struct compiler){
         .path = compiler, .syntax = syntax, .target_flags = facts.job.target_flags};

@@ -31,6 +31,12 @@ static const char *name_file(const char *name, const char *content)
     return path_join("<cache>", name);
 }
 
+static const char *name_bitcode(const struct facts *facts, const char *name, const char *source)
+{
+    (void)facts;
+    return name_file(name, source);
+}
+
 static struct linker assume_linker(const struct facts *facts)
 {
     (void)facts;
@@ -39,7 +45,8 @@ static struct linker assume_linker(const struct facts *facts)
 
 static struct plan plan_example(struct facts *facts, const char *example)
 {
-    static const struct toolchain names_only = {name_runtime, name_file, assume_linker};
+    static const struct toolchain names_only = {name_runtime, name_file, assume_linker,
+                                                name_bitcode, NULL};
     const char *error;
     struct command command = command_expand(text_split(example, ' '), QUOTING_GNU, &error);
     facts->job = classify(&command, facts->compiler.syntax);
@@ -84,6 +91,8 @@ static void print_json(const struct answer *answer)
     cJSON_AddBoolToObject(document, "append_percent_c", plan->percent_c);
     cJSON_AddBoolToObject(document, "counter_relocation", plan->relocation);
     json_add_text(document, "runtime", runtime_names[plan->runtime]);
+    json_add_text(document, "threads", threading_names[plan->threads]);
+    json_add_text(document, "threads_reason", plan->threads_reason);
     json_add_text(document, "tested", tested_names[tested_of(answer)]);
     json_add_text(document, "reason", plan->reason);
     json_add_list(document, "compile_flags", plan->compile_flags);
@@ -92,6 +101,19 @@ static void print_json(const struct answer *answer)
     json_add_text(document, "row_source",
                   text_format("%s:%zu", facts->target.row->file, facts->target.row->line));
     json_print(document);
+}
+
+static void print_threads(const struct plan *plan)
+{
+    printf("  threads    %s: %s\n", threading_names[plan->threads], plan->threads_reason);
+    if (plan->threads == THREADS_SHARED)
+        puts("             -pthread or -fprofile-update=atomic makes them count atomically");
+    else if (plan->threads == THREADS_SEPARATE)
+        puts(
+            "             not with remap, distcc, icecc, sccache, -ffreestanding, -femulated-tls, "
+            "device code,\n"
+            "             context-sensitive PGO, LTO before clang 19, or -fPIC on i386 and s390x;\n"
+            "             there they share counters, atomically with -pthread");
 }
 
 static void print_text(const struct answer *answer)
@@ -107,6 +129,9 @@ static void print_text(const struct answer *answer)
     if (supported) {
         printf("  mechanism  %s\n", mechanism_names[plan->mechanism]);
         printf("  runtime    %s\n", runtime_names[plan->runtime]);
+        print_threads(plan);
+        if (plan->runtime == RUNTIME_TOOLCHAIN)
+            puts("  beware     an LLVM_PROFILE_FILE without %c leaves an empty file after a kill");
         printf("  compile    %s\n", list_join(plan->compile_flags, " "));
         printf("  link       %s\n", list_join(answer->link.link_flags, " "));
         printf("  tested     %s: %s\n", tested_names[tested_of(answer)],
@@ -179,6 +204,7 @@ static void add_row_json(cJSON *item, const struct row *row)
         cJSON_AddBoolToObject(entry, "supported", support->mechanism != MECHANISM_NONE);
         json_add_text(entry, "mechanism", mechanism_names[support->mechanism]);
         json_add_text(entry, "runtime", runtime_names[support->runtime]);
+        json_add_text(entry, "threads", threading_names[support->threads]);
         json_add_text(entry, "tested", tested_names[support->tested]);
         json_add_text(entry, "reason", support->reason);
     }
@@ -190,8 +216,10 @@ static const char *summarise(const struct support *support)
         return "(later rows)";
     if (support->mechanism == MECHANISM_NONE)
         return "-";
-    return text_format("%s, %s, %s", mechanism_names[support->mechanism],
-                       runtime_names[support->runtime], tested_names[support->tested]);
+    return text_format("%s, %s, %s%s", mechanism_names[support->mechanism],
+                       runtime_names[support->runtime], tested_names[support->tested],
+                       support->threads ? text_format(", %s", threading_names[support->threads])
+                                        : "");
 }
 
 void list_targets(const struct request *request)
@@ -207,12 +235,13 @@ void list_targets(const struct request *request)
         json_print(document);
         return;
     }
-    printf("%-20s %-8s %-30s %s\n", "ROW", "FORMAT", "CLANG", "GCC");
+    printf("%-20s %-8s %-38s %s\n", "ROW", "FORMAT", "CLANG", "GCC");
     for (size_t i = 0; i < table->row_count; i++) {
         const struct row *row = &table->rows[i];
-        printf("%-20s %-8s %-30s %s\n", row->name, format_names[row->format],
+        printf("%-20s %-8s %-38s %s\n", row->name, format_names[row->format],
                summarise(&row->support[FAMILY_CLANG]), summarise(&row->support[FAMILY_GCC]));
     }
     puts("\nEach entry gives mechanism, runtime and testing; '-' is unsupported.\n"
+         "Unless it says per-thread, threads share counters, atomically with -pthread.\n"
          "'profcc --explain TRIPLE' gives the flags and the reason.");
 }

@@ -132,9 +132,18 @@ struct profraw_value {
 #define NOTE_MAGIC UINT64_C(0x316e6363666f7270)
 
 enum {
-    NOTE_VERSION = 1,
+    NOTE_VERSION = 2,
     NOTE_COMPILER_BYTES = 64,
     NOTE_MODULE_BYTES = 4096
+};
+
+/* The bits of a note's flags. */
+enum {
+    NOTE_THREADS_RACED = 1,   /* threads have shared these counters without atomics */
+    NOTE_PROCESSES_RACED = 2, /* so have processes */
+    NOTE_SPARE = 4, /* a parent holds the lock for its children, so only writer_id tells whether one
+                       is live */
+    NOTE_VACATED = 8 /* the one run that counted here has moved its counts to another file */
 };
 
 /* Follows the records of each segment. Later versions only add fields at the end. */
@@ -150,6 +159,7 @@ struct profile_note {
     char compiler[NOTE_COMPILER_BYTES];
     char module[NOTE_MODULE_BYTES];
     uint64_t creator; /* like `writer`, but for good: tells a segment from one that replaces it */
+    uint64_t flags;   /* from version 2 */
 };
 
 /* The name of the one function in the placeholder that covers a segment while it is written. */

@@ -9,7 +9,7 @@ struct room {
 };
 
 /* One fold's memory, kept from unit to unit. */
-struct work {
+struct workspace {
     struct fold *fold;
     struct room run, old, merged, scratch;
     struct pcc_file file;
@@ -76,13 +76,13 @@ static void commit(const struct journal *journal, uint32_t index)
     set_state(journal, index, UNIT_COUNTED | final);
 }
 
-static bool keep(const struct work *work, const char *problem, int error)
+static bool keep(const struct workspace *work, const char *problem, int error)
 {
     work->fold->complain(work->fold, target.bytes, problem, error, true);
     return false;
 }
 
-static bool is_objected_to(const struct work *work, uint32_t index, bool conflict)
+static bool is_objected_to(const struct workspace *work, uint32_t index, bool conflict)
 {
     const struct fold *fold = work->fold;
     const char *objection =
@@ -90,7 +90,7 @@ static bool is_objected_to(const struct work *work, uint32_t index, bool conflic
     return objection && !keep(work, objection, 0);
 }
 
-static bool write_run(struct work *work, uint32_t index, struct gcda_writer *run)
+static bool write_run(struct workspace *work, uint32_t index, struct gcda_writer *run)
 {
     const struct journal *journal = &work->fold->journal;
     const uint64_t *counters = work->fold->final ? journal->live : journal->staged;
@@ -107,7 +107,7 @@ static bool write_run(struct work *work, uint32_t index, struct gcda_writer *run
     return true;
 }
 
-static bool set_aside(const struct work *work)
+static bool set_aside(const struct workspace *work)
 {
     static struct pcc_text aside;
     pcc_text_set(&aside, target.bytes);
@@ -127,7 +127,7 @@ static bool set_aside(const struct work *work)
 }
 
 /* Makes `result`, which holds the run, hold the sum of it and the guarded file. */
-static bool add_old_file(struct work *work, uint32_t index, struct gcda_writer *result)
+static bool add_old_file(struct workspace *work, uint32_t index, struct gcda_writer *result)
 {
     struct gcov_reader newer;
     struct gcov_reader older;
@@ -162,7 +162,8 @@ static bool add_old_file(struct work *work, uint32_t index, struct gcda_writer *
     return true;
 }
 
-static bool repair_with(struct work *work, struct pcc_text *gcno, const struct gcda_writer *sum)
+static bool repair_with(struct workspace *work, struct pcc_text *gcno,
+                        const struct gcda_writer *sum)
 {
     static struct pcc_file file;
     if (!is_data_name(gcno))
@@ -179,7 +180,7 @@ static bool repair_with(struct work *work, struct pcc_text *gcno, const struct g
     return true;
 }
 
-static void repair(struct work *work, uint32_t index, const struct gcda_writer *sum)
+static void repair(struct workspace *work, uint32_t index, const struct gcda_writer *sum)
 {
     static struct pcc_text gcno;
     const struct journal *journal = &work->fold->journal;
@@ -192,7 +193,7 @@ static void repair(struct work *work, uint32_t index, const struct gcda_writer *
 
 /* The rename both publishes the sum and removes the draft, so a journal that says "staged" can
  * always tell whether it happened. A staged draft is therefore rewritten, but never removed. */
-static bool replace_guarded(struct work *work, uint32_t index, const char *draft)
+static bool replace_guarded(struct workspace *work, uint32_t index, const char *draft)
 {
     const struct journal *journal = &work->fold->journal;
     struct gcda_writer result;
@@ -217,7 +218,24 @@ static bool replace_guarded(struct work *work, uint32_t index, const char *draft
     return keep(work, "cannot write the file", error);
 }
 
-static bool fold_unit(struct work *work, uint32_t index)
+static int guard_target(struct workspace *work)
+{
+    int error = pcc_guard(&work->file, target.bytes);
+    if (pcc_error_kind(error) == PCC_MISSING) {
+        pcc_make_folders(target.bytes);
+        error = pcc_guard(&work->file, target.bytes);
+    }
+    for (unsigned waited = 0; pcc_error_kind(error) == PCC_BUSY && waited < work->fold->patience;
+         waited++) {
+        pcc_sleep(1);
+        error = pcc_guard(&work->file, target.bytes);
+    }
+    if (pcc_error_kind(error) == PCC_BUSY)
+        work->fold->patience = 0;
+    return error;
+}
+
+static bool fold_unit(struct workspace *work, uint32_t index)
 {
     const struct journal *journal = &work->fold->journal;
     locate(&target, work->fold, journal->units[index].path);
@@ -241,14 +259,12 @@ static bool fold_unit(struct work *work, uint32_t index)
     if (is_objected_to(work, index, false))
         return false;
 
-    int error = pcc_guard(&work->file, target.bytes);
-    if (pcc_error_kind(error) == PCC_MISSING) {
-        pcc_make_folders(target.bytes);
-        error = pcc_guard(&work->file, target.bytes);
-    }
+    int error = guard_target(work);
     if (error)
         return keep(work, "cannot write the file", error);
-    bool folded = replace_guarded(work, index, draft);
+    bool folded = work->file.lock_error && !work->fold->takes_risks
+                      ? keep(work, "cannot lock the file", work->file.lock_error)
+                      : replace_guarded(work, index, draft);
     if (!folded && work->file.regular && !work->file.size)
         pcc_remove(target.bytes); /* gcov takes an empty file for a damaged one */
     pcc_unguard(&work->file);
@@ -257,7 +273,7 @@ static bool fold_unit(struct work *work, uint32_t index)
 
 uint32_t pcc_fold(struct fold *fold)
 {
-    static struct work work;
+    static struct workspace work;
     const struct journal_header *header = fold->journal.header;
     if (header->phase == PHASE_UNSTARTED)
         return 0;
@@ -275,13 +291,13 @@ uint32_t pcc_fold(struct fold *fold)
     return left;
 }
 
-static enum orphan_state lock_and_read(struct orphan *orphan, struct journal *journal,
-                                       const char *path)
+static enum orphan_state lock_and_read(struct orphan *orphan, struct fold *fold, const char *path)
 {
     struct pcc_file *file = &orphan->file;
-    if (!pcc_try_lock(file, LOCK_JOURNAL_FOLDING))
+    struct journal *journal = &fold->journal;
+    if (!pcc_try_lock(file, LOCK_JOURNAL_FOLDING) && !file->lock_error)
         return ORPHAN_BUSY;
-    if (!pcc_try_lock(file, LOCK_JOURNAL_WRITER))
+    if (!pcc_try_lock(file, LOCK_JOURNAL_WRITER) && !(file->lock_error && fold->takes_risks))
         return ORPHAN_LIVE;
     if (!pcc_is_at(file, path))
         return ORPHAN_GONE;
@@ -289,17 +305,20 @@ static enum orphan_state lock_and_read(struct orphan *orphan, struct journal *jo
         orphan->error = pcc_map(file, 0, (size_t)file->size, &orphan->view);
     if (!orphan->error)
         orphan->problem = pcc_journal_read(journal, orphan->view, orphan->view ? file->size : 0);
-    return orphan->problem ? ORPHAN_BAD : ORPHAN_TAKEN;
+    if (orphan->problem)
+        return ORPHAN_BAD;
+    return file->lock_error && pcc_process_exists(journal->header->process) ? ORPHAN_LIVE
+                                                                            : ORPHAN_TAKEN;
 }
 
-enum orphan_state pcc_orphan_take(struct orphan *orphan, struct journal *journal, const char *path)
+enum orphan_state pcc_orphan_take(struct orphan *orphan, struct fold *fold, const char *path)
 {
     orphan->view = NULL;
     orphan->problem = "cannot open the journal";
     orphan->error = pcc_open(&orphan->file, path, PCC_UPDATE);
     if (orphan->error)
         return pcc_error_kind(orphan->error) == PCC_MISSING ? ORPHAN_GONE : ORPHAN_BAD;
-    enum orphan_state state = lock_and_read(orphan, journal, path);
+    enum orphan_state state = lock_and_read(orphan, fold, path);
     if (state != ORPHAN_TAKEN)
         pcc_orphan_release(orphan, NULL);
     return state;

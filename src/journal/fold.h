@@ -10,6 +10,11 @@ struct fold {
     struct journal journal;
     bool final; /* no more counts will come; otherwise the journal needs a baseline */
 
+    /* How many milliseconds to wait for a .gcda that another process has locked. Once that has
+     * been in vain, the fold waits for no other. */
+    unsigned patience;
+    bool takes_risks; /* fold even where files cannot be locked */
+
     /* Where a path of the journal's is now. NULL if it is to stay as it is. */
     const char *(*locate)(const struct fold *fold, const char *path);
 
@@ -45,8 +50,10 @@ enum orphan_state {
     ORPHAN_BAD
 };
 
-/* After ORPHAN_TAKEN, call pcc_orphan_release; with a path, that removes the file. */
-enum orphan_state pcc_orphan_take(struct orphan *orphan, struct journal *journal, const char *path);
+/* Fills in fold->journal. Where files cannot be locked, only a fold that takes risks gets it, and
+ * goes by the writer's process id. After ORPHAN_TAKEN, call pcc_orphan_release; with a path, that
+ * removes the file. */
+enum orphan_state pcc_orphan_take(struct orphan *orphan, struct fold *fold, const char *path);
 int pcc_orphan_release(struct orphan *orphan, const char *path);
 
 #endif

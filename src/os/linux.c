@@ -2,26 +2,19 @@
 #include "os/linux.h"
 
 #include "format/hash.h"
-#include "os/report.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <sys/utsname.h>
-#include <sys/vfs.h>
 #include <time.h>
 
 /* Toolchains that target old systems have headers that predate these. */
-#ifndef F_OFD_GETLK
-#define F_OFD_GETLK 36
-#define F_OFD_SETLK 37
-#endif
 #ifndef O_TMPFILE
 #define O_TMPFILE (020000000 | O_DIRECTORY)
 #endif
@@ -30,7 +23,6 @@
 #endif
 
 enum {
-    OVERLAY_FILE_SYSTEM = 0x794c7630,
     LINK_LIMIT = 40
 };
 
@@ -39,16 +31,29 @@ static int result(long returned)
     return returned < 0 ? errno : 0;
 }
 
+/* Where the program has closed a standard stream, a file of ours must not take its place. */
+static int open_above_streams(const char *path, int flags)
+{
+    int descriptor = (int)syscall(SYS_openat, AT_FDCWD, path, flags, 0666);
+    if (descriptor < 0 || descriptor > STDERR_FILENO)
+        return descriptor;
+    int higher = (int)syscall(SYS_fcntl64, descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    int cause = errno == EINVAL ? EMFILE : errno;
+    syscall(SYS_close, descriptor);
+    errno = cause;
+    return higher;
+}
+
 int pcc_open_path(const char *path, int flags)
 {
     flags |= O_CLOEXEC | O_LARGEFILE | O_NOCTTY | O_NONBLOCK;
-    int descriptor = (int)syscall(SYS_openat, AT_FDCWD, path, flags, 0666);
+    int descriptor = open_above_streams(path, flags);
     struct rlimit limit;
     if (descriptor >= 0 || errno != EMFILE || getrlimit(RLIMIT_NOFILE, &limit) != 0)
         return descriptor;
     /* The program has used up its descriptors. Borrow one from beyond its limit. */
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-    descriptor = (int)syscall(SYS_openat, AT_FDCWD, path, flags, 0666);
+    descriptor = open_above_streams(path, flags);
     int cause = errno;
     setrlimit(RLIMIT_NOFILE, &limit);
     errno = cause;
@@ -67,12 +72,49 @@ enum pcc_error_kind pcc_error_kind(int error)
         return PCC_MISSING;
     if (error == EEXIST)
         return PCC_EXISTS;
+    if (error == EAGAIN)
+        return PCC_BUSY;
     return error == EACCES || error == EPERM ? PCC_DENIED : PCC_OTHER_ERROR;
 }
 
+/* strerror may take locks and memory to translate, which a forked child or a handler must not. */
 void pcc_add_error(struct pcc_text *text, int error)
 {
-    pcc_text_add(text, strerror(error));
+    static const struct {
+        int error;
+        char words[36];
+    } causes[] = {
+        {EACCES, "Permission denied"},
+        {EAGAIN, "Another process keeps it locked"},
+        {EDQUOT, "Disk quota exceeded"},
+        {EEXIST, "File exists"},
+        {EFBIG, "File too large"},
+        {EINVAL, "Invalid argument"},
+        {EIO, "Input/output error"},
+        {EISDIR, "Is a directory"},
+        {ELOOP, "Too many levels of symbolic links"},
+        {EMFILE, "Too many open files"},
+        {ENAMETOOLONG, "File name too long"},
+        {ENODEV, "No such device"},
+        {ENOENT, "No such file or directory"},
+        {ENOLCK, "No locks available"},
+        {ENOMEM, "Cannot allocate memory"},
+        {ENOSPC, "No space left on device"},
+        {ENOSYS, "Function not implemented"},
+        {ENOTDIR, "Not a directory"},
+        {EOPNOTSUPP, "Operation not supported"},
+        {EPERM, "Operation not permitted"},
+        {EROFS, "Read-only file system"},
+        {ESTALE, "Stale file handle"},
+    };
+    for (size_t i = 0; i < sizeof causes / sizeof *causes; i++) {
+        if (causes[i].error == error) {
+            pcc_text_add(text, causes[i].words);
+            return;
+        }
+    }
+    pcc_text_add(text, "errno ");
+    pcc_text_add_number(text, (unsigned)error, 10, 1);
 }
 
 int pcc_enter(void)
@@ -139,6 +181,21 @@ bool pcc_process_exists(uint32_t id)
     return syscall(SYS_kill, id, 0) == 0 || errno != ESRCH;
 }
 
+bool pcc_parent_is_visible(void)
+{
+    return syscall(SYS_getppid) != 0;
+}
+
+uint32_t pcc_thread_id(void)
+{
+    return (uint32_t)syscall(SYS_gettid);
+}
+
+bool pcc_thread_exists(uint32_t process, uint32_t thread)
+{
+    return syscall(SYS_tgkill, process, thread, 0) == 0 || errno != ESRCH;
+}
+
 uint64_t pcc_process_identity(void)
 {
     /* The start time is the 20th field after the command's name, which may hold anything. */
@@ -168,8 +225,29 @@ void pcc_add_host_name(struct pcc_text *text)
 
 void pcc_sleep(unsigned milliseconds)
 {
+#ifdef SYS_nanosleep
     long interval[2] = {milliseconds / 1000, (long)(milliseconds % 1000) * 1000000};
     syscall(SYS_nanosleep, interval, NULL);
+#else /* the newer 32-bit processors, such as riscv32, have only 64-bit times */
+    int64_t interval[2] = {milliseconds / 1000, (long)(milliseconds % 1000) * 1000000};
+    syscall(SYS_clock_nanosleep_time64, CLOCK_MONOTONIC, 0, interval, NULL);
+#endif
+}
+
+void pcc_yield(void)
+{
+    syscall(SYS_sched_yield);
+}
+
+void pcc_block_signals(struct pcc_signal_mask *before)
+{
+    static const struct pcc_signal_mask all = {{UINT64_MAX, UINT64_MAX}};
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, before, _NSIG / 8);
+}
+
+void pcc_restore_signals(const struct pcc_signal_mask *before)
+{
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, before, NULL, _NSIG / 8);
 }
 
 size_t pcc_page_size(void)
@@ -252,23 +330,12 @@ int pcc_rename(const char *from, const char *to)
     return result(renameat(AT_FDCWD, from, AT_FDCWD, to));
 }
 
-/* A mapping keeps its file's locks alive, but on overlayfs, a container's usual root, it refers to
- * the file underneath. Locks for such a file are taken on /dev/zero, which the same processes see
- * and which can be mapped too, at an offset that stands for the file. */
-static void choose_lock_place(struct pcc_file *file, enum pcc_access access)
-{
-    struct statfs system;
-    if (fstatfs((int)file->handle, &system) != 0 || system.f_type != OVERLAY_FILE_SYSTEM)
-        return;
-    file->lock_handle = pcc_open_path("/dev/zero", access == PCC_READ ? O_RDONLY : O_RDWR);
-    if (file->lock_handle >= 0)
-        file->lock_base = (hash_number(hash_number(0, file->device), file->inode) >> 18) << 16;
-}
-
 int pcc_adopt(struct pcc_file *file, int descriptor)
 {
     file->lock_handle = -1;
     file->lock_base = PCC_LOCK_OFFSET;
+    file->lock_error = 0;
+    file->held_by_handle = false;
     file->handle = descriptor;
     struct stat status;
     if (file->handle < 0 || fstatat((int)file->handle, "", &status, AT_EMPTY_PATH) != 0) {
@@ -281,14 +348,6 @@ int pcc_adopt(struct pcc_file *file, int descriptor)
     file->inode = status.st_ino;
     file->regular = S_ISREG(status.st_mode);
     return 0;
-}
-
-int pcc_open(struct pcc_file *file, const char *path, enum pcc_access access)
-{
-    int error = pcc_adopt(file, pcc_open_path(path, access == PCC_READ ? O_RDONLY : O_RDWR));
-    if (!error)
-        choose_lock_place(file, access);
-    return error;
 }
 
 void pcc_close(struct pcc_file *file)
@@ -392,38 +451,6 @@ int pcc_create(const char *path, const void *content, size_t size)
     return error ? error : unlinked;
 }
 
-static int lock_call(const struct pcc_file *file, int call, struct flock *lock)
-{
-    lock->l_start += (off_t)file->lock_base;
-    return result(
-        syscall(SYS_fcntl64, file->lock_handle < 0 ? file->handle : file->lock_handle, call, lock));
-}
-
-bool pcc_try_lock(const struct pcc_file *file, unsigned number)
-{
-    static bool reported;
-    struct flock lock = {.l_type = F_WRLCK, .l_start = number, .l_len = 1};
-    int error = lock_call(file, F_OFD_SETLK, &lock);
-    if (error == EAGAIN || error == EACCES)
-        return false;
-    if (error && !reported)
-        pcc_report("the profile's file system", "cannot lock", error,
-                   "processes that run at the same time may lose counts");
-    reported |= error != 0;
-    return true;
-}
-
-void pcc_unlock(const struct pcc_file *file, unsigned number)
-{
-    lock_call(file, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK, .l_start = number, .l_len = 1});
-}
-
-bool pcc_is_locked(const struct pcc_file *file, unsigned first, unsigned count)
-{
-    struct flock lock = {.l_type = F_WRLCK, .l_start = first, .l_len = count};
-    return lock_call(file, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-}
-
 int pcc_map(const struct pcc_file *file, uint64_t offset, size_t size, char **address)
 {
     void *view = mmap(*address, size, PROT_READ | PROT_WRITE,
@@ -434,13 +461,24 @@ int pcc_map(const struct pcc_file *file, uint64_t offset, size_t size, char **ad
     return 0;
 }
 
+char *pcc_map_again(char *from, size_t size)
+{
+    void *copy = mremap(from, 0, size, MREMAP_MAYMOVE);
+    return copy == MAP_FAILED ? NULL : copy;
+}
+
 int pcc_mirror(char *from, size_t size, char *to)
 {
-    /* In two steps, because a failure with a fixed address could leave a hole there. */
-    void *copy = mremap(from, 0, size, MREMAP_MAYMOVE);
-    if (copy == MAP_FAILED)
+    /* A failure with a fixed address could leave a hole there, so the first call tries without. */
+    static bool works;
+    char *copy = works ? NULL : pcc_map_again(from, size);
+    if (!works && !copy)
         return errno;
-    return mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, to) == MAP_FAILED ? errno : 0;
+    works = true;
+    return mremap(copy ? copy : from, copy ? size : 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, to) ==
+                   MAP_FAILED
+               ? errno
+               : 0;
 }
 
 void pcc_detach(char *address, size_t size)
@@ -458,19 +496,4 @@ int pcc_flush(char *address, size_t size, intptr_t hold)
 {
     (void)hold;
     return result(syscall(SYS_msync, address, size, MS_SYNC));
-}
-
-intptr_t pcc_hold(struct pcc_file *file)
-{
-    void *anchor = MAP_FAILED;
-    if (file->lock_handle >= 0)
-        anchor = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, (int)file->lock_handle, 0);
-    pcc_close(file);
-    return anchor == MAP_FAILED ? 0 : (intptr_t)anchor;
-}
-
-void pcc_release(intptr_t hold)
-{
-    if (hold)
-        munmap((void *)hold, 1);
 }

@@ -12,11 +12,7 @@
 #define SYS_fcntl64 SYS_fcntl
 #endif
 
-enum {
-    FALLOCATE_KEEPING_SIZE = 1
-};
-
-/* A descriptor, or -1 with errno set. */
+/* A descriptor above 2, or -1 with errno set. */
 int pcc_open_path(const char *path, int flags);
 
 /* Makes a file of what pcc_open_path returned, with its locks on the file itself. */

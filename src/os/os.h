@@ -47,10 +47,26 @@ const char *pcc_variable(const char *name);
 uint32_t pcc_process_id(void);
 bool pcc_process_exists(uint32_t id);
 
+/* False in a child whose parent has other process ids than it has. */
+bool pcc_parent_is_visible(void);
+
+/* Linux only: the ids of this process's threads. A new thread may get that of one that has ended.
+ */
+uint32_t pcc_thread_id(void);
+bool pcc_thread_exists(uint32_t process, uint32_t thread);
+
 /* Differs between processes, even with equal ids, and stays the same across exec. */
 uint64_t pcc_process_identity(void);
 void pcc_add_host_name(struct pcc_text *text);
 void pcc_sleep(unsigned milliseconds);
+void pcc_yield(void);
+
+/* Keeps the calling thread's signal handlers from running, until the mask is restored. */
+struct pcc_signal_mask {
+    uint64_t bits[2];
+};
+void pcc_block_signals(struct pcc_signal_mask *before);
+void pcc_restore_signals(const struct pcc_signal_mask *before);
 
 /* The multiple at which files can be mapped. */
 size_t pcc_page_size(void);
@@ -79,6 +95,8 @@ struct pcc_file {
     uint64_t size; /* as of opening, or of the last pcc_is_at */
     uint64_t device, inode;
     bool regular;
+    bool held_by_handle; /* a mapping would not keep its locks, so the handle has to stay open */
+    int lock_error;      /* set by pcc_try_lock where the file cannot be locked at all */
 };
 
 enum pcc_access {
@@ -107,7 +125,7 @@ int pcc_create(const char *path, const void *content, size_t size);
 enum {
     PCC_LOCK_COUNT = 65536
 };
-bool pcc_try_lock(const struct pcc_file *file, unsigned number);
+bool pcc_try_lock(struct pcc_file *file, unsigned number);
 void pcc_unlock(const struct pcc_file *file, unsigned number);
 
 /* Whether another opening of the file holds lock `first`, or any of the `count` from there. */
@@ -119,6 +137,9 @@ int pcc_map(const struct pcc_file *file, uint64_t offset, size_t size, char **ad
 /* Maps over `to` the part of a file that is mapped at `from`, without opening the file. */
 int pcc_mirror(char *from, size_t size, char *to);
 
+/* A second mapping of the part of a file that is mapped at `from`, or NULL. */
+char *pcc_map_again(char *from, size_t size);
+
 /* Puts zeroed memory in place of a mapping that was made over an address. */
 void pcc_detach(char *address, size_t size);
 void pcc_unmap(char *address, size_t size);
@@ -126,7 +147,7 @@ void pcc_unmap(char *address, size_t size);
 /* Writes a mapping to the disk. `hold` is its file's. */
 int pcc_flush(char *address, size_t size, intptr_t hold);
 
-/* Closes a mapped file but keeps its locks, until both pcc_release and the last pcc_unmap. */
+/* Gives up a mapped file but keeps its locks, until both pcc_release and the last pcc_unmap. */
 intptr_t pcc_hold(struct pcc_file *file);
 void pcc_release(intptr_t hold);
 

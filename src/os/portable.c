@@ -6,6 +6,7 @@
 #include "base/path.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,8 @@ static int result(long returned)
 
 enum pcc_error_kind pcc_error_kind(int error)
 {
+    if (error == EAGAIN)
+        return PCC_BUSY;
     return error == ENOENT ? PCC_MISSING : error == EEXIST ? PCC_EXISTS : PCC_OTHER_ERROR;
 }
 
@@ -37,6 +40,11 @@ void pcc_log(const struct pcc_text *line)
 void pcc_sleep(unsigned milliseconds)
 {
     nanosleep(&(struct timespec){milliseconds / 1000, (long)(milliseconds % 1000) * 1000000}, NULL);
+}
+
+bool pcc_process_exists(uint32_t id)
+{
+    return kill((pid_t)id, 0) == 0 || errno != ESRCH;
 }
 
 void *pcc_allocate(size_t size)
@@ -109,6 +117,7 @@ static int write_with(const char *path, int flags, const void *content, size_t s
         return errno;
     ssize_t written = write(descriptor, content, size);
     int error = written == (ssize_t)size ? 0 : written < 0 ? errno : ENOSPC;
+    error = error ? error : result(fsync(descriptor));
     return close(descriptor) != 0 && !error ? errno : error;
 }
 
@@ -123,10 +132,12 @@ static struct flock numbered_locks(unsigned first, unsigned count)
         .l_type = F_WRLCK, .l_start = (off_t)(PCC_LOCK_OFFSET + first), .l_len = count};
 }
 
-bool pcc_try_lock(const struct pcc_file *file, unsigned number)
+bool pcc_try_lock(struct pcc_file *file, unsigned number)
 {
     struct flock lock = numbered_locks(number, 1);
-    return fcntl((int)file->handle, F_SETLK, &lock) == 0;
+    int error = result(fcntl((int)file->handle, F_SETLK, &lock));
+    file->lock_error = error == EAGAIN || error == EACCES ? 0 : error;
+    return !error;
 }
 
 bool pcc_is_locked(const struct pcc_file *file, unsigned first, unsigned count)
@@ -154,7 +165,12 @@ int pcc_guard(struct pcc_file *file, const char *path)
         int error = open_with(file, path, O_RDWR | O_CREAT);
         if (error || !file->regular)
             return error;
-        fcntl((int)file->handle, F_SETLKW, &(struct flock){.l_type = F_WRLCK});
+        file->lock_error =
+            result(fcntl((int)file->handle, F_SETLK, &(struct flock){.l_type = F_WRLCK}));
+        if (file->lock_error == EAGAIN || file->lock_error == EACCES) {
+            pcc_close(file);
+            return EAGAIN;
+        }
         if (pcc_is_at(file, path))
             return 0;
     }

@@ -4,15 +4,18 @@
 
 #include "os/os.h"
 
-/* Opens a file, making an empty one if need be, and waits for the sole right to replace it.
- * pcc_unguard ends that right and closes the file. */
+/* Opens a file, making an empty one if need be, and takes the sole right to replace it.
+ * The error is of the kind PCC_BUSY if another process has that. Where files cannot be locked, it
+ * succeeds with file->lock_error set. pcc_unguard ends the right and closes the file. */
 int pcc_guard(struct pcc_file *file, const char *path);
 void pcc_unguard(struct pcc_file *file);
 
 /* How many of a .gcda's runs ended abruptly; 0 where the file system has no place to keep that. */
 uint32_t pcc_abrupt_runs(const struct pcc_file *file);
 
-/* Writes a file with the owner and mode of `model`. One that exists is emptied, never removed. */
+/* Writes a file with the owner and mode of `model`. One that exists is emptied, never removed.
+ * If `model` has content, the draft is on the disk when this returns, so that a power cut after
+ * pcc_replace leaves the one or the other. */
 int pcc_write_draft(const char *path, const void *content, size_t size, uint32_t abrupt_runs,
                     const struct pcc_file *model);
 

@@ -15,9 +15,12 @@ int pcc_guard(struct pcc_file *file, const char *path)
         /* The lock that libgcov takes. Unlike ours, a child forked meanwhile does not inherit it.
          */
         struct flock lock = {.l_type = F_WRLCK};
-        while (syscall(SYS_fcntl64, file->handle, F_SETLKW, &lock) != 0 &&
-               (errno == EINTR || errno == EDEADLK))
-            pcc_sleep(1);
+        if (syscall(SYS_fcntl64, file->handle, F_SETLK, &lock) != 0)
+            file->lock_error = errno;
+        if (file->lock_error == EAGAIN || file->lock_error == EACCES) {
+            pcc_close(file);
+            return EAGAIN;
+        }
         if (pcc_is_at(file, path))
             return 0;
         pcc_close(file);
@@ -60,10 +63,9 @@ int pcc_write_draft(const char *path, const void *content, size_t size, uint32_t
     if (abrupt_runs)
         syscall(SYS_fsetxattr, draft.handle, ABRUPT_RUNS_ATTRIBUTE, &abrupt_runs,
                 sizeof abrupt_runs, 0);
-    /* ext4 flushes a file that replaces another, unless its blocks are allocated already. */
-    if (sizeof(long) == 8)
-        syscall(SYS_fallocate, draft.handle, FALLOCATE_KEEPING_SIZE, 0L, size);
     int error = pcc_write(&draft, 0, content, size);
+    if (!error && model->size && syscall(SYS_fdatasync, draft.handle) != 0 && errno != EINVAL)
+        error = errno;
     if (syscall(SYS_close, draft.handle) != 0 && !error && errno != EINTR)
         error = errno;
     return error;

@@ -3,20 +3,8 @@
 #include "os/windows.h"
 
 enum {
-    DELETE_ON_CLOSE = 0x04000000,
-    BUSY_ATTEMPTS = 30000,
-    DENIED_ATTEMPTS = 100
+    DELETE_ON_CLOSE = 0x04000000
 };
-
-/* A file that is being deleted, or that a scanner has open, gives "denied" for a moment. */
-static bool may_pass(int error, int attempts)
-{
-    enum pcc_error_kind kind = pcc_error_kind(error);
-    if (attempts >= (kind == PCC_BUSY ? BUSY_ATTEMPTS : kind == PCC_DENIED ? DENIED_ATTEMPTS : 0))
-        return false;
-    pcc_sleep(2);
-    return true;
-}
 
 /* An open file cannot be replaced here, so the guard is a second file that no one else can open. */
 int pcc_guard(struct pcc_file *file, const char *path)
@@ -30,7 +18,7 @@ int pcc_guard(struct pcc_file *file, const char *path)
         int error = (int)GetLastError();
         if (file->lock_handle != NO_HANDLE)
             break;
-        if (!may_pass(error, attempts))
+        if (pcc_error_kind(error) == PCC_BUSY || !pcc_may_pass(error, attempts))
             return error;
     }
     int error = pcc_open_with(file, path, ACCESS_READ | ACCESS_WRITE, OPEN_ALWAYS);
@@ -56,10 +44,11 @@ int pcc_write_draft(const char *path, const void *content, size_t size, uint32_t
 {
     static struct pcc_file draft;
     (void)abrupt_runs;
-    (void)model; /* permissions come from the folder */
     int error = pcc_open_with(&draft, path, ACCESS_WRITE, CREATE_ALWAYS);
     if (!error)
         error = pcc_write(&draft, 0, content, size);
+    if (!error && model->size && !FlushFileBuffers(draft.handle))
+        error = (int)GetLastError();
     pcc_close(&draft);
     return error;
 }
@@ -67,11 +56,7 @@ int pcc_write_draft(const char *path, const void *content, size_t size, uint32_t
 int pcc_replace(struct pcc_file *file, const char *draft, const char *path)
 {
     pcc_close(file);
-    for (int attempts = 0;; attempts++) {
-        int error = pcc_rename(draft, path);
-        if (!error || !may_pass(error, attempts))
-            return error;
-    }
+    return pcc_rename(draft, path);
 }
 
 void pcc_list_folder(const char *folder, const char *prefix, void (*visit)(const char *name))

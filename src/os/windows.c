@@ -155,10 +155,15 @@ uint32_t pcc_process_id(void)
     return GetCurrentProcessId();
 }
 
-/* Only forked children ask. */
+/* Only forked children ask, and whoever cannot lock a journal. */
 bool pcc_process_exists(uint32_t id)
 {
     (void)id;
+    return true;
+}
+
+bool pcc_parent_is_visible(void)
+{
     return true;
 }
 
@@ -183,6 +188,22 @@ void pcc_add_host_name(struct pcc_text *text)
 void pcc_sleep(unsigned milliseconds)
 {
     Sleep(milliseconds);
+}
+
+void pcc_yield(void)
+{
+    Sleep(0);
+}
+
+/* Nothing interrupts a thread here. */
+void pcc_block_signals(struct pcc_signal_mask *before)
+{
+    (void)before;
+}
+
+void pcc_restore_signals(const struct pcc_signal_mask *before)
+{
+    (void)before;
 }
 
 size_t pcc_page_size(void)
@@ -239,11 +260,27 @@ void pcc_make_folders(const char *path)
             CreateDirectoryW(native_path(&first_path, folder.bytes), NULL);
 }
 
+bool pcc_may_pass(int error, int attempts)
+{
+    enum {
+        BUSY_ATTEMPTS = 1000,
+        DENIED_ATTEMPTS = 100
+    };
+    if (attempts >= (error == IN_USE ? BUSY_ATTEMPTS : error == DENIED ? DENIED_ATTEMPTS : 0))
+        return false;
+    Sleep(2);
+    return true;
+}
+
 static int move(const char *from, const char *to, uint32_t flags)
 {
-    return MoveFileExW(native_path(&first_path, from), native_path(&second_path, to), flags)
-               ? 0
-               : last_error();
+    for (int attempts = 0;; attempts++) {
+        if (MoveFileExW(native_path(&first_path, from), native_path(&second_path, to), flags))
+            return 0;
+        int error = last_error();
+        if (!pcc_may_pass(error, attempts))
+            return error;
+    }
 }
 
 static const char *draft_beside(const char *path)
@@ -277,9 +314,13 @@ int pcc_rename(const char *from, const char *to)
 int pcc_open_with(struct pcc_file *file, const char *path, uint32_t access, uint32_t disposition)
 {
     struct file_information information;
-    file->handle = open_path(path, access, disposition);
-    if (file->handle == NO_HANDLE)
-        return last_error();
+    file->lock_error = 0;
+    for (int attempts = 0; (file->handle = open_path(path, access, disposition)) == NO_HANDLE;
+         attempts++) {
+        int error = last_error();
+        if (error != IN_USE || !pcc_may_pass(error, attempts))
+            return error;
+    }
     file->regular = GetFileType(file->handle) == DISK_FILE &&
                     GetFileInformationByHandle(file->handle, &information);
     if (file->regular) {
@@ -369,12 +410,11 @@ int pcc_create(const char *path, const void *content, size_t size)
     return error;
 }
 
-static bool lock_range(const struct pcc_file *file, uint32_t flags, unsigned first, unsigned count)
+static int lock_range(const struct pcc_file *file, uint32_t flags, unsigned first, unsigned count)
 {
     struct overlapped start;
     set_position(&start, FAR_OFFSET_HIGH, first);
-    return LockFileEx(file->handle, LOCK_AT_ONCE | flags, 0, count, 0, &start) ||
-           last_error() != LOCKED;
+    return LockFileEx(file->handle, LOCK_AT_ONCE | flags, 0, count, 0, &start) ? 0 : last_error();
 }
 
 static void unlock_range(const struct pcc_file *file, unsigned first, unsigned count)
@@ -384,9 +424,11 @@ static void unlock_range(const struct pcc_file *file, unsigned first, unsigned c
     UnlockFileEx(file->handle, 0, count, 0, &start);
 }
 
-bool pcc_try_lock(const struct pcc_file *file, unsigned number)
+bool pcc_try_lock(struct pcc_file *file, unsigned number)
 {
-    return lock_range(file, LOCK_EXCLUSIVELY, number, 1);
+    int error = lock_range(file, LOCK_EXCLUSIVELY, number, 1);
+    file->lock_error = error == LOCKED ? 0 : error;
+    return !error;
 }
 
 void pcc_unlock(const struct pcc_file *file, unsigned number)
@@ -396,10 +438,10 @@ void pcc_unlock(const struct pcc_file *file, unsigned number)
 
 bool pcc_is_locked(const struct pcc_file *file, unsigned first, unsigned count)
 {
-    if (!lock_range(file, 0, first, count))
-        return true;
-    unlock_range(file, first, count);
-    return false;
+    int error = lock_range(file, 0, first, count);
+    if (!error)
+        unlock_range(file, first, count);
+    return error == LOCKED;
 }
 
 int pcc_map(const struct pcc_file *file, uint64_t offset, size_t size, char **address)
@@ -422,6 +464,13 @@ int pcc_mirror(char *from, size_t size, char *to)
     (void)size;
     (void)to;
     return NOT_OFFERED;
+}
+
+char *pcc_map_again(char *from, size_t size)
+{
+    (void)from;
+    (void)size;
+    return NULL;
 }
 
 void pcc_detach(char *address, size_t size)

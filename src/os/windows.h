@@ -20,6 +20,10 @@ enum {
 /* As the system's calls take it. The result lasts until the next call into the OS layer. */
 const uint16_t *pcc_native_path(const char *path);
 
+/* A file that a scanner has open, or that is being deleted, gives an error for a moment. If this
+ * may be one, and `attempts` are not too many, sleeps a little and returns true. */
+bool pcc_may_pass(int error, int attempts);
+
 int pcc_open_with(struct pcc_file *file, const char *path, uint32_t access, uint32_t disposition);
 
 #endif

@@ -5,8 +5,8 @@
 
 #include "os/text.h"
 
-/* PCC_AT_START makes a function run before the program's constructors, order 1 before order 2.
- * PCC_LIFETIME runs `start` at order 2, and `end` after the module's destructors.
+/* PCC_AT_START makes a function run before the program's constructors, in the order of their
+ * digits. PCC_LIFETIME runs `start` at order 2, and `end` after the module's destructors.
  * PCC_PULLED_BY defines the symbol by which the driver asks for an archive member. The
  * linker keeps its text whatever else it drops. */
 #ifdef _WIN32
@@ -30,9 +30,22 @@ void pcc_module_at_end(void (*function)(void));
 /* Whether ExitProcess has ended the other threads. */
 bool pcc_process_is_ending(void);
 #else
-/* The content of an ELF note in any loaded image, given its bias and program headers; or NULL. */
-const unsigned char *pcc_elf_note(uintptr_t bias, const void *segments, size_t count,
-                                  const char *owner, uint32_t type, size_t *size);
+/* Assembly for an ELF note that leads other modules to a hidden variable of this one. */
+#define PCC_QUOTE(words) #words
+#define PCC_ELF_NOTE(type, variable)                                                               \
+    ".pushsection .note.profcc,\"a\",%note\n.balign 4\n.long 7, 4, " PCC_QUOTE(                    \
+        type) "\n.asciz \"profcc\"\n.balign 4\n.long " variable " - .\n.popsection\n"
+
+/* The first such variable in any loaded module that is `wanted`; or NULL. */
+void *pcc_module_find_noted(uint32_t type, bool (*wanted)(void *variable));
+
+bool pcc_module_is_program(void);
+bool pcc_module_is_image(const void *program_headers);
+bool pcc_program_has_started(void);
+
+/* Whether this module or the program takes one of these functions from a shared library. Each name
+ * ends in a zero byte, and an empty one ends the list. */
+bool pcc_module_imports(const char *names);
 
 #define PCC_IN_TABLE(table, function)                                                              \
     __attribute__((used, section(table), aligned(sizeof(void *)))) static void (                   \
@@ -64,8 +77,8 @@ void pcc_module_path(struct pcc_text *path);
 /* Differs between builds: from the build id, or without one, from the code itself. */
 uint64_t pcc_module_fingerprint(void);
 
-/* Call once the module has a mapping. `in_child` runs in each forked child. */
-void pcc_module_watch(void (*in_child)(void));
+/* Call once. The two functions run around each fork. */
+void pcc_module_watch(void (*before_fork)(void), void (*in_child)(void));
 
 /* Call once, at the module's end. True only if dlclose is surely unloading it. At exit, other
  * threads may still be counting, so mappings must stay. */
@@ -74,7 +87,10 @@ bool pcc_module_is_unloading(void);
 /* Whether the process may give up its access to files later on, as servers started by root do. */
 bool pcc_module_may_lose_access(void);
 
-/* Whether paths no longer mean what they did at start-up, as after chroot. */
-bool pcc_module_is_confined(void);
+/* Remembers which folder a file of ours is in. */
+void pcc_module_mark_folder(const char *path);
+
+/* Whether that file's path now leads elsewhere, as after chroot or a mount over the folder. */
+bool pcc_module_is_confined(const char *path);
 
 #endif

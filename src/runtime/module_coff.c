@@ -101,8 +101,9 @@ void pcc_module_at_end(void (*function)(void))
     atexit(function); /* registered first, so run last; in a DLL, also on FreeLibrary */
 }
 
-void pcc_module_watch(void (*in_child)(void))
+void pcc_module_watch(void (*before_fork)(void), void (*in_child)(void))
 {
+    (void)before_fork;
     (void)in_child; /* there is no fork */
 }
 
@@ -124,7 +125,13 @@ bool pcc_module_may_lose_access(void)
     return false;
 }
 
-bool pcc_module_is_confined(void)
+void pcc_module_mark_folder(const char *path)
 {
+    (void)path;
+}
+
+bool pcc_module_is_confined(const char *path)
+{
+    (void)path;
     return false;
 }

@@ -3,11 +3,9 @@
 #include "format/hash.h"
 #include "os/os.h"
 
-#include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 int __cxa_atexit(void (*function)(void *), void *argument, void *owner);
@@ -23,7 +21,6 @@ struct loaded {
 
 struct pcc_module pcc_module;
 static struct loaded own_image, main_image;
-static struct stat first_root;
 static bool loaded_late, exit_started;
 
 static int consider_image(struct dl_phdr_info *info, size_t size, void *unused)
@@ -51,8 +48,8 @@ static int consider_image(struct dl_phdr_info *info, size_t size, void *unused)
     return 1;
 }
 
-const unsigned char *pcc_elf_note(uintptr_t bias, const void *segments, size_t count,
-                                  const char *owner, uint32_t type, size_t *size)
+static const unsigned char *find_elf_note(uintptr_t bias, const void *segments, size_t count,
+                                          const char *owner, uint32_t type, size_t *size)
 {
     for (const ElfW(Phdr) *segment = segments; count > 0; count--, segment++) {
         const unsigned char *at = (const unsigned char *)(bias + segment->p_vaddr);
@@ -72,21 +69,49 @@ const unsigned char *pcc_elf_note(uintptr_t bias, const void *segments, size_t c
     return NULL;
 }
 
+struct search {
+    uint32_t type;
+    bool (*wanted)(void *variable);
+    void *found;
+};
+
+static int consider_note(struct dl_phdr_info *image, size_t size, void *context)
+{
+    struct search *search = context;
+    const unsigned char *content = find_elf_note(image->dlpi_addr, image->dlpi_phdr,
+                                                 image->dlpi_phnum, "profcc", search->type, &size);
+    void *variable = content ? (void *)(content + *(const int32_t *)(const void *)content) : NULL;
+    search->found = variable && search->wanted(variable) ? variable : NULL;
+    return search->found != NULL;
+}
+
+void *pcc_module_find_noted(uint32_t type, bool (*wanted)(void *variable))
+{
+    struct search search = {type, wanted, NULL};
+    dl_iterate_phdr(consider_note, &search);
+    return search.found;
+}
+
 void pcc_module_find(void)
 {
     dl_iterate_phdr(consider_image, NULL);
-    pcc_module.build_id = pcc_elf_note(own_image.bias, own_image.segments, own_image.segment_count,
-                                       "GNU", NT_GNU_BUILD_ID, &pcc_module.build_id_size);
+    pcc_module.build_id = find_elf_note(own_image.bias, own_image.segments, own_image.segment_count,
+                                        "GNU", NT_GNU_BUILD_ID, &pcc_module.build_id_size);
 }
 
-static bool is_main_program(void)
+bool pcc_module_is_program(void)
 {
     return own_image.segments == main_image.segments;
 }
 
+bool pcc_module_is_image(const void *program_headers)
+{
+    return own_image.segments == program_headers;
+}
+
 void pcc_module_path(struct pcc_text *path)
 {
-    if (!is_main_program()) {
+    if (!pcc_module_is_program()) {
         pcc_absolute(path, own_image.name);
         return;
     }
@@ -108,7 +133,7 @@ uint64_t pcc_module_fingerprint(void)
 }
 
 /* Once the program has been entered, the outermost frame returns into its entry code. */
-static bool program_has_started(void)
+bool pcc_program_has_started(void)
 {
     enum {
         FRAME_WORDS = 64,
@@ -127,13 +152,12 @@ static void notice_exit(void *unused)
     exit_started = true;
 }
 
-void pcc_module_watch(void (*in_child)(void))
+void pcc_module_watch(void (*before_fork)(void), void (*in_child)(void))
 {
-    fstatat(AT_FDCWD, "/", &first_root, 0);
-    pthread_atfork(NULL, NULL, in_child);
+    pthread_atfork(before_fork, NULL, in_child);
     /* exit runs handlers that were registered after the program started, then destructors. So a
      * library loaded that late, whose destructor comes first, is being unloaded. */
-    loaded_late = !is_main_program() && program_has_started() &&
+    loaded_late = !pcc_module_is_program() && pcc_program_has_started() &&
                   __cxa_atexit(notice_exit, NULL, &loaded_late) == 0;
 }
 
@@ -145,20 +169,7 @@ bool pcc_module_is_unloading(void)
     return unloading;
 }
 
-static bool names_confining_call(const char *names, size_t size)
-{
-    static const char *const calls[] = {"setuid", "seteuid", "setreuid", "setresuid", "chroot"};
-    for (size_t at = 0; at < size; at += pcc_length(names + at) + 1) {
-        for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
-            const char *rest = pcc_after(names + at, calls[i]);
-            if (rest && !*rest)
-                return true;
-        }
-    }
-    return false;
-}
-
-static bool imports_confining_call(const struct loaded *image)
+static bool image_imports(const struct loaded *image, const char *wanted)
 {
     uintptr_t names = 0;
     size_t size = 0;
@@ -173,19 +184,25 @@ static bool imports_confining_call(const struct loaded *image)
     }
     /* Some loaders relocate the table's address in place, and some do not. */
     names += names < image->bias ? image->bias : 0;
-    return names_confining_call((const char *)names, size);
+    const char *table = (const char *)names;
+    for (size_t at = 0; at < size; at += pcc_length(table + at) + 1) {
+        for (const char *name = wanted; *name && table[at] != '_'; name += pcc_length(name) + 1) {
+            const char *rest = pcc_after(table + at, name);
+            if (rest && !*rest)
+                return true;
+        }
+    }
+    return false;
+}
+
+bool pcc_module_imports(const char *names)
+{
+    return image_imports(&own_image, names) ||
+           (!pcc_module_is_program() && image_imports(&main_image, names));
 }
 
 bool pcc_module_may_lose_access(void)
 {
-    if (getauxval(AT_EUID) != 0)
-        return false;
-    return imports_confining_call(&main_image) || imports_confining_call(&own_image);
-}
-
-bool pcc_module_is_confined(void)
-{
-    struct stat root;
-    return fstatat(AT_FDCWD, "/", &root, 0) != 0 || root.st_dev != first_root.st_dev ||
-           root.st_ino != first_root.st_ino;
+    return getauxval(AT_EUID) == 0 &&
+           pcc_module_imports("setuid\0seteuid\0setreuid\0setresuid\0chroot\0");
 }

@@ -10,7 +10,11 @@
     "-mllvm -force-vector-width=1 -mllvm -force-vector-interleave=1 "                              \
     "-mllvm -disable-loop-idiom-all -Wno-pass-failed"
 #define PGO_LOOPS LOOPS " -mllvm -do-counter-promotion=false"
-#define RUNTIME "-Wl,-u,pcc_llvm_runtime -Wl,-u,pcc_llvm_pages -Wl,RUNTIME"
+#define THREADS "-Xclang -mlink-bitcode-file -Xclang per-thread.bc "
+#define RUNTIME                                                                                    \
+    "-Wl,-u,pcc_llvm_threads -Wl,RUNTIME "                                                         \
+    "-Wl,--wrap=prctl,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap=execl,--wrap=execlp,--wrap=" \
+    "execle -Wl,-u,pcc_llvm_runtime -Wl,-u,pcc_llvm_pages -Wl,RUNTIME"
 
 static const char *name_runtime(const struct facts *facts, const struct runtime_recipe *recipe)
 {
@@ -25,6 +29,12 @@ static const char *name_file(const char *name, const char *content)
     return name;
 }
 
+static const char *name_bitcode(const struct facts *facts, const char *name, const char *source)
+{
+    (void)facts;
+    return name_file(name, source);
+}
+
 static struct linker name_linker(const struct facts *facts)
 {
     bool lld = list_contains(facts->job.linker_choice, "-fuse-ld=lld");
@@ -34,7 +44,8 @@ static struct linker name_linker(const struct facts *facts)
 /* The planned command, or "refused: " and the reason. */
 static const char *plan_line(const char *triple, int major, const char *line)
 {
-    static const struct toolchain toolchain = {name_runtime, name_file, name_linker};
+    static const struct toolchain toolchain = {name_runtime, name_file, name_linker, name_bitcode,
+                                               NULL};
     const char *error;
     const struct table *table = table_load();
     struct command command = command_expand(text_split(line, ' '), QUOTING_GNU, &error);
@@ -58,20 +69,20 @@ static const struct {
     const char *line, *planned;
 } plans[] = {
     {"x86_64-linux", 22, "-c a.c -fprofile-instr-generate=p",
-     "-c a.c -fprofile-instr-generate=p%c " RELOCATE LOOPS},
+     "-c a.c -fprofile-instr-generate=p%c " RELOCATE THREADS LOOPS},
     {"x86_64-linux", 22, "-c a.c -fprofile-instr-generate=%cp " RELOCATE LOOPS,
-     "-c a.c -fprofile-instr-generate=%cp " RELOCATE LOOPS " -Wno-pass-failed"},
+     "-c a.c -fprofile-instr-generate=%cp " RELOCATE LOOPS " " THREADS "-Wno-pass-failed"},
     {"x86_64-linux", 22, "-c a.c -fprofile-instr-generate=%c -mllvm -disable-licm-promotion=0",
      "-c a.c -fprofile-instr-generate=%c -mllvm -disable-licm-promotion=0 -mllvm "
-     "-runtime-counter-relocation"},
+     "-runtime-counter-relocation -Xclang -mlink-bitcode-file -Xclang per-thread.bc"},
     {"x86_64-linux", 14, "-c a.c -fprofile-instr-generate= " RELOCATE RELOCATE "-O2",
-     "-c a.c -fprofile-instr-generate=default_%m.profraw%c " RELOCATE "-O2 " LOOPS},
+     "-c a.c -fprofile-instr-generate=default_%m.profraw%c " RELOCATE "-O2 " THREADS LOOPS},
     {"x86_64-linux", 22,
      "-c a.c -fprofile-instr-generate=%c -Xclang -mllvm -Xclang -runtime-counter-relocation",
      "-c a.c -fprofile-instr-generate=%c -Xclang -mllvm -Xclang "
-     "-runtime-counter-relocation " LOOPS},
+     "-runtime-counter-relocation " THREADS LOOPS},
     {"x86_64-linux", 22, "-c a.c -fprofile-generate=d",
-     "-c a.c -fprofile-generate=d%c " RELOCATE PGO_LOOPS},
+     "-c a.c -fprofile-generate=d%c " RELOCATE THREADS PGO_LOOPS},
     {"x86_64-linux", 14, "-c a.c " RELOCATE "-fprofile-generate",
      "-c a.c -fprofile-generate=.%c " PGO_LOOPS},
     {"x86_64-linux", 22, "a.o -fprofile-generate",
@@ -79,7 +90,9 @@ static const struct {
     {"x86_64-linux", 22, "a.o", "-Wl,--build-id a.o " RUNTIME},
     {"x86_64-linux", 22, "-r a.o -fprofile-generate", "-r a.o -fprofile-generate -noprofilelib"},
     {"x86_64-linux", 22, "-- a.o -b.o", "-Wl,--build-id a.o ./-b.o " RUNTIME},
-    {"x86_64-linux", 22, "-nostdlib a.o -lc", "-Wl,--build-id -nostdlib a.o -lc " RUNTIME " -lc"},
+    {"x86_64-linux", 22, "-nostdlib a.o -lc",
+     "-Wl,--build-id -nostdlib a.o -lc -Wl,--wrap=pthread_create,--wrap=thrd_create " RUNTIME
+     " -lc"},
     {"x86_64-linux", 22, "-nostdlib a.o",
      "refused: the runtime needs the C library, which this link leaves out"},
     {"x86_64-linux", 22, "a.o -flto -fuse-ld=lld",

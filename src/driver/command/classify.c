@@ -29,6 +29,9 @@ struct scan {
     const char *language; /* of -x, or NULL */
     unsigned stages;      /* of all inputs together */
     bool query, no_link, no_headers, all_source, only_inputs, expects_backend;
+    bool has_arch, says_static, ends_static;
+    struct flag gcov;
+    const char *linker_option; /* one whose value is the linker's next word, or NULL */
 };
 
 static void add_input(struct scan *scan, const char *path)
@@ -36,6 +39,9 @@ static void add_input(struct scan *scan, const char *path)
     const char *extension = path_extension(path);
     if (scan->job.syntax == SYNTAX_CL)
         extension = text_lower(extension);
+    /* These are compiled for a device too, or have been instrumented already. */
+    scan->job.lacks_tls |= scan->language ? text_matches_any(scan->language, "cuda* hip* ir")
+                                          : text_matches_any(extension, ".cu .hip .ll .bc");
     for (size_t i = 0; i < COUNT_OF(languages); i++) {
         if (scan->language ? text_matches_any(scan->language, languages[i].names)
                            : text_matches_any(extension, languages[i].extensions)) {
@@ -51,14 +57,26 @@ static void read_linker_word(struct scan *scan, const char *word)
 {
     struct job *job = &scan->job;
     scan->stages |= STAGE_LINK;
-    if (text_matches_any(word, "-r -i -Ur --relocatable"))
+    if (scan->linker_option)
+        word = text_format("%s%s", scan->linker_option, word);
+    scan->linker_option = NULL;
+    if (text_matches_any(word, "--library-path=* --library=*"))
+        word = text_format("-%c%s", text_starts(word, "--library=") ? 'l' : 'L',
+                           strchr(word, '=') + 1);
+    if (text_matches_any(word, "-L --library-path -l --library"))
+        scan->linker_option = text_matches_any(word, "-l --library") ? "-l" : "-L";
+    else if (text_matches_any(word, "-r -i -Ur --relocatable"))
         job->partial_link = true;
     else if (text_matches_any(word, "--version -version --help"))
         scan->query = true;
     else if (text_matches_any(word, "-T* --script* -script* -dT --default-script*"))
         job->own_script = true;
     else if (text_matches_any(word, "-Bstatic -static -dn"))
-        job->static_link = true;
+        job->static_link = scan->ends_static = true;
+    else if (text_matches_any(word, "-Bdynamic -dy -call_shared"))
+        scan->ends_static = false;
+    else if (text_matches_any(word, "-shared --shared -Bshareable"))
+        job->shared_library = true;
     else if (text_matches(word, "-l?*"))
         list_add(&job->libraries, word + 2);
     else if (text_matches(word, "-L?*"))
@@ -85,7 +103,7 @@ static void set_flag(struct flag *flag, bool on, struct span span)
 
 static void read_profile_option(struct job *job, enum option_role role, struct span span)
 {
-    if (role >= ROLE_COVERAGE && role <= ROLE_NO_ARCS)
+    if (role >= ROLE_COVERAGE && role <= ROLE_NO_MCDC)
         add_span(&job->instrumentation_flags, span);
     switch (role) {
     case ROLE_CONTINUOUS:
@@ -121,6 +139,9 @@ static void read_profile_option(struct job *job, enum option_role role, struct s
     case ROLE_NO_USE:
         job->uses_profile = role == ROLE_USE;
         break;
+    case ROLE_COLD:
+        job->cold = true;
+        break;
     case ROLE_CORRECTION:
         job->says_correction = true;
         break;
@@ -133,6 +154,34 @@ static void read_profile_option(struct job *job, enum option_role role, struct s
     default:
         break;
     }
+}
+
+static void read_sanitizers(struct job *job, bool enabling, const char *value)
+{
+    struct list named = text_split(value, ',');
+    struct list left = {0};
+    for (size_t i = 0; i < job->sanitizers.count; i++)
+        if (enabling ||
+            (!list_contains(named, job->sanitizers.items[i]) && !list_contains(named, "all")))
+            list_add(&left, job->sanitizers.items[i]);
+    list_extend(&left, enabling ? named : (struct list){0});
+    job->sanitizers = left;
+}
+
+static void read_code_option(struct job *job, enum option_role role, const char *value)
+{
+    job->writes_assembly |= role == ROLE_ASSEMBLY || role == ROLE_VIA_ASSEMBLY;
+    job->pthread |= role == ROLE_PTHREAD;
+    job->lacks_tls |= role == ROLE_NO_TLS;
+    job->names_runtimes |= role == ROLE_RUNTIME_LIBRARY || role == ROLE_SANITIZE;
+    if (role == ROLE_PIC || role == ROLE_NO_PIC)
+        job->pic = role == ROLE_PIC;
+    else if (role == ROLE_UPDATE)
+        job->update = value;
+    else if (role == ROLE_TLS_MODEL)
+        job->tls_model = value;
+    else if (role == ROLE_SANITIZE || role == ROLE_NO_SANITIZE)
+        read_sanitizers(job, role == ROLE_SANITIZE, value);
 }
 
 static void read_link_option(struct scan *scan, enum option_role role, struct span span)
@@ -165,6 +214,8 @@ static void read_link_option(struct scan *scan, enum option_role role, struct sp
     default:
         job->own_script |= role == ROLE_LINKER_SCRIPT;
         job->static_link |= role == ROLE_STATIC;
+        scan->says_static |= role == ROLE_STATIC;
+        job->shared_library |= role == ROLE_SHARED;
         job->partial_link |= role == ROLE_PARTIAL_LINK;
         job->no_default_libraries |= role == ROLE_NO_LIBRARIES;
         break;
@@ -184,7 +235,7 @@ static void read_option(struct scan *scan, enum option_role role, struct span sp
 {
     struct job *job = &scan->job;
     scan->query |= role == ROLE_QUERY;
-    scan->no_link |= role == ROLE_NO_LINK;
+    scan->no_link |= role == ROLE_NO_LINK || role == ROLE_ASSEMBLY;
     scan->all_source |= role == ROLE_ALL_SOURCE;
     scan->no_headers |= role == ROLE_NO_HEADERS;
     scan->expects_backend &= role == ROLE_FRONTEND;
@@ -194,6 +245,15 @@ static void read_option(struct scan *scan, enum option_role role, struct span sp
         break;
     case ROLE_SOURCE:
         scan->stages |= STAGE_COMPILE | STAGE_LINK;
+        break;
+    case ROLE_GCOV:
+        set_flag(&scan->gcov, true, span);
+        read_profile_option(job, role, span);
+        break;
+    case ROLE_ARCH: /* clang answers questions about only one at a time */
+        if (!scan->has_arch)
+            add_words(&job->target_flags, scan->command, span);
+        scan->has_arch = true;
         break;
     case ROLE_TARGET:
         add_words(&job->target_flags, scan->command, span);
@@ -209,6 +269,7 @@ static void read_option(struct scan *scan, enum option_role role, struct span sp
         read_frontend_option(scan, span);
         break;
     default:
+        read_code_option(job, role, span.value);
         read_link_option(scan, role, span);
         read_profile_option(job, role, span);
         break;
@@ -271,6 +332,9 @@ struct job classify(const struct command *command, enum syntax syntax)
         scan.stages |= STAGE_COMPILE;
     job->compiles = !scan.query && scan.stages & STAGE_COMPILE;
     job->links = !scan.query && !scan.no_link && scan.stages & STAGE_LINK;
+    if (scan.gcov.choice)
+        job->arcs = scan.gcov;
+    job->static_program = !job->shared_library && (scan.says_static || scan.ends_static);
     if (!scan.no_headers)
         job->header_flags = (struct list){0};
     return *job;
@@ -278,7 +342,7 @@ struct job classify(const struct command *command, enum syntax syntax)
 
 bool job_has_pgo(const struct job *job)
 {
-    return job->generate.choice == CHOICE_ON || job->context.choice == CHOICE_ON;
+    return job->generate.choice == CHOICE_ON || job->context.choice == CHOICE_ON || job->cold;
 }
 
 bool job_has_llvm_flag(const struct job *job)

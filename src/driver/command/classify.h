@@ -41,13 +41,20 @@ struct job {
     struct flag context;  /* -fcs-profile-generate */
     struct flag arcs;     /* --coverage and -fprofile-arcs */
     bool mapping, mcdc, uses_profile, says_correction, info_section, loop_motion, lto;
+    bool cold; /* -fprofile-generate-cold-function-coverage */
+    bool pthread, pic, lacks_tls, writes_assembly;
+    bool names_runtimes; /* clang-cl has other libraries of its own to name in an object */
+    const char *update, *tls_model; /* the values of -fprofile-update and -ftls-model, or NULL */
+    struct list sanitizers;
     struct spans own_flags;             /* profcc's, which no compiler may see */
     struct spans instrumentation_flags; /* with their negations, and -fcoverage-mapping */
     struct spans backend_options;       /* -mllvm, however it is spelled */
 
     struct list target_flags, header_flags, linker_choice;
     struct list link_files, libraries, library_folders;
-    bool partial_link, static_link, no_default_libraries, own_script;
+    bool static_link; /* for some libraries at least */
+    bool static_program, shared_library;
+    bool partial_link, no_default_libraries, own_script;
 };
 
 /* cl syntax for a compiler named like clang-cl, or given --driver-mode=cl. */

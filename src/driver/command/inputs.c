@@ -3,10 +3,12 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "binary/archive.h"
 #include "binary/bytes.h"
 #include "binary/object.h"
 #include "format/sections.h"
+#include "format/signature.h"
 
 static bool wants_gcov(const struct object *object)
 {
@@ -19,6 +21,30 @@ static bool wants_gcov(const struct object *object)
     return false;
 }
 
+/* Whether there is a name beyond those that instrumented code has by itself. */
+static bool names_api(struct bytes names)
+{
+    static const char prefix[] = "__llvm_profile_";
+    for (size_t at; (at = bytes_find(names, prefix)) < names.size;) {
+        at += sizeof prefix - 1;
+        if (!text_matches_any(
+                bytes_field(names, at, names.size - at < 8 ? names.size - at : 8),
+                "counter_ bitmap_b filename raw_vers runtime* instrume set_time sampling register"))
+            return true;
+        names = bytes_slice(names, at, names.size - at);
+    }
+    return false;
+}
+
+static unsigned traits_of_names(struct bytes names)
+{
+    bool calls = names_api(names) || bytes_hold(names, "__llvm_profile_register_write") ||
+                 bytes_hold(names, "profcc_");
+    return (calls ? INPUT_LLVM_API : 0) |
+           (bytes_hold(names, "llvm_gcov_init") ? INPUT_CLANG_GCOV : 0) |
+           (bytes_hold(names, "__start_" ELF_COUNTERS) ? INPUT_READS_COUNTERS : 0);
+}
+
 static unsigned object_traits(struct bytes file)
 {
     struct arena_mark mark = arena_mark();
@@ -26,6 +52,8 @@ static unsigned object_traits(struct bytes file)
     unsigned traits = 0;
     if (object.format == OBJECT_BITCODE && bytes_hold(file, "__profc_"))
         traits = INPUT_LLVM_COUNTERS | INPUT_BITCODE;
+    if (traits && bytes_hold(file, PLAIN_COUNTER_BIAS))
+        traits |= bytes_hold(file, PER_THREAD_MARK) ? INPUT_THREAD_BITCODE : INPUT_PLAIN_BITCODE;
     /* A Mach-O object, whose section headers come first. */
     if (bytes_little(file, 1, 3) == 0xfeedfa && bytes_little(file, 12, 4) == 1 &&
         bytes_hold(bytes_slice(file, 0, bytes_little(file, 20, 4)), ELF_COUNTERS))
@@ -42,9 +70,8 @@ static unsigned object_traits(struct bytes file)
     }
     if (!object.linked && wants_gcov(&object))
         traits |= INPUT_GCOV_COUNTERS;
-    if (!object.linked && (bytes_hold(object.strings, "__llvm_profile_reset_") ||
-                           bytes_hold(object.strings, "__llvm_profile_set_file")))
-        traits |= INPUT_LLVM_API;
+    if (!object.linked)
+        traits |= traits_of_names(object.format == OBJECT_BITCODE ? file : object.strings);
     arena_release(mark);
     return traits;
 }
@@ -67,7 +94,7 @@ unsigned input_traits(struct bytes file, const char *folder)
     if (!archive_read(file, &archive))
         return object_traits(file);
     unsigned traits = 0;
-    for (size_t i = 0; i < archive.count && !(traits & INPUT_COUNTERS); i++) {
+    for (size_t i = 0; i < archive.count; i++) {
         const struct member *member = &archive.members[i];
         traits |= archive.thin ? file_traits(path_join(folder, member->name), false)
                                : object_traits(member->content);
@@ -89,14 +116,38 @@ static const char *find_library(const struct job *job, struct list folders, cons
     return NULL;
 }
 
-/* The static libraries that the job's -l options name, of those in its -L folders. */
+/* The compiler's own folders have no instrumented library, but for the one that users install to.
+ */
+static struct list library_folders(const struct job *job)
+{
+    struct list named = {0};
+    struct list folders = {0};
+    const char *variable = process_variable("LIBRARY_PATH");
+    list_extend(&named, job->library_folders);
+    list_extend(&named, variable ? text_split(variable, host.search_separator) : (struct list){0});
+    if (!job->target_flags.count)
+        list_add(&named, "/usr/local/lib");
+    for (size_t i = 0; i < named.count && job->libraries.count; i++) {
+        const char *folder = *named.items[i] ? named.items[i] : ".";
+        if (!list_contains(folders, folder) && file_status(folder).kind == FILE_FOLDER)
+            list_add(&folders, folder);
+    }
+    return folders;
+}
+
+const char *inputs_find_library(const struct job *job, const char *name)
+{
+    return find_library(job, library_folders(job), name);
+}
+
+unsigned input_file_traits(const char *path)
+{
+    return file_traits(path, true);
+}
+
 static struct list find_libraries(const struct job *job)
 {
-    struct list folders = {0};
-    for (size_t i = 0; i < job->library_folders.count && job->libraries.count; i++)
-        if (file_status(job->library_folders.items[i]).kind == FILE_FOLDER &&
-            !list_contains(folders, job->library_folders.items[i]))
-            list_add(&folders, job->library_folders.items[i]);
+    struct list folders = library_folders(job);
     struct list found = {0};
     for (size_t i = 0; i < job->libraries.count; i++) {
         const char *path = find_library(job, folders, job->libraries.items[i]);

@@ -17,14 +17,16 @@ enum option_role {
     ROLE_NONE,  /* listed only because its value is the next word */
     ROLE_QUERY, /* the compiler answers and builds nothing */
     ROLE_NO_LINK,
-    ROLE_LANGUAGE,    /* the language of the inputs that follow */
-    ROLE_SOURCE,      /* its value is a source file */
-    ROLE_ALL_SOURCE,  /* every input is a source file */
-    ROLE_END,         /* every later word is an input */
-    ROLE_LINKER_REST, /* every later word is the linker's */
-    ROLE_TARGET,      /* decides the target or its ABI, so probes and the runtime need it too */
-    ROLE_NO_HEADERS,  /* the system's headers are given by hand... */
-    ROLE_HEADERS,     /* ...with these */
+    ROLE_ASSEMBLY,     /* stops at assembly text */
+    ROLE_VIA_ASSEMBLY, /* goes by way of it */
+    ROLE_LANGUAGE,     /* the language of the inputs that follow */
+    ROLE_SOURCE,       /* its value is a source file */
+    ROLE_ALL_SOURCE,   /* every input is a source file */
+    ROLE_END,          /* every later word is an input */
+    ROLE_LINKER_REST,  /* every later word is the linker's */
+    ROLE_TARGET,       /* decides the target or its ABI, so probes and the runtime need it too */
+    ROLE_NO_HEADERS,   /* the system's headers are given by hand... */
+    ROLE_HEADERS,      /* ...with these */
     ROLE_LINKER_CHOICE,
     ROLE_LINKER_WORD,
     ROLE_LINKER_WORDS, /* separated by commas */
@@ -41,7 +43,7 @@ enum option_role {
     ROLE_WRAPPED,  /* its value is an option in GNU syntax */
     ROLE_CONTINUOUS,
     ROLE_NO_CONTINUOUS,
-    ROLE_COVERAGE, /* from here to ROLE_NO_ARCS, the instrumentation flags */
+    ROLE_COVERAGE, /* from here to ROLE_NO_MCDC, the instrumentation flags */
     ROLE_NO_COVERAGE,
     ROLE_GENERATE,
     ROLE_CONTEXT,
@@ -50,6 +52,8 @@ enum option_role {
     ROLE_NO_MAPPING,
     ROLE_ARCS,
     ROLE_NO_ARCS,
+    ROLE_GCOV, /* --coverage, which no negation undoes */
+    ROLE_COLD,
     ROLE_MCDC,
     ROLE_NO_MCDC,
     ROLE_USE,
@@ -57,6 +61,17 @@ enum option_role {
     ROLE_CORRECTION,
     ROLE_INFO_SECTION,
     ROLE_LOOP_MOTION,
+    ROLE_ARCH, /* one of the processors of a universal binary */
+    ROLE_SHARED,
+    ROLE_SANITIZE,
+    ROLE_NO_SANITIZE,
+    ROLE_RUNTIME_LIBRARY,
+    ROLE_PTHREAD,
+    ROLE_UPDATE,
+    ROLE_PIC,
+    ROLE_NO_PIC,
+    ROLE_TLS_MODEL,
+    ROLE_NO_TLS, /* the code may run where there is no native thread-local storage */
 };
 
 enum option_form {
@@ -66,6 +81,8 @@ enum option_form {
     FORM_SEPARATE = 8, /* the value is the next word */
     FORM_TWO = 16,     /* the next two words are values */
     FORM_THREE = 32,
+    FORM_JOINED_AND_SEPARATE =
+        64, /* anything may follow the name, and the value is the next word */
 };
 
 struct option {

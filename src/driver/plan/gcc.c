@@ -20,6 +20,10 @@ static bool is_refused(const struct facts *facts, struct plan *plan)
     else if (job->info_section)
         plan_refuse(plan, "-fprofile-info-section hides the counters from any runtime",
                     "drop it, or build with -fno-profile-continuous");
+    else if (facts->input_traits & (INPUT_LLVM_COUNTERS | INPUT_CLANG_GCOV) &&
+             (facts->input_traits & INPUT_GCOV_COUNTERS ||
+              (job->compiles && facts->demand != DEMAND_INPUTS)))
+        plan_refuse_mixture(facts, plan);
     else if (facts->input_traits & INPUT_LLVM_COUNTERS)
         plan_refuse(plan, "gcc cannot link the runtime for objects that clang instrumented",
                     "link with that clang");
@@ -53,6 +57,10 @@ static void plan_gcc(const struct facts *facts, struct plan *plan)
     const struct job *job = &facts->job;
     if (is_refused(facts, plan))
         return;
+    bool atomic = job->update ? !text_equal(job->update, "single") : job->pthread;
+    plan->threads = atomic ? THREADS_ATOMIC : THREADS_SHARED;
+    plan->threads_reason =
+        "gcc addresses its counters directly, and has no bias to give each thread";
     if (job->compiles && job->uses_profile && lacks_instrumentation(facts, plan)) {
         plan_refuse(plan, "gcc cannot add coverage to a build that has -fprofile-use",
                     "add -fno-profile-continuous");

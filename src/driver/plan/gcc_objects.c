@@ -10,10 +10,9 @@ static bool links_gcc_objects(const struct facts *facts)
 
 static void plan_gcc_objects(const struct facts *facts, struct plan *plan)
 {
-    if (facts->input_traits & INPUT_LLVM_COUNTERS ||
+    if (facts->input_traits & (INPUT_LLVM_COUNTERS | INPUT_CLANG_GCOV) ||
         (facts->job.compiles && facts->demand != DEMAND_INPUTS))
-        plan_refuse(plan, "one module cannot hold the runtimes for both clang's and gcc's counters",
-                    "build it with one compiler");
+        plan_refuse_mixture(facts, plan);
     else if (plan->runtime != RUNTIME_PROFCC || !link_gcov(facts, plan))
         plan_refuse(plan, "profcc has no runtime for gcc's counters in this link", NULL);
 }

@@ -27,7 +27,7 @@ static bool isolate_counters(const struct facts *facts, struct list *flags)
     return linker != LINKER_UNKNOWN;
 }
 
-/* The runtime is one object and goes first, so that a -lgcov of the user's finds nothing to add
+/* The runtime goes first, so that a -lgcov of the user's finds nothing to add
  * but the simple profilers. */
 bool link_gcov(const struct facts *facts, struct plan *plan)
 {
@@ -37,6 +37,8 @@ bool link_gcov(const struct facts *facts, struct plan *plan)
     struct runtime_recipe recipe = link_recipe(facts, "gcov", "libprofcc_gcov.a");
     list_add(&recipe.flags, "-O1"); /* its time goes on system calls, and this halves the build */
     list_add(first, "-Wl,-u,pcc_gcov_runtime");
+    if (facts->target.row->format == FORMAT_ELF)
+        list_add(first, "-Wl,--wrap=prctl");
     link_add_word(first, facts->toolchain->runtime(facts, &recipe));
     list_add(&plan->link_flags, "-Wl,-lgcov");
     list_add_words(&plan->link_flags,

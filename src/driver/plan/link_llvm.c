@@ -1,8 +1,10 @@
 #include "driver/plan/link_llvm.h"
 
+#include "base/path.h"
 #include "driver/command/inputs.h"
 #include "driver/plan/link.h"
 #include "driver/plan/llvm_options.h"
+#include "driver/plan/llvm_threads.h"
 #include "format/sections.h"
 
 /* lld puts LTO's output after the runtime's page marker, so its script has to do the padding. */
@@ -62,25 +64,35 @@ static const char *build_runtime(const struct facts *facts)
     return facts->toolchain->runtime(facts, &recipe);
 }
 
+/* What a source of this very command names is not known yet. */
+static bool may_call_api(const struct facts *facts)
+{
+    const struct job *job = &facts->job;
+    return facts->input_traits & INPUT_LLVM_API || facts->link_is_unknown ||
+           (job->compiles && job->links && facts->target.row->format == FORMAT_ELF);
+}
+
 /* The symbols that pull in the archive's members. A weak reference to the API would not. */
 static const char *wanted_parts(const struct facts *facts)
 {
     return text_format("pcc_llvm_runtime%s%s",
                        facts->demand == DEMAND_EXPLICIT ? " pcc_llvm_explicit" : "",
-                       facts->input_traits & INPUT_LLVM_API ? " pcc_llvm_api" : "");
+                       may_call_api(facts) ? " pcc_llvm_api" : "");
 }
 
 static void link_elf_runtime(const struct facts *facts, struct plan *plan)
 {
     const struct job *job = &facts->job;
-    /* Objects compiled for remap may reach a link that was not told so. Isolating the pages costs
-     * nothing, so it is left out only on request. */
-    bool isolate = !job->continuous.value || plan->mechanism == MECHANISM_REMAP;
+    /* Objects compiled for remap may reach a link that was not told so, and a thread that has no
+     * segment counts in the sections. Isolating their pages costs nothing, so it is always done. */
     enum linker_kind lto_linker =
-        isolate && optimises_at_link(facts) ? facts->toolchain->linker(facts).kind : LINKER_UNKNOWN;
+        optimises_at_link(facts) ? facts->toolchain->linker(facts).kind : LINKER_UNKNOWN;
     list_add(&plan->early_link_flags, "-Wl,--build-id");
+    llvm_threads_link(facts, plan);
+    list_add(&plan->link_flags, "-Wl,--wrap=prctl,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap="
+                                "execl,--wrap=execlp,--wrap=execle");
     link_runtime(facts, plan, build_runtime(facts),
-                 text_format("%s%s%s", wanted_parts(facts), isolate ? " pcc_llvm_pages" : "",
+                 text_format("%s pcc_llvm_pages%s", wanted_parts(facts),
                              lto_linker == LINKER_MOLD ? " pcc_llvm_fences" : ""));
     if (lto_linker == LINKER_LLD && !job->own_script) {
         unsigned long page = facts->target.row->page_size;
@@ -106,7 +118,7 @@ static void link_mingw_runtime(const struct facts *facts, struct plan *plan)
 bool link_llvm_hides_flags(const struct facts *facts, const struct plan *plan)
 {
     return plan_is_msvc(facts) && plan->runtime == RUNTIME_PROFCC && facts->job.compiles &&
-           facts->compiler.major && facts->compiler.major < 19;
+           facts->compiler.major && (facts->compiler.major < 19 || facts->job.names_runtimes);
 }
 
 void link_llvm_embed_runtime(const struct facts *facts, struct plan *plan)
@@ -119,6 +131,34 @@ void link_llvm_embed_runtime(const struct facts *facts, struct plan *plan)
     struct list parts = text_split(wanted_parts(facts), ' ');
     for (size_t i = 0; i < parts.count; i++)
         list_add_words(flags, text_format("-Xclang --linker-option=/include:%s", parts.items[i]));
+}
+
+/* A link that names the toolchain's runtime, and forces it in, would get two. Behind ours, it gives
+ * only what ours lacks. Returns the words that it has taken out. */
+static struct list take_out_stock_runtime(struct command *command)
+{
+    struct list taken = {0};
+    for (size_t i = 0; i < command->count; i++) {
+        const char *word = command->words[i].text;
+        if (!word)
+            continue;
+        bool is_list = text_starts(word, "-Wl,");
+        struct list parts = is_list ? text_split(word, ',') : (struct list){&word, 1};
+        struct list left = {0};
+        for (size_t part = 0; part < parts.count; part++) {
+            bool is_stock = text_matches_any(
+                path_base(parts.items[part]),
+                "libclang_rt.profile*.a -lclang_rt.profile* -l:libclang_rt.profile*.a");
+            list_add(is_stock ? &taken : &left, parts.items[part]);
+        }
+        if (left.count == parts.count)
+            continue;
+        command_replace(command, i, left.count > is_list ? list_join(left, ",") : NULL);
+        if (!left.count && i && command->words[i - 1].text &&
+            text_equal(command->words[i - 1].text, "-Xlinker"))
+            command_replace(command, i - 1, NULL);
+    }
+    return taken;
 }
 
 void link_llvm(const struct facts *facts, struct plan *plan)
@@ -141,6 +181,12 @@ void link_llvm(const struct facts *facts, struct plan *plan)
         link_mingw_runtime(facts, plan);
     else if (plan->runtime == RUNTIME_PROFCC)
         link_runtime(facts, plan, build_runtime(facts), wanted_parts(facts));
+    struct list stock =
+        plan->runtime == RUNTIME_PROFCC ? take_out_stock_runtime(plan->command) : (struct list){0};
+    for (size_t i = 0; i < stock.count; i++)
+        link_add_word(&plan->link_flags, stock.items[i]);
+    if (plan_is_msvc(facts)) /* which /DEBUG turns on, and which pads the sections */
+        list_add(&plan->link_flags, "-Wl,/incremental:no");
     if (job->arcs.choice == CHOICE_ON)
         plan->warning = "clang writes the .gcda files of --coverage only on a clean exit";
 }

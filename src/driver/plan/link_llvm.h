@@ -8,7 +8,8 @@
 const char *link_llvm_isolation_fault(const struct facts *facts);
 
 /* Before clang 19, a driver that sees an instrumentation flag makes every MSVC object ask for
- * LLVM's runtime, and no option stops that. So it must not see one. */
+ * LLVM's runtime, and no option stops that. So it must not see one. Later ones have an option, but
+ * that would drop a sanitizer's library too. */
 bool link_llvm_hides_flags(const struct facts *facts, const struct plan *plan);
 
 /* Makes an MSVC object bring the runtime in, as build systems run the linker themselves. */

@@ -1,6 +1,7 @@
 /* clang instruments, and the data is in raw profiles: the mechanism, and the compile's flags. */
 #include "driver/plan/link_llvm.h"
 #include "driver/plan/llvm_options.h"
+#include "driver/plan/llvm_threads.h"
 #include "format/profraw.h"
 
 #include <string.h>
@@ -79,7 +80,7 @@ static void add_frontend_flag(struct plan *plan, const char *flag)
     list_add(&plan->compile_flags, flag);
 }
 
-/* Says the user's instrumentation flags in the words that clang 13 to 18 pass to their cc1. */
+/* Says the user's instrumentation flags in the words that clang passes to its cc1. */
 static void instrument_through_frontend(const struct facts *facts, struct plan *plan)
 {
     const struct job *job = &facts->job;
@@ -97,6 +98,8 @@ static void instrument_through_frontend(const struct facts *facts, struct plan *
         plan, text_format("-fprofile-instrument-path=%s%s", name, strstr(name, "%c") ? "" : "%c"));
     if (job->mapping || !job_has_llvm_flag(job))
         add_frontend_flag(plan, "-fcoverage-mapping");
+    if (job->mcdc)
+        add_frontend_flag(plan, "-fcoverage-mcdc");
     for (size_t i = 0; i < job->instrumentation_flags.count; i++)
         command_replace(plan->command, job->instrumentation_flags.items[i].start, NULL);
 }
@@ -117,6 +120,7 @@ static void plan_compile(const struct facts *facts, struct plan *plan)
     if (plan_is_msvc(facts) && plan->runtime == RUNTIME_PROFCC)
         link_llvm_embed_runtime(facts, plan);
     llvm_option_set(facts, plan, RELOCATION, plan->relocation ? "" : NULL);
+    llvm_threads_compile(facts, plan);
     struct list loops = llvm_loop_options(facts);
     for (size_t i = 0; i < loops.count; i++) {
         int length = (int)strcspn(loops.items[i], "=");
@@ -149,11 +153,15 @@ static void plan_llvm(const struct facts *facts, struct plan *plan)
                             : NULL;
     if (fault)
         plan_refuse(plan, fault, "link with -fuse-ld=bfd or -fuse-ld=gold, or without LTO");
+    else if (job->cold && plan->mechanism != MECHANISM_NONE &&
+             (plan->runtime != RUNTIME_PROFCC || link_llvm_hides_flags(facts, plan)))
+        plan_refuse(plan, "cold function coverage has no continuous mode on this target", NULL);
     if (plan->mechanism == MECHANISM_NONE)
         return;
 
     plan->percent_c = true;
     plan->relocation = plan->mechanism == MECHANISM_RELOCATE;
+    llvm_threads_choose(facts, plan);
     if (job->compiles && facts->demand != DEMAND_INPUTS)
         plan_compile(facts, plan);
     if (job->links)

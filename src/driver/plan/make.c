@@ -1,6 +1,7 @@
 #include "driver/plan/make.h"
 
 #include "driver/plan/link.h"
+#include "format/versions.h"
 
 /* The first that applies decides. */
 static const struct instrumentation *const instrumentations[] = {
@@ -81,4 +82,22 @@ struct plan plan_make(const struct facts *facts, struct command *command)
     if (plan.mechanism != MECHANISM_NONE)
         apply(facts, &plan);
     return plan;
+}
+
+struct list plan_profile_use(const struct facts *facts)
+{
+    const struct job *job = &facts->job;
+    struct list flags = {0};
+    /* gcc takes a profile from a killed run for a corrupt one, unless it is told to correct it. */
+    if (facts->compiler.family == FAMILY_GCC && !job->says_correction)
+        list_add(&flags, "-fprofile-correction");
+    /* With the toolchain's runtime a profile has no value sites, and clang would miss each one. */
+    bool lacks_values = facts->compiler.family == FAMILY_CLANG &&
+                        (facts->target.row->support[FAMILY_CLANG].runtime == RUNTIME_TOOLCHAIN ||
+                         facts->compiler.major > CLANG_NEWEST);
+    for (size_t i = 0; i < job->backend_options.count; i++)
+        lacks_values &= !text_matches(job->backend_options.items[i].value, "*-disable-vp*");
+    if (lacks_values && !job_has_pgo(job))
+        list_add_words(&flags, "-mllvm -disable-vp");
+    return flags;
 }

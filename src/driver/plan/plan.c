@@ -19,3 +19,13 @@ void plan_refuse(struct plan *plan, const char *reason, const char *way_out)
         .way_out = way_out ? way_out : WITHOUT_CONTINUOUS,
     };
 }
+
+void plan_refuse_mixture(const struct facts *facts, struct plan *plan)
+{
+    plan_refuse(plan, "one module cannot hold the runtimes for both clang's and gcc's counters",
+                "build it with one compiler. If the build was configured with PROFCC_CC or "
+                "PROFCC_CXX, set them again, "
+                "or use CC=\"profcc gcc\", which a build remembers");
+    /* A link that names a runtime by hand is mixed on purpose. */
+    plan->stops = !facts->job.partial_link && !list_contains(facts->job.libraries, "gcov");
+}

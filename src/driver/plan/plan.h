@@ -21,10 +21,17 @@ struct runtime_recipe {
 struct facts;
 
 struct toolchain {
-    /* These two give the path of a file that they have made. */
+    /* These give the path of a file that they have made. */
     const char *(*runtime)(const struct facts *facts, const struct runtime_recipe *recipe);
     const char *(*file)(const char *name, const char *content);
     struct linker (*linker)(const struct facts *facts);
+
+    /* The path of a bitcode file, compiled from LLVM's assembly language. */
+    const char *(*bitcode)(const struct facts *facts, const char *name, const char *source);
+
+    /* For a path or -lNAME that is bitcode with one bias for all threads: the path of a copy in
+     * which that bias has another name. NULL for any other word. */
+    const char *(*renamed_copy)(const struct facts *facts, const char *word);
 };
 
 enum demand {
@@ -41,6 +48,8 @@ struct facts {
     struct compiler compiler; /* the one that runs the command */
     struct target target;
     const char *own_path;
+    bool remote;          /* a launcher may compile on another machine, which lacks the cache */
+    bool link_is_unknown; /* the flags are for a link that profcc will not see */
     const struct toolchain *toolchain;
 };
 
@@ -51,7 +60,10 @@ struct plan {
     const char *reason;  /* why that mechanism, or why none */
     const char *way_out; /* with MECHANISM_NONE: what the user can do */
     const char *warning;
+    bool stops; /* with MECHANISM_NONE: the command must not run, whoever asked */
     bool relocation, percent_c;
+    enum threading threads;
+    const char *threads_reason;
     struct list compile_flags;
     struct list early_link_flags; /* go first, so that the user's own win */
     struct list link_flags;       /* go last */
@@ -74,5 +86,8 @@ bool plan_is_mingw(const struct facts *facts);
 
 /* A `way_out` of NULL stands for WITHOUT_CONTINUOUS. */
 void plan_refuse(struct plan *plan, const char *reason, const char *way_out);
+
+/* For a link that has both clang's counters and gcc's. */
+void plan_refuse_mixture(const struct facts *facts, struct plan *plan);
 
 #endif

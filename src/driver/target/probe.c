@@ -42,6 +42,7 @@ static uint64_t compiler_key(const struct compiler *compiler)
                                             "GCC_EXEC_PREFIX",
                                             "COMPILER_PATH",
                                             "SDKROOT",
+                                            "DEVELOPER_DIR",
                                             "CL",
                                             "_CL_"};
     uint64_t key = cache_key_text(compiler->syntax, PROFCC_VERSION);
@@ -49,19 +50,28 @@ static uint64_t compiler_key(const struct compiler *compiler)
     key = cache_key_list(key, compiler->target_flags);
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         key = cache_key_text(key, process_variable(variables[i]));
+#ifdef __APPLE__ /* /usr/bin/clang stays the same when another Xcode is chosen or installed */
+    key = cache_key_file(key, "/var/db/xcode_select_link/usr/bin");
+#endif
     /* Under ccache's name-alike links, the real compiler is further along PATH. */
     if (is_launcher_name(file_real_path(compiler->path)))
         key = key_programs(key, path_base(compiler->path));
     return key;
 }
 
-/* Both compilers translate the lines that we look for, so ask with no translations. */
+/* Both compilers translate the lines that we look for, so ask with no translations. A failure may
+ * be a passing one, as for want of memory, so the question is put twice. */
 static int run_untranslated(struct list command, struct buffer *output)
 {
     const char *language = process_variable("LANGUAGE");
     language = text_format("%s", language ? language : "");
     process_set_variable("LANGUAGE", "C");
-    int status = process_run(command, CAPTURE_BOTH, output);
+    int status = -1;
+    for (int attempt = 0; attempt < 2 && status != 0; attempt++) {
+        *output = (struct buffer){0};
+        buffer_add_char(output, '\n');
+        status = process_run(command, CAPTURE_BOTH, output);
+    }
     int cause = errno;
     process_set_variable("LANGUAGE", language);
     errno = cause;
@@ -80,7 +90,7 @@ static int ask_raw_format(const struct compiler *compiler)
     struct list command = compiler_command(compiler);
     list_add_words(&command, "-w -fprofile-generate -S -emit-llvm -o - -x c -");
     struct buffer output = {0};
-    process_run(command, CAPTURE_BOTH, &output);
+    run_untranslated(command, &output);
     const char *line = text_field(buffer_text(&output), "@__llvm_profile_raw_version = ", "\n");
     const char *number = line ? text_field(line, " i64 ", ",") : NULL;
     return number ? (int)(strtoull(number, NULL, 10) & 0xffff) : 0;
@@ -146,6 +156,12 @@ enum {
     FIRST_FILE
 };
 
+/* Only a whole answer is kept. */
+static bool is_whole(const struct compiler *compiler)
+{
+    return compiler->known && (compiler->family != FAMILY_CLANG || compiler->raw_format);
+}
+
 static bool load(struct compiler *compiler, const char *path)
 {
     struct list entry = cache_load_words(path);
@@ -161,8 +177,9 @@ static bool load(struct compiler *compiler, const char *path)
     compiler->triple = entry.items[TRIPLE];
     compiler->raw_format = (int)strtol(entry.items[RAW_FORMAT], NULL, 10);
     compiler->wide_atomics = text_equal(entry.items[ATOMICS], "wide");
-    compiler->key = cache_key_list(compiler->key, entry);
-    return true;
+    if (is_whole(compiler))
+        compiler->key = cache_key_list(compiler->key, entry);
+    return is_whole(compiler);
 }
 
 static void store(struct compiler *compiler, const char *path, struct list files)
@@ -177,7 +194,8 @@ static void store(struct compiler *compiler, const char *path, struct list files
     struct list entry = {0};
     list_extend(&entry, (struct list){words, COUNT_OF(words)});
     list_extend(&entry, files);
-    cache_store_words(path, entry);
+    if (is_whole(compiler))
+        cache_store_words(path, entry);
     compiler->key = cache_key_list(compiler->key, entry);
 }
 
@@ -195,7 +213,6 @@ const char *probe_compiler(struct compiler *compiler)
                                  ? "--driver-mode=cl -w -v -E -Xclang -dM -TC -"
                                  : "-w -v -E -dM -x c -");
     struct buffer output = {0};
-    buffer_add_char(&output, '\n');
     int status = run_untranslated(command, &output);
     if (status < 0)
         return text_format("cannot run %s: %s", compiler->path, strerror(errno));
@@ -231,7 +248,8 @@ struct linker probe_linker(const struct compiler *compiler, struct list choice)
         if (run_untranslated(command, &output) != 0)
             return (struct linker){.kind = LINKER_UNKNOWN};
         list_add(&answer, buffer_text(&output));
-        cache_store_words(path, answer);
+        if (linker_kind(answer.items[0]) != LINKER_UNKNOWN)
+            cache_store_words(path, answer);
     }
     const char *text = answer.items[0];
     const char *command = strstr(text, "\n \"");

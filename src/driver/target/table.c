@@ -16,6 +16,7 @@ const char *const runtime_names[] = {"none", "profcc", "toolchain", NULL};
 const char *const tested_names[] = {"untested", "linked", "emulated", "run", NULL};
 const char *const format_names[] = {"unknown", "ELF",  "COFF", "MachO", "XCOFF",
                                     "GOFF",    "Wasm", "PTX",  "SPIRV", NULL};
+const char *const threading_names[] = {"shared", "atomic", "per-thread", NULL};
 const char *const part_names[] = {"arch", "vendor", "os", "environment", "format", NULL};
 
 enum {
@@ -162,12 +163,13 @@ static bool is_implemented(enum family family, enum format format, struct suppor
 static void read_support(struct reader *reader, const yaml_node_t *node, struct row *row,
                          enum family family)
 {
-    static const char *const keys[] = {"mechanism", "reason", "runtime", "tested", NULL};
+    static const char *const keys[] = {"mechanism", "reason", "runtime", "tested", "threads", NULL};
     enum {
         MECHANISM,
         REASON,
         RUNTIME,
         TESTED,
+        THREADS,
         KEY_COUNT
     };
     const yaml_node_t *values[KEY_COUNT] = {0};
@@ -180,6 +182,13 @@ static void read_support(struct reader *reader, const yaml_node_t *node, struct 
         support->runtime = read_choice(reader, values[RUNTIME], "runtime", runtime_names);
     if (values[TESTED])
         support->tested = read_choice(reader, values[TESTED], "tested value", tested_names);
+    if (values[THREADS])
+        support->threads = read_choice(reader, values[THREADS], "threads value", threading_names);
+    if (support->threads == THREADS_SEPARATE &&
+        (support->mechanism != MECHANISM_RELOCATE || support->runtime != RUNTIME_PROFCC ||
+         row->format != FORMAT_ELF))
+        complain(reader, node,
+                 "per-thread needs the mechanism 'relocate' and the runtime 'profcc', on ELF");
     if (!is_implemented(family, row->format, *support))
         complain(reader, node,
                  text_format("mechanism '%s' does not go with runtime '%s' for %s on %s",

@@ -26,6 +26,12 @@ enum tested {
     TESTED_EMULATED,
     TESTED_RUN
 };
+/* How threads count. */
+enum threading {
+    THREADS_SHARED,
+    THREADS_ATOMIC,
+    THREADS_SEPARATE /* each in a segment of its own */
+};
 enum format {
     FORMAT_UNKNOWN,
     FORMAT_ELF,
@@ -55,8 +61,10 @@ enum part {
 
 /* The words for each enum above, in its order and ending with NULL. */
 extern const char *const family_names[],
-    *const mechanism_names[], *const runtime_names[],
-                                  *const tested_names[], *const format_names[], *const part_names[];
+    *const mechanism_names[], *const runtime_names[], *const tested_names[],
+                                                          *const format_names[],
+                                                              *const part_names[],
+                                                                  *const threading_names[];
 
 enum {
     TABLE_MAX_BYTES = 256 * 1024,
@@ -69,7 +77,8 @@ struct support {
     enum mechanism mechanism;
     enum runtime runtime;
     enum tested tested;
-    const char *reason; /* NULL when the row leaves this family to later rows */
+    enum threading threads; /* where no flag chooses */
+    const char *reason;     /* NULL when the row leaves this family to later rows */
 };
 
 struct row {

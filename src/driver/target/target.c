@@ -30,6 +30,7 @@ enum {
     MECHANISM,
     RUNTIME,
     REASON,
+    THREADS,
     FAMILY_WORDS
 };
 
@@ -46,6 +47,7 @@ static bool load(struct target *target, const char *path)
         const char **words = entry.items + ROW_WORDS + family * FAMILY_WORDS;
         row->support[family].mechanism = (enum mechanism)strtoul(words[MECHANISM], NULL, 10);
         row->support[family].runtime = (enum runtime)strtoul(words[RUNTIME], NULL, 10);
+        row->support[family].threads = (enum threading)strtoul(words[THREADS], NULL, 10);
         row->support[family].reason = words[REASON];
     }
     target->row = row;
@@ -66,6 +68,7 @@ static void store(const struct target *target, const char *path)
         const char **words = entry + ROW_WORDS + family * FAMILY_WORDS;
         words[MECHANISM] = text_format("%d", (int)support->mechanism);
         words[RUNTIME] = text_format("%d", (int)support->runtime);
+        words[THREADS] = text_format("%d", (int)support->threads);
         words[REASON] = support->reason ? support->reason : "";
     }
     cache_store_words(path, (struct list){entry, COUNT_OF(entry)});

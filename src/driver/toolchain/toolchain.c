@@ -5,8 +5,11 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "binary/archive.h"
+#include "binary/bytes.h"
+#include "driver/command/inputs.h"
 #include "driver/storage/cache.h"
 #include "driver/storage/embedded.h"
+#include "format/signature.h"
 
 #include <errno.h>
 #include <string.h>
@@ -153,4 +156,60 @@ static struct linker find_linker(const struct facts *facts)
     return probe_linker(&facts->compiler, facts->job.linker_choice);
 }
 
-const struct toolchain real_toolchain = {make_runtime, cache_file, find_linker};
+static const char *make_bitcode(const struct facts *facts, const char *name, const char *source)
+{
+    const char *path = cache_path(cache_key_text(facts->compiler.key, source), name);
+    if (cache_holds(path))
+        return path;
+    struct list command = compiler_command(&facts->compiler);
+    list_add_words(&command, "-w -c -emit-llvm -Xclang -disable-llvm-passes -o - -x ir");
+    list_add(&command, cache_file("module.ll", source));
+    struct buffer bitcode = {0};
+    if (process_run(command, CAPTURE_OUTPUT, &bitcode) != 0 || !bitcode.size)
+        fail("cannot compile %s for %s; -fprofile-update=single needs no such file", name,
+             facts->target.triple.normal);
+    cache_store(path, buffer_bytes(&bitcode));
+    return path;
+}
+
+/* Bitcode keeps its names as plain bytes, so a name of the same length fits in place. */
+static void rename_symbol(struct buffer *file, const char *name)
+{
+    struct bytes rest = buffer_bytes(file);
+    for (size_t at; (at = bytes_find(rest, name)) < rest.size;
+         rest = bytes_slice(rest, at + 1, rest.size - at - 1))
+        ((unsigned char *)rest.data)[at + strlen(name) - 1] = '0';
+}
+
+static const char *make_renamed_copy(const struct facts *facts, const char *word)
+{
+    const char *path =
+        text_matches(word, "-l?*") ? inputs_find_library(&facts->job, word + 2) : word;
+    struct bytes content;
+    if (!path || !(input_file_traits(path) & INPUT_PLAIN_BITCODE) || !file_map(path, &content))
+        return NULL;
+    struct archive archive;
+    if (!archive_read(content, &archive))
+        archive = (struct archive){&(struct member){path, content}, 1, false, {0}};
+    if (archive.thin)
+        fail(
+            "the thin archive %s has LTO objects whose threads share counters, and this link has "
+            "others "
+            "whose threads do not; rebuild them all with this profcc and the same -fprofile-update",
+            path);
+    struct buffer copy = {0};
+    buffer_add(&copy, content.data, content.size);
+    for (size_t i = 0; i < archive.count; i++) {
+        struct bytes member = archive.members[i].content;
+        struct buffer part = {copy.data + (member.data - content.data), member.size, 0};
+        if (input_traits(member, "") & INPUT_PLAIN_BITCODE) {
+            rename_symbol(&part, PLAIN_COUNTER_BIAS);
+            rename_symbol(&part, PLAIN_BITMAP_BIAS);
+        }
+    }
+    file_unmap(content);
+    return process_private_file(buffer_bytes(&copy));
+}
+
+const struct toolchain real_toolchain = {make_runtime, cache_file, find_linker, make_bitcode,
+                                         make_renamed_copy};

@@ -98,6 +98,7 @@ PCC_AT_START(2, plan_end);
 /* After gcc's own constructors, which have priority 100. */
 __attribute__((constructor(101))) static void start_counting(void)
 {
+    pcc_module_find();
     if (!pcc_gcov_start((struct pcc_pages){NULL, 0}))
         return;
     int saved = pcc_enter();

@@ -5,8 +5,8 @@
 #include "format/sections.h"
 #include "os/os.h"
 #include "runtime/module.h"
-
-#include <link.h>
+#include "runtime/mutex.h"
+#include "runtime/process.h"
 
 #define TEXT(number) #number
 #define MARKER(name, section, bytes)                                                               \
@@ -26,50 +26,58 @@ struct peer {
 
 __attribute__((used)) struct peer pcc_gcov_peer;
 
-#define PEER_NOTE_OWNER "profcc"
 #define PEER_NOTE_TYPE 1
-#define PEER_NOTE(type)                                                                            \
-    ".pushsection .note.profcc.gcov,\"a\",%note\n.balign 4\n.long 7, 4, " TEXT(                    \
-        type) "\n.asciz \"" PEER_NOTE_OWNER                                                        \
-              "\"\n.balign 4\n.long pcc_gcov_peer - .\n.popsection\n"
-__asm__(PEER_NOTE(PEER_NOTE_TYPE));
+__asm__(PCC_ELF_NOTE(PEER_NOTE_TYPE, "pcc_gcov_peer"));
 
-static int find_peer(struct dl_phdr_info *image, size_t size, void *found)
+static struct pcc_member member;
+
+static bool is_in_ring(void *peer)
 {
-    (void)size;
-    size_t content_size;
-    const unsigned char *content =
-        pcc_elf_note(image->dlpi_addr, image->dlpi_phdr, image->dlpi_phnum, PEER_NOTE_OWNER,
-                     PEER_NOTE_TYPE, &content_size);
-    struct peer *peer = content ? (void *)(content + (int32_t)gcov_word(content)) : NULL;
-    if (!peer || !peer->next)
-        return 0;
-    *(struct peer **)found = peer;
-    return 1;
+    return ((struct peer *)peer)->next != NULL;
 }
 
 static void join_ring(void)
 {
+    struct pcc_turn turn;
     struct peer *self = &pcc_gcov_peer;
-    struct peer *other = self;
-    dl_iterate_phdr(find_peer, &other);
+    struct peer *other = pcc_module_find_noted(PEER_NOTE_TYPE, is_in_ring);
+    pcc_take_turn(&turn, pcc_process_mutex(), !other);
+    other = other ? other : self;
     self->act = pcc_gcov_do;
     self->next = other;
     self->previous = other == self ? self : other->previous;
     self->previous->next = other->previous = self;
+    pcc_end_turn(&turn);
 }
 
+static void leave_ring(void)
+{
+    struct pcc_turn turn;
+    struct peer *self = &pcc_gcov_peer;
+    pcc_take_turn(&turn, pcc_process_mutex(), pcc_process_is_filtered());
+    if (self->next) {
+        self->next->previous = self->previous;
+        self->previous->next = self->next;
+        self->next = NULL;
+    }
+    pcc_end_turn(&turn);
+}
+
+/* While this holds the mutex, no module of the ring can be unloaded. */
 void pcc_gcov_do_everywhere(enum gcov_request request)
 {
-    for (struct peer *peer = &pcc_gcov_peer; peer->next;) {
+    struct pcc_turn turn;
+    if (pcc_gcov_is_guest())
+        return;
+    bool has_turn = pcc_take_turn(&turn, pcc_process_mutex(), pcc_process_is_filtered());
+    for (struct peer *peer = &pcc_gcov_peer; has_turn && peer->next;) {
         peer->act(request);
         peer = peer->next;
         if (peer == &pcc_gcov_peer)
             break;
     }
+    pcc_end_turn(&turn);
 }
-
-static bool counting;
 
 /* After gcc's own constructors, which have priority 100. */
 __attribute__((constructor(101))) static void start_counting(void)
@@ -77,20 +85,21 @@ __attribute__((constructor(101))) static void start_counting(void)
     uintptr_t start = (uintptr_t)pcc_gcov_pages;
     uintptr_t end = (uintptr_t)pcc_gcov_pages_end;
     bool isolated = start < end && !((start | end) & (pcc_page_size() - 1));
-    counting = pcc_gcov_start((struct pcc_pages){pcc_gcov_pages, isolated ? end - start : 0});
+    int saved = pcc_enter();
+    pcc_module_find();
+    pcc_process_join(&member);
+    pcc_leave(saved);
+    pcc_gcov_start((struct pcc_pages){pcc_gcov_pages, isolated ? end - start : 0});
     join_ring();
 }
 
 static void stop_counting(void)
 {
-    struct peer *self = &pcc_gcov_peer;
     pcc_gcov_do(GCOV_FINISH);
-    if (self->next) {
-        self->next->previous = self->previous;
-        self->previous->next = self->next;
-        self->next = NULL;
-    }
-    if (counting && pcc_module_is_unloading())
+    leave_ring();
+    if (pcc_module_is_unloading()) {
         pcc_gcov_unload();
+        pcc_process_leave(&member);
+    }
 }
 PCC_IN_TABLE(".fini_array.00002", stop_counting);

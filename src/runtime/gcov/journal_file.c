@@ -9,6 +9,13 @@ enum {
     SAMPLE_SIZE = 16
 };
 
+/* Milliseconds to wait for a locked .gcda. Giving up loses nothing if the journal is on disk. */
+enum {
+    PATIENCE_AT_START = 100,
+    PATIENCE_AT_END = 3000,
+    PATIENCE_WITHOUT_JOURNAL = 20000
+};
+
 void pcc_journal_report(const char *path, const char *problem, int error, const char *outcome)
 {
     static bool reported;
@@ -52,7 +59,9 @@ static int create_locked(struct pcc_text *path, struct pcc_file *file, const str
             return error;
         if (error || (error = pcc_open(file, path->bytes, PCC_UPDATE)) != 0)
             continue;
-        if (pcc_try_lock(file, LOCK_JOURNAL_WRITER) && pcc_is_at(file, path->bytes))
+        /* Where files cannot be locked, no other runtime takes a journal away. */
+        if ((pcc_try_lock(file, LOCK_JOURNAL_WRITER) || file->lock_error) &&
+            pcc_is_at(file, path->bytes))
             return 0;
         pcc_close(file);
     }
@@ -127,11 +136,15 @@ void pcc_journal_unmap(const struct journal *journal)
         pcc_unmap((char *)journal->header, journal_bytes(journal->header));
 }
 
+static bool starting;
+
 static void complain(const struct fold *fold, const char *path, const char *problem, int error,
                      bool kept)
 {
     static bool said;
     (void)fold;
+    if (starting && pcc_error_kind(error) == PCC_BUSY)
+        return;
     if (kept)
         pcc_journal_report(path, problem, error,
                            "the counts stay in their journal, for 'profcc-data recover'");
@@ -140,16 +153,19 @@ static void complain(const struct fold *fold, const char *path, const char *prob
     said |= !kept;
 }
 
-bool pcc_journal_fold(const struct journal *journal, bool final)
+bool pcc_journal_fold(const struct journal_file *file, bool final)
 {
     static struct fold fold;
-    pcc_copy(&fold.journal, journal, sizeof *journal);
+    pcc_copy(&fold.journal, &file->journal, sizeof fold.journal);
     fold.final = final;
+    fold.patience = file->on_disk ? PATIENCE_AT_END : PATIENCE_WITHOUT_JOURNAL;
+    fold.takes_risks = !file->on_disk;
     fold.complain = complain;
     return pcc_fold(&fold) == 0;
 }
 
 static const struct journal_file *sweeper;
+static struct fold swept;
 static size_t names_to_sample; /* 0 to try every one */
 
 static void count_name(const char *name)
@@ -179,7 +195,6 @@ static void sweep_one(const char *name)
 {
     static struct pcc_text path;
     static struct orphan orphan;
-    static struct journal journal;
     if (!is_in_sample(name))
         return;
     size_t length = pcc_length(name);
@@ -188,26 +203,30 @@ static void sweep_one(const char *name)
     if (!pcc_after(name + length - pcc_length(JOURNAL_SUFFIX), JOURNAL_SUFFIX) ||
         (sweeper->on_disk && pcc_after(sweeper->path.bytes, path.bytes)))
         return;
-    enum orphan_state state = pcc_orphan_take(&orphan, &journal, path.bytes);
+    enum orphan_state state = pcc_orphan_take(&orphan, &swept, path.bytes);
     if (state == ORPHAN_BAD && pcc_error_kind(orphan.error) != PCC_DENIED) /* another user's */
         pcc_journal_report(path.bytes, orphan.problem, orphan.error, "it is left as it is");
     if (state != ORPHAN_TAKEN)
         return;
     /* So whoever else can write to the folder cannot choose the files that we write. */
-    bool folded =
-        is_described_alike(&journal, &sweeper->journal) && pcc_journal_fold(&journal, true);
+    bool folded = is_described_alike(&swept.journal, &sweeper->journal) && pcc_fold(&swept) == 0;
     pcc_orphan_release(&orphan, folded ? path.bytes : NULL);
 }
 
-void pcc_journal_sweep(const struct journal_file *file, bool all)
+void pcc_journal_sweep(const struct journal_file *file, bool all, bool at_end)
 {
     static struct pcc_text stem;
     pcc_text_cut(&stem, 0);
     add_stem(&stem, &file->journal);
     sweeper = file;
+    starting = !at_end;
+    swept.final = true;
+    swept.patience = at_end ? PATIENCE_AT_END : PATIENCE_AT_START;
+    swept.complain = complain;
     const char *folder = file->journal.texts + file->journal.header->folder;
     names_to_sample = 0;
     if (!all)
         pcc_list_folder(folder, stem.bytes, count_name);
     pcc_list_folder(folder, stem.bytes, sweep_one);
+    starting = false;
 }

@@ -24,11 +24,12 @@ int pcc_journal_add_baseline(struct journal_file *file);
 void pcc_journal_unmap(const struct journal *journal);
 
 /* Folds, for a build that is running. Returns whether all of it was folded. */
-bool pcc_journal_fold(const struct journal *journal, bool final);
+bool pcc_journal_fold(const struct journal_file *file, bool final);
 
 /* Folds and removes the dead journals beside this one that have the same description. Without
- * `all`, it may miss some that lie among many live ones. */
-void pcc_journal_sweep(const struct journal_file *file, bool all);
+ * `all`, it may miss some that lie among many live ones. Unless `at_end`, it hardly waits for a
+ * locked .gcda, and leaves that for later without a word. */
+void pcc_journal_sweep(const struct journal_file *file, bool all, bool at_end);
 
 /* Only the first call in a process reports, since later faults mostly have the same cause. */
 void pcc_journal_report(const char *path, const char *problem, int error, const char *outcome);

@@ -5,43 +5,24 @@
 #include "runtime/gcov/journal_file.h"
 #include "runtime/gcov/paths.h"
 #include "runtime/module.h"
+#include "runtime/mutex.h"
+#include "runtime/process.h"
 
 PCC_PULLED_BY(pcc_gcov_runtime, RUNTIME_SIGNATURE "gcov " PROFCC_COMPILER);
-
-enum {
-    LONGEST_WAIT_MILLISECONDS = 5000
-};
 
 static struct {
     struct journal_file file;
     struct pcc_pages pages;
     uint64_t *sites; /* the counters among which the value profilers count */
     uint32_t process;
-    bool forked, finished;
+    bool has_units, forked, finished;
     bool borrowed; /* the journal is the parent's */
-    int busy;
+    uint32_t mutex;
 } state;
-
-/* The holder may be this very thread, under a signal handler. Giving up loses nothing, since the
- * counts stay in the journal. */
-static bool take_turn(void)
-{
-    for (int waited = 0; __atomic_exchange_n(&state.busy, 1, __ATOMIC_ACQUIRE); waited++) {
-        if (waited == LONGEST_WAIT_MILLISECONDS)
-            return false;
-        pcc_sleep(1);
-    }
-    return true;
-}
-
-static void end_turn(void)
-{
-    __atomic_store_n(&state.busy, 0, __ATOMIC_RELEASE);
-}
 
 void pcc_gcov_forget_threads(void)
 {
-    end_turn();
+    state.mutex = 0;
 }
 
 static void gather(void)
@@ -67,7 +48,7 @@ static void open_journal(bool keep_counts)
 {
     struct journal_file *file = &state.file;
     bool can_borrow = file->on_disk && !state.finished;
-    bool confined = !keep_counts && pcc_module_is_confined();
+    bool confined = !keep_counts && file->on_disk && pcc_module_is_confined(file->path.bytes);
     struct journal_header *blank = pcc_units_describe();
     struct journal described = {0};
     int error = blank ? 0 : PCC_NO_MEMORY;
@@ -98,8 +79,10 @@ static void open_journal(bool keep_counts)
     if (state.finished || state.borrowed)
         return;
     bind_sites();
+    if (made && !state.forked)
+        pcc_module_mark_folder(file->path.bytes);
     if (made)
-        pcc_journal_sweep(file, !state.forked);
+        pcc_journal_sweep(file, !state.forked, false);
 }
 
 /* The counts so far belong to the journal that is being left: the parent's, or a folded one. */
@@ -119,26 +102,45 @@ static void start_afresh(bool alone)
     pcc_release(hold);
 }
 
-static void continue_in_child(void)
+static void prepare_fork(void)
 {
     int saved = pcc_enter();
-    state.busy = 1;
-    state.forked = true;
-    if (!state.finished)
-        start_afresh(true);
-    end_turn();
+    pcc_process_before_fork();
     pcc_leave(saved);
+}
+
+static void continue_in_child(void)
+{
+    struct pcc_turn turn;
+    bool filtered = pcc_process_is_filtered();
+    state.mutex = 0;
+    pcc_take_turn(&turn, &state.mutex, filtered);
+    pcc_process_after_fork();
+    state.forked = true;
+    if (!filtered)
+        state.process = pcc_process_id();
+    if (!state.finished && !filtered) {
+        start_afresh(true);
+    } else if (!state.finished) {
+        state.borrowed = true;
+        state.file.journal.header->shared = 1;
+    }
+    pcc_end_turn(&turn);
 }
 
 bool pcc_gcov_start(struct pcc_pages pages)
 {
-    if (!pcc_units_close(pages))
-        return false;
     int saved = pcc_enter();
+    pcc_module_watch(prepare_fork, continue_in_child);
+    state.process = pcc_process_id();
+    state.finished = true;
+    if (!pcc_units_close(pages)) {
+        pcc_leave(saved);
+        return false;
+    }
     state.pages = pages;
-    pcc_module_find();
+    state.has_units = true;
     pcc_paths_start();
-    pcc_module_watch(continue_in_child);
     open_journal(true);
     if (PCC_MAPS_IN_PLACE && pcc_units_stray() && state.file.on_disk)
         pcc_report(pcc_units_stray(), "this unit's counters have no pages of their own", 0,
@@ -149,7 +151,7 @@ bool pcc_gcov_start(struct pcc_pages pages)
 
 static bool can_reach_files(void)
 {
-    bool confined = pcc_module_is_confined();
+    bool confined = state.file.on_disk && pcc_module_is_confined(state.file.path.bytes);
     if (confined)
         pcc_journal_report(state.file.path.bytes, "the journal's folder is out of reach", 0,
                            "the counts stay there, for 'profcc-data recover'");
@@ -159,14 +161,14 @@ static bool can_reach_files(void)
 static void dump(void)
 {
     gather();
-    if (state.borrowed || !can_reach_files())
+    if (state.borrowed || pcc_process_is_filtered() || !can_reach_files())
         return;
     int error = pcc_journal_add_baseline(&state.file);
     if (error)
         pcc_journal_report(state.file.path.bytes, "cannot extend the journal", error,
                            "__gcov_dump has written nothing, and the counts stay there");
     else
-        pcc_journal_fold(&state.file.journal, false);
+        pcc_journal_fold(&state.file, false);
 }
 
 static void reset(void)
@@ -187,6 +189,8 @@ static void finish(void)
     if (state.borrowed)
         return;
     file->journal.header->phase = PHASE_EXITED;
+    if (pcc_process_is_filtered())
+        return;
     /* A shared journal is for whoever finds it dead, as a child may yet count in it. */
     if (file->journal.header->shared) {
         dump();
@@ -195,10 +199,11 @@ static void finish(void)
     state.finished = true;
     if (!can_reach_files())
         return;
-    bool folded = pcc_journal_fold(&file->journal, true);
+    bool folded = pcc_journal_fold(file, true);
     if (!file->on_disk)
         return;
-    pcc_journal_sweep(file, !state.forked);
+    if (folded)
+        pcc_journal_sweep(file, !state.forked, true);
     if (!PCC_MAPS_IN_PLACE) {
         pcc_journal_unmap(&file->journal);
         pcc_fill(&file->journal, 0, sizeof file->journal);
@@ -207,12 +212,18 @@ static void finish(void)
         pcc_remove(file->path.bytes);
 }
 
-/* A child of vfork runs in its parent's memory, and must leave the journal alone. */
+bool pcc_gcov_is_guest(void)
+{
+    return !pcc_process_is_filtered() && state.process != pcc_process_id();
+}
+
 void pcc_gcov_do(enum gcov_request request)
 {
-    int saved = pcc_enter();
-    if (state.process == pcc_process_id() && take_turn()) {
-        if (state.finished && request == GCOV_RESTART)
+    struct pcc_turn turn;
+    if (!state.has_units || pcc_gcov_is_guest())
+        return;
+    if (pcc_take_turn(&turn, &state.mutex, pcc_process_is_filtered())) {
+        if (state.finished && request == GCOV_RESTART && !pcc_process_is_filtered())
             start_afresh(false);
         else if (!state.finished && request == GCOV_RESTART)
             state.file.journal.header->phase = PHASE_RUNNING;
@@ -224,9 +235,8 @@ void pcc_gcov_do(enum gcov_request request)
             finish();
         else if (!state.finished && request == GCOV_COPY)
             gather();
-        end_turn();
     }
-    pcc_leave(saved);
+    pcc_end_turn(&turn);
 }
 
 void pcc_gcov_unload(void)
@@ -250,7 +260,7 @@ const char *pcc_gcov_path(void)
 int pcc_gcov_sync(void)
 {
     pcc_gcov_do(GCOV_COPY);
-    if (!pcc_gcov_path())
+    if (!pcc_gcov_path() || pcc_process_is_filtered())
         return -1;
     int saved = pcc_enter();
     const struct journal_header *header = state.file.journal.header;

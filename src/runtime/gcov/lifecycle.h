@@ -14,9 +14,13 @@ enum gcov_request {
     GCOV_COPY     /* bring the journal up to date with counters that are not mapped onto it */
 };
 
-/* False if the module has no counters. */
+/* Call pcc_module_find first. False if the module has no counters. */
 bool pcc_gcov_start(struct pcc_pages pages);
 void pcc_gcov_do(enum gcov_request request);
+
+/* Whether this process is in the memory of another, whose journal it must leave alone: a child of
+ * vfork. A child of _Fork or clone counts as one too. */
+bool pcc_gcov_is_guest(void);
 
 /* Gives back all memory, once no code of the module can run any more. */
 void pcc_gcov_unload(void);

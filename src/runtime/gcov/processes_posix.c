@@ -1,7 +1,8 @@
 /* gcc turns an instrumented program's calls of fork and exec into calls of these. */
 #include "runtime/gcov/lifecycle.h"
 
-#include <stdarg.h>
+#include "runtime/exec.h"
+
 #include <unistd.h>
 
 pid_t __gcov_fork(void);
@@ -18,12 +19,6 @@ pid_t __gcov_fork(void)
     return fork();
 }
 
-enum exec_form {
-    EXEC_PLAIN,
-    EXEC_SEARCHING,
-    EXEC_WITH_VARIABLES
-};
-
 static int replace_process(enum exec_form form, const char *path, char *const *arguments,
                            char *const *variables)
 {
@@ -33,21 +28,6 @@ static int replace_process(enum exec_form form, const char *path, char *const *a
                                           : execve(path, arguments, variables);
     pcc_gcov_do_everywhere(GCOV_RESTART);
     return result;
-}
-
-static int replace_by_list(enum exec_form form, const char *path, char *first, va_list rest)
-{
-    va_list counted;
-    va_copy(counted, rest);
-    size_t count = 1;
-    for (const char *argument = first; argument; argument = va_arg(counted, char *))
-        count++;
-    va_end(counted);
-    char **arguments = __builtin_alloca(count * sizeof *arguments);
-    for (size_t i = 0; i < count; i++)
-        arguments[i] = i ? va_arg(rest, char *) : first;
-    return replace_process(form, path, arguments,
-                           form == EXEC_WITH_VARIABLES ? va_arg(rest, char *const *) : NULL);
 }
 
 int __gcov_execv(const char *path, char *const *arguments)
@@ -65,16 +45,6 @@ int __gcov_execve(const char *path, char *const *arguments, char *const *variabl
     return replace_process(EXEC_WITH_VARIABLES, path, arguments, variables);
 }
 
-#define LIST_FORM(name, form)                                                                      \
-    int name(const char *path, char *first, ...)                                                   \
-    {                                                                                              \
-        va_list rest;                                                                              \
-        va_start(rest, first);                                                                     \
-        int result = replace_by_list(form, path, first, rest);                                     \
-        va_end(rest);                                                                              \
-        return result;                                                                             \
-    }
-
-LIST_FORM(__gcov_execl, EXEC_PLAIN)
-LIST_FORM(__gcov_execlp, EXEC_SEARCHING)
-LIST_FORM(__gcov_execle, EXEC_WITH_VARIABLES)
+EXEC_LIST_FORM(__gcov_execl, replace_process, EXEC_PLAIN)
+EXEC_LIST_FORM(__gcov_execlp, replace_process, EXEC_SEARCHING)
+EXEC_LIST_FORM(__gcov_execle, replace_process, EXEC_WITH_VARIABLES)

@@ -8,6 +8,8 @@
 void __llvm_profile_reset_counters(void);
 int __llvm_profile_write_file(void);
 int __llvm_profile_dump(void);
+void __llvm_profile_set_dumped(void);
+int __llvm_profile_register_write_file_atexit(void);
 void __llvm_profile_set_filename(const char *pattern);
 int __llvm_profile_set_file_object(void *stream, int merge);
 const char *__llvm_profile_get_filename(void);
@@ -35,8 +37,6 @@ void *__llvm_profile_end_vnodes(void);
 /* These ask for what is already so, or tune machinery that this runtime does not have. */
 void __llvm_profile_initialize(void);
 void __llvm_profile_initialize_file(void);
-int __llvm_profile_register_write_file_atexit(void);
-void __llvm_profile_set_dumped(void);
 void __llvm_profile_enable_continuous_mode(void);
 void __llvm_profile_disable_continuous_mode(void);
 void __llvm_profile_set_page_size(unsigned size);

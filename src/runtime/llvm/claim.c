@@ -1,5 +1,6 @@
 #include "runtime/llvm/claim.h"
 
+#include "format/hash.h"
 #include "os/report.h"
 #include "runtime/llvm/image.h"
 #include "runtime/llvm/segments.h"
@@ -47,9 +48,9 @@ static enum step use_another_name(struct claim *claim, const char *problem)
     return STEP_NEXT_NAME;
 }
 
-static bool lock_structure(const struct pcc_file *file)
+static bool lock_structure(struct pcc_file *file)
 {
-    for (int step = 0; step < LOCK_WAIT_STEPS; step++) {
+    for (int step = 0; step < LOCK_WAIT_STEPS && !file->lock_error; step++) {
         if (pcc_try_lock(file, LOCK_STRUCTURE))
             return true;
         pcc_sleep(1);
@@ -95,12 +96,22 @@ static bool is_from_earlier_run(const struct claim *claim)
 /* STEP_NEXT_NAME here means that the segment is damaged. */
 static enum step map_segment(struct claim *claim, const struct segment *segment)
 {
-    claim->view = NULL;
-    int error = pcc_map(&claim->file, segment->offset, pcc_image.size, &claim->view);
+    claim->view = claim->by_copy ? pcc_allocate(pcc_image.size) : NULL;
+    if (claim->by_copy &&
+        (!claim->view || !pcc_read(&claim->file, segment->offset, claim->view, pcc_image.size))) {
+        pcc_free(claim->view, pcc_image.size);
+        return failed(claim, PCC_NO_MEMORY);
+    }
+    int error =
+        claim->by_copy ? 0 : pcc_map(&claim->file, segment->offset, pcc_image.size, &claim->view);
+    claim->unmappable = error != 0;
     if (error)
         return failed(claim, error);
     if (!pcc_image_is_intact(claim->view, !claim->forked || pcc_image.note < QUICK_CHECK_BYTES)) {
-        pcc_unmap(claim->view, pcc_image.size);
+        if (claim->by_copy)
+            pcc_free(claim->view, pcc_image.size);
+        else
+            pcc_unmap(claim->view, pcc_image.size);
         return STEP_NEXT_NAME;
     }
     claim->offset = segment->offset;
@@ -110,7 +121,7 @@ static enum step map_segment(struct claim *claim, const struct segment *segment)
 
 /* Leaves `segment` at the first free one of ours, now locked, or at whatever ends the search.
  * Returns how many of ours it passed, the last of which is in `taken`. */
-static unsigned lock_free_segment(const struct pcc_file *file, struct segment *segment,
+static unsigned lock_free_segment(struct pcc_file *file, struct segment *segment,
                                   struct segment *taken)
 {
     unsigned passed = 0;
@@ -148,6 +159,7 @@ static enum step claim_in_locked_file(struct claim *claim, unsigned room)
     if (segment.kind == SEGMENT_END && writers && writers >= room) {
         remark(claim, "more than 256 processes are counting at once",
                "the rest share counters, and may lose counts without -fprofile-update=atomic");
+        claim->shared = true;
         return map_segment(claim, &taken);
     }
     if (segment.kind == SEGMENT_END) {
@@ -160,6 +172,28 @@ static enum step claim_in_locked_file(struct claim *claim, unsigned room)
     return step == STEP_NEXT_NAME ? set_damaged_aside(claim) : step;
 }
 
+/* Without locks, only a file that no other process knows of has a single writer. */
+static enum step claim_private_file(struct claim *claim)
+{
+    static uint64_t made;
+    remark(claim, "the file cannot be locked", "each process gets a file of its own beside it");
+    pcc_close(&claim->file);
+    pcc_text_add_char(&claim->path, '.');
+    pcc_text_add_number(&claim->path,
+                        hash_number(hash_number(pcc_process_identity(), (uintptr_t)&made), made),
+                        16, 16);
+    pcc_text_add(&claim->path, ".profraw");
+    made++;
+    int error = claim->path.overflow ? PCC_NAME_TOO_LONG
+                                     : pcc_segment_create(claim->path.bytes, claim->writer);
+    if (!error)
+        error = pcc_open(&claim->file, claim->path.bytes, PCC_UPDATE);
+    struct segment first;
+    first.offset = 0;
+    first.lock = LOCK_FIRST_SEGMENT;
+    return error ? failed(claim, error) : map_segment(claim, &first);
+}
+
 static enum step claim_in_file(struct claim *claim, unsigned room)
 {
     struct pcc_file *file = &claim->file;
@@ -169,7 +203,8 @@ static enum step claim_in_file(struct claim *claim, unsigned room)
     if (!room && pcc_is_locked(file, LOCK_FIRST_SEGMENT, 1))
         return STEP_NEXT_NAME;
     if (!lock_structure(file))
-        return use_another_name(claim, "another process keeps the file locked");
+        return file->lock_error ? claim_private_file(claim)
+                                : use_another_name(claim, "another process keeps the file locked");
     enum step step = claim_in_locked_file(claim, room);
     pcc_unlock(file, LOCK_STRUCTURE);
     return step;
@@ -199,11 +234,17 @@ static enum step claim_at_path(struct claim *claim, unsigned room)
     return step;
 }
 
+static void begin_claim(struct claim *claim)
+{
+    claim->error = 0;
+    claim->unmappable = claim->shared = false;
+    claim->problem = NULL;
+}
+
 enum claim_result pcc_claim(struct claim *claim)
 {
     unsigned files = claim->name->pool ? claim->name->pool : 1;
-    claim->error = 0;
-    claim->problem = NULL;
+    begin_claim(claim);
     claim->writer = claim->name->accumulates ? 0 : pcc_process_identity();
     enum step step = STEP_NEXT_NAME;
     for (unsigned index = 0; index < files + SPARE_NAMES && step <= STEP_NEXT_NAME && step;
@@ -222,27 +263,50 @@ enum claim_result pcc_claim(struct claim *claim)
     return step == STEP_DISCARD ? CLAIM_DISCARD : CLAIM_FAILED;
 }
 
-size_t pcc_claim_more(struct claim *claim, char **views, size_t count)
+bool pcc_claim_in(struct claim *claim, const char *path)
 {
-    struct pcc_file *file = &claim->file;
-    if (!lock_structure(file))
-        return 0;
-    size_t found = 0;
-    struct segment segment = {.offset = claim->offset, .size = pcc_image.size, .lock = claim->lock};
-    struct segment taken;
-    while (found < count && pcc_is_at(file, claim->path.bytes)) {
-        pcc_segment_next(file, &segment);
-        lock_free_segment(file, &segment, &taken);
-        if (segment.kind == SEGMENT_END && pcc_segment_append(file, &segment) == 0 &&
-            pcc_try_lock(file, segment.lock))
-            segment.kind = SEGMENT_OWN;
-        segment.size = pcc_image.size;
-        views[found] = NULL;
-        if (segment.kind != SEGMENT_OWN ||
-            pcc_map(file, segment.offset, pcc_image.size, &views[found]))
-            break;
-        found++;
+    begin_claim(claim);
+    claim->forked = true;
+    claim->by_copy = false;
+    claim->writer = 0;
+    pcc_text_set(&claim->path, path);
+    enum step step = STEP_AGAIN;
+    for (int tries = 0; step == STEP_AGAIN && tries < MAX_RETRIES; tries++)
+        step = claim_at_path(claim, PCC_LOCK_COUNT);
+    return step == STEP_DONE;
+}
+
+int pcc_claim_write_back(struct claim *claim)
+{
+    int error = pcc_write(&claim->file, claim->offset + pcc_image.note,
+                          claim->view + pcc_image.note, pcc_image.size - pcc_image.note);
+    pcc_free(claim->view, pcc_image.size);
+    pcc_close(&claim->file);
+    return error;
+}
+
+static bool is_vacated(struct pcc_file *file)
+{
+    struct segment segment;
+    for (pcc_segment_first(file, &segment); segment.kind <= SEGMENT_OTHER;
+         pcc_segment_next(file, &segment)) {
+        uint64_t flags;
+        if (!pcc_read(file, segment.note + offsetof(struct profile_note, flags), &flags,
+                      sizeof flags) ||
+            !(flags & NOTE_VACATED))
+            return false;
     }
-    pcc_unlock(file, LOCK_STRUCTURE);
-    return found;
+    return segment.kind == SEGMENT_END;
+}
+
+void pcc_claim_remove_vacated(const char *path)
+{
+    static struct pcc_file file;
+    if (pcc_open(&file, path, PCC_UPDATE) != 0)
+        return;
+    if (pcc_try_lock(&file, LOCK_STRUCTURE) &&
+        !pcc_is_locked(&file, LOCK_FIRST_SEGMENT, PCC_LOCK_COUNT - LOCK_FIRST_SEGMENT) &&
+        pcc_is_at(&file, path) && is_vacated(&file))
+        pcc_remove(path);
+    pcc_close(&file);
 }

@@ -7,9 +7,12 @@
 
 struct claim {
     const struct pcc_name *name;
-    bool forked; /* so the run goes on, and the parent has checked the module's files */
+    bool forked;  /* so the run goes on, and the parent has checked the module's files */
+    bool by_copy; /* read the segment into memory, for pcc_claim_write_back, and do not map it */
 
     int error;
+    bool unmappable;      /* the error came from mapping the file */
+    bool shared;          /* another process writes to the segment too */
     struct pcc_file file; /* open, with the segment's lock; give it to pcc_hold */
     uint64_t offset;
     unsigned lock;
@@ -29,14 +32,19 @@ enum claim_result {
     CLAIM_FAILED,
 };
 
-/* The caller sets `name` and `forked`. */
+/* The caller sets `name`, `forked` and `by_copy`. */
 enum claim_result pcc_claim(struct claim *claim);
 
-/* Reports what went wrong on the way to a claim. Call it once the file is closed, as its
- * descriptor may be 2. */
-void pcc_claim_report(const struct claim *claim);
+/* Claims one more segment in the file at `path`, which this process counts in. */
+bool pcc_claim_in(struct claim *claim, const char *path);
 
-/* Locks and maps up to `count` more segments of the claimed file. Returns how many. */
-size_t pcc_claim_more(struct claim *claim, char **views, size_t count);
+/* Ends a claim that was made by copy. */
+int pcc_claim_write_back(struct claim *claim);
+
+/* Removes a file if all of its segments are NOTE_VACATED and no process has claimed one since. */
+void pcc_claim_remove_vacated(const char *path);
+
+/* Reports what went wrong on the way to a claim. */
+void pcc_claim_report(const struct claim *claim);
 
 #endif

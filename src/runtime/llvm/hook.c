@@ -1,4 +1,4 @@
-/* Objects refer to this symbol on some targets, to pull a runtime in. It is a member of its own,
+/* Objects refer to this symbol on Windows, to pull a runtime in. It is a member of its own,
  * because programs that manage LLVM's runtime by hand define it themselves. */
 extern const char pcc_llvm_runtime[];
 

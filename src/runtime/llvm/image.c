@@ -12,21 +12,6 @@ static size_t header_bytes(void)
     return 8 * (size_t)profraw_word(PROFCC_RAW_FORMAT, FIELD_COUNT);
 }
 
-static inline bool has_byte_counters(void)
-{
-    return (pcc_image.version & PROFRAW_BYTE_COUNTERS) != 0;
-}
-
-static inline size_t counter_bytes(uint64_t count)
-{
-    return (size_t)(has_byte_counters() ? count : 8 * count);
-}
-
-static size_t padded(size_t size)
-{
-    return (size_t)pcc_round_up(size, 8);
-}
-
 /* From format 8 on, a reader takes a record's pointer less the header's delta, and lowers the delta
  * by one record each time. Starting it high keeps the sum positive, as 32-bit readers need. */
 static inline uintptr_t pointer_delta(size_t index)
@@ -75,7 +60,8 @@ static void place_parts(size_t value_bytes)
     image->vtables = image->names + padded(sections->names.size);
     image->vtable_names = image->vtables + padded(sections->vtables.size);
     image->values = image->vtable_names + padded(sections->vtable_names.size);
-    image->size = (size_t)pcc_round_up(image->values + value_bytes, page);
+    image->values_end = image->values + value_bytes;
+    image->size = (size_t)pcc_round_up(image->values_end, page);
 }
 
 /* The top bit is set if the record's counters start before their section, or end after it. */
@@ -126,6 +112,7 @@ bool pcc_image_measure(void)
                         image->counters,
                         image->values,
                         image->size};
+    image->signature = 0;
     for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
         image->signature = hash_number(image->signature, facts[i]);
     if (value_bytes)
@@ -205,6 +192,15 @@ static void write_vtables(char *segment)
              pcc_sections.vtable_names.size);
 }
 
+void pcc_image_write_counts(char *segment)
+{
+    if (has_byte_counters()) /* these are cleared when their code runs */
+        pcc_fill(segment + pcc_image.counters, 0xff, pcc_sections.counters.size);
+    for (struct record *record = NULL;
+         pcc_image.values_end > pcc_image.values && (record = next_record(record));)
+        pcc_values_write(segment, record);
+}
+
 void pcc_image_write(char *segment)
 {
     const struct pcc_image *image = &pcc_image;
@@ -216,15 +212,20 @@ void pcc_image_write(char *segment)
     }
     struct record *exported = (void *)(segment + image->records);
     size_t index = 0;
-    for (struct record *record = NULL; (record = next_record(record)); index++) {
+    for (struct record *record = NULL; (record = next_record(record)); index++)
         export_record(&exported[index], record, index);
-        pcc_values_write(segment, record);
-    }
     write_note(image_note(segment));
-    if (has_byte_counters()) /* these are cleared when their code runs */
-        pcc_fill(segment + image->counters, 0xff, pcc_sections.counters.size);
+    pcc_image_write_counts(segment);
     pcc_copy(segment + image->names, pcc_sections.names.start, pcc_sections.names.size);
     write_vtables(segment);
+}
+
+char *pcc_image_blank(void)
+{
+    char *segment = pcc_allocate(pcc_image.size);
+    if (segment)
+        pcc_image_write(segment);
+    return segment;
 }
 
 static bool records_are_intact(const char *segment, size_t first, size_t count)
@@ -309,76 +310,4 @@ bool pcc_image_is_placeholder(const char *start)
     const struct record *record = (const void *)(start + header_bytes());
     return header_field(start, FIELD_BINARY_ID_BYTES) == 0 &&
            record->name_hash == PLACEHOLDER_NAME_HASH;
-}
-
-static void drain_words(uint64_t *to, uint64_t *from, size_t count)
-{
-    enum {
-        STRIDE = 32
-    };
-    for (size_t start = 0; start < count; start += STRIDE) {
-        size_t end = count - start < STRIDE ? count : start + STRIDE;
-        uint64_t any = end - start < STRIDE;
-        for (size_t i = 0; i < STRIDE && end - start == STRIDE; i++)
-            any |= from[start + i];
-        for (size_t i = start; any && i < end; i++) {
-            if (to && from[i])
-                to[i] += from[i];
-            if (from[i])
-                from[i] = 0;
-        }
-    }
-}
-
-/* Reading leaves pages shared and clean, so write only where there is something to move. */
-void pcc_image_drain_sections(char *segment)
-{
-    const struct range *counters = &pcc_sections.counters;
-    const struct range *bitmap = &pcc_sections.bitmap;
-    if (!has_byte_counters())
-        drain_words(segment ? (void *)(segment + pcc_image.counters) : NULL,
-                    (void *)counters->start, counters->size / 8);
-    /* Marks can be merged any number of times, so these need no clearing. */
-    for (size_t i = 0; segment && has_byte_counters() && i < counters->size; i++)
-        if (!counters->start[i] && segment[pcc_image.counters + i])
-            segment[pcc_image.counters + i] = 0;
-    for (size_t i = 0; segment && i < bitmap->size; i++)
-        if (bitmap->start[i])
-            ((unsigned char *)segment)[pcc_image.bitmap + i] |= (unsigned char)bitmap->start[i];
-}
-
-static void add_counters(char *to, const char *from, const char *base, size_t start, size_t size)
-{
-    for (size_t at = start; at < start + size; at += counter_bytes(1)) {
-        if (!has_byte_counters())
-            *(uint64_t *)(void *)(to + at) += *(const uint64_t *)(const void *)(from + at) -
-                                              *(const uint64_t *)(const void *)(base + at);
-        else if (from[at] != base[at])
-            to[at] = 0;
-    }
-}
-
-/* In a temporal profile, each function's counters start with the time of its first call. */
-static void add_timed_counters(char *to, const char *from, const char *base)
-{
-    for (struct record *record = NULL; (record = next_record(record));) {
-        size_t at =
-            pcc_image.counters + record_offset(record, record->counters, &pcc_sections.counters);
-        uint64_t *time = (void *)(to + at);
-        if (!pcc_same(from + at, base + at, 8) && (*time == 0 || *time == UINT64_MAX))
-            *time = image_note(to)->timestamps + *(const uint64_t *)(const void *)(from + at);
-        add_counters(to, from, base, at + 8, counter_bytes(record->counter_count) - 8);
-    }
-    image_note(to)->timestamps += image_note((char *)from)->timestamps;
-}
-
-void pcc_image_add(char *to, const char *from, const char *base)
-{
-    if (pcc_image.version & PROFRAW_TEMPORAL)
-        add_timed_counters(to, from, base);
-    else
-        add_counters(to, from, base, pcc_image.counters, pcc_sections.counters.size);
-    for (size_t at = pcc_image.bitmap; at < pcc_image.names; at++)
-        to[at] = (char)(to[at] | (from[at] & ~base[at]));
-    pcc_values_add(to, from, base);
 }

@@ -22,17 +22,17 @@ bool pcc_image_measure(void);
 /* Turns zeroed memory into a segment with no counts. */
 void pcc_image_write(char *segment);
 
+/* Writes just the counters and values, into zeroed memory. */
+void pcc_image_write_counts(char *segment);
+
+/* A segment with no counts, in memory from pcc_allocate; or NULL. */
+char *pcc_image_blank(void);
+
 /* Checks the header and, if `thorough`, up to 2048 records and 32 KiB of names. */
 bool pcc_image_is_intact(const char *segment, bool thorough);
 
 /* Writes PLACEHOLDER_BYTES that readers take for a whole, empty profile of `extent` bytes. */
 void pcc_image_write_placeholder(char *to, size_t extent);
 bool pcc_image_is_placeholder(const char *start);
-
-/* Moves the counts that were made in the module's own sections into a segment, or drops them. */
-void pcc_image_drain_sections(char *segment);
-
-/* Adds the counts that `from` has beyond those of `base`. */
-void pcc_image_add(char *to, const char *from, const char *base);
 
 #endif

@@ -32,6 +32,7 @@ static const char *add_specifier(struct pcc_name *name, struct pcc_text *out, ch
         break;
     case 'p':
         name->accumulates = true; /* process ids recur, above all in containers */
+        name->has_process = true;
         pcc_text_add(out, "%p");
         break;
     case 'h':
@@ -55,10 +56,11 @@ static const char *add_specifier(struct pcc_name *name, struct pcc_text *out, ch
     return NULL;
 }
 
-static const char *reduce(struct pcc_name *name, const char *pattern, struct pcc_text *out)
+static const char *reduce(struct pcc_name *name, const char *pattern, bool explicit_build,
+                          struct pcc_text *out)
 {
     name->pool = 0;
-    name->accumulates = name->says_continuous = false;
+    name->accumulates = name->says_continuous = name->has_process = false;
     pcc_text_cut(out, 0);
     while (*pattern) {
         if (*pattern != '%') {
@@ -70,25 +72,30 @@ static const char *reduce(struct pcc_name *name, const char *pattern, struct pcc
         for (; *letter >= '0' && *letter <= '9'; letter++)
             number = number > MAX_WRITERS ? number : 10 * number + (unsigned)(*letter - '0');
         pattern = *letter == 'm' ? letter : pattern;
+        /* LLVM's runtime puts a slash after %t. In the middle of a name that was asked to be
+         * continuous, profcc does not. */
+        bool is_folder = *pattern == 't' && (!explicit_build || !out->length);
         const char *problem = *pattern ? add_specifier(name, out, *pattern++, number) : NULL;
         if (problem)
             return problem;
+        if (is_folder && !pcc_is_separator(*pattern))
+            pcc_text_add_char(out, '/');
     }
     if (out->overflow)
         return "the name is too long";
     return out->bytes[pcc_base_offset(out->bytes)] ? NULL : "the name has no file part";
 }
 
-void pcc_name_parse(struct pcc_name *name, const char *pattern)
+void pcc_name_parse(struct pcc_name *name, const char *pattern, bool explicit_build)
 {
     static struct pcc_text given;
     static struct pcc_text reduced;
     pcc_text_set(&given, pattern); /* it may be a variable's text, which %t would overwrite */
-    const char *problem =
-        given.overflow ? "the name is too long" : reduce(name, given.bytes, &reduced);
+    const char *problem = given.overflow ? "the name is too long"
+                                         : reduce(name, given.bytes, explicit_build, &reduced);
     if (problem) {
         pcc_report(given.bytes, problem, 0, "using default.profraw");
-        reduce(name, "default.profraw", &reduced);
+        reduce(name, "default.profraw", explicit_build, &reduced);
     }
     /* Anchor it now, since the program may change folder before it forks. */
     pcc_text_cut(&name->pattern, 0);
@@ -103,7 +110,7 @@ void pcc_name_literal(struct pcc_name *name, const char *path)
 {
     name->pool = 0;
     name->accumulates = true;
-    name->says_continuous = false;
+    name->says_continuous = name->has_process = false;
     pcc_text_cut(&name->anchor, 0);
     pcc_text_cut(&name->pattern, 0);
     add_literally(&name->pattern, path);
@@ -128,7 +135,7 @@ void pcc_name_expand(const struct pcc_name *name, unsigned index, struct pcc_tex
         if (!specifier || pattern[i] == '%') {
             pcc_text_add_char(path, pattern[i]);
         } else if (pattern[i] == 'p') {
-            pcc_text_add_number(path, pcc_process_id(), 10, 1);
+            pcc_text_add_number(path, name->process ? name->process : pcc_process_id(), 10, 1);
         } else {
             pcc_text_add_number(path, pcc_image.signature, 10, 1);
             pcc_text_add_char(path, '_');

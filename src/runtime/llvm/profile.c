@@ -1,50 +1,50 @@
 #include "runtime/llvm/profile.h"
 
-#include "format/signature.h"
 #include "os/report.h"
+#include "runtime/llvm/counts.h"
 #include "runtime/llvm/image.h"
-#include "runtime/llvm/spares.h"
 #include "runtime/llvm/values.h"
-#include "runtime/module.h"
+#include "runtime/process.h"
+
+#define NOT_RECORDED "this run is not recorded"
 
 struct pcc_profile pcc_profile;
 
-PCC_PULLED_BY(pcc_llvm_runtime, RUNTIME_SIGNATURE "llvm " PROFCC_COMPILER);
+static struct claim last_claim;
+static char *flushed; /* what files have of a segment in memory */
+static bool has_file, run_is_recorded;
 
-/* A place in memory that shows part of the live segment. */
-struct window {
-    char *address;
-    size_t offset, size;
-};
-
-enum {
-    WINDOW_COUNT = 3
-};
-
-static void list_windows(struct window windows[WINDOW_COUNT])
+bool pcc_profile_is_own(void)
 {
-    const struct pcc_sections *sections = &pcc_sections;
-    bool over = pcc_profile.overlaid;
-    windows[0] = (struct window){pcc_profile.view, 0, pcc_image.size};
-    windows[1] = (struct window){sections->counters.start, pcc_image.counters,
-                                 over ? sections->counters.size : 0};
-    windows[2] =
-        (struct window){sections->bitmap.start, pcc_image.bitmap, over ? sections->bitmap.size : 0};
+    return pcc_process_is_filtered() || pcc_profile.process == pcc_process_id();
 }
 
-/* Points the windows from `first` on at a claim's segment, or at one that is mapped at `segment`.
- */
-static int move_windows(int first, const struct claim *claim, char *segment)
+/* Makes memory at `address` show a part of a claim's segment, or of one that is mapped. */
+static int show(const struct claim *claim, char *segment, size_t offset, struct range place)
 {
-    struct window windows[WINDOW_COUNT];
-    list_windows(windows);
-    int error = 0;
-    for (struct window *window = windows + first; window < windows + WINDOW_COUNT && !error;
-         window++)
-        if (window->size)
-            error = claim ? pcc_map(&claim->file, claim->offset + window->offset, window->size,
-                                    &window->address)
-                          : pcc_mirror(segment + window->offset, window->size, window->address);
+    if (!place.size)
+        return 0;
+    return claim ? pcc_map(&claim->file, claim->offset + offset, place.size, &place.start)
+                 : pcc_mirror(segment + offset, place.size, place.start);
+}
+
+static int show_in_sections(const struct claim *claim, char *segment)
+{
+    int error = show(claim, segment, pcc_image.counters, pcc_sections.counters);
+    return error ? error : show(claim, segment, pcc_image.bitmap, pcc_sections.bitmap);
+}
+
+/* Running functions hold addresses, so the new segment goes wherever the old one was. */
+static int show_everywhere(const struct claim *claim, char *segment)
+{
+    struct pcc_profile *profile = &pcc_profile;
+    int error = show(claim, segment, 0, (struct range){profile->view, pcc_image.size});
+    if (!error && profile->overlaid)
+        error = show_in_sections(claim, segment);
+    for (size_t i = 0; i < profile->thread_count && !error; i++)
+        if (profile->threads[i].is_alias)
+            error =
+                show(claim, segment, 0, (struct range){profile->threads[i].view, pcc_image.size});
     return error;
 }
 
@@ -52,148 +52,173 @@ static void begin_run(char *segment, uint64_t writer)
 {
     struct profile_note *note = image_note(segment);
     note->writer = writer;
-    note->writer_id = pcc_process_id();
+    note->writer_id = pcc_profile.process;
     note->runs_started++;
-    if (pcc_profile.on_segment)
-        pcc_profile.on_segment(segment);
+    if (pcc_profile.observer)
+        pcc_profile.observer->on_segment(0, segment);
+}
+
+void pcc_profile_mark(uint64_t flag)
+{
+    if (!(image_note(pcc_profile.view)->flags & flag))
+        image_note(pcc_profile.view)->flags |= flag;
+}
+
+static struct claim *finish_claim(bool made)
+{
+    uint64_t passing = NOTE_SPARE | NOTE_VACATED;
+    if (made && image_note(last_claim.view)->flags & passing)
+        image_note(last_claim.view)->flags &= ~passing;
+    return made ? &last_claim : NULL;
+}
+
+static struct claim *claim_named(const struct pcc_name *name, bool forked, bool by_copy,
+                                 const char *outcome)
+{
+    last_claim.name = name;
+    last_claim.forked = forked;
+    last_claim.by_copy = by_copy;
+    enum claim_result result = pcc_claim(&last_claim);
+    if (result == CLAIM_FAILED && outcome && (pcc_profile.view || !last_claim.unmappable))
+        pcc_report(last_claim.path.bytes, "cannot write the profile", last_claim.error, outcome);
+    return finish_claim(result == CLAIM_MADE);
+}
+
+struct claim *pcc_profile_claim(const struct pcc_name *name, bool forked, const char *outcome)
+{
+    return claim_named(name, forked, false, outcome);
+}
+
+struct claim *pcc_profile_claim_more(void)
+{
+    last_claim.name = &pcc_profile.name;
+    return finish_claim(pcc_claim_in(&last_claim, pcc_profile.path.bytes));
 }
 
 static void point_code_at(char *view)
 {
     pcc_profile.view = view;
-    pcc_sections_set_bias(view ? view + pcc_image.counters - pcc_sections.counters.start : 0,
-                          view ? view + pcc_image.bitmap - pcc_sections.bitmap.start : 0);
-}
-
-struct claim *pcc_profile_claim(const struct pcc_name *name, bool forked, const char *outcome)
-{
-    static struct claim claim;
-    claim.name = name;
-    claim.forked = forked;
-    enum claim_result result = pcc_claim(&claim);
-    if (result == CLAIM_FAILED && outcome)
-        pcc_report(claim.path.bytes, "cannot write the profile", claim.error, outcome);
-    return result == CLAIM_MADE ? &claim : NULL;
+    pcc_sections_set_bias(counter_bias_for(view), bitmap_bias_for(view));
+    if (view)
+        pcc_counts_drain_sections(view);
 }
 
 void pcc_profile_adopt(struct claim *claim)
 {
     struct pcc_profile *profile = &pcc_profile;
     int error = 0;
+    bool first = !profile->view || profile->in_memory;
     begin_run(claim->view, claim->writer);
     if (profile->view && PCC_MAPS_IN_PLACE) {
-        error = move_windows(0, claim, NULL);
+        error = show_everywhere(claim, NULL);
         pcc_unmap(claim->view, pcc_image.size);
+        pcc_release(profile->hold);
     } else {
-        point_code_at(claim->view);
-        pcc_image_drain_sections(claim->view);
-        profile->overlaid = pcc_image.isolated;
-        error = move_windows(1, claim, NULL);
-        profile->overlaid &= !error;
+        point_code_at(claim->view); /* any earlier hold stays, for the functions that are running */
     }
+    if (first && pcc_image.isolated) {
+        error = error ? error : show_in_sections(claim, NULL);
+        profile->overlaid = !error;
+    }
+    profile->in_memory = false;
+    profile->borrowed = claim->shared;
+    if (claim->shared)
+        pcc_profile_mark(NOTE_PROCESSES_RACED);
     pcc_values_start(profile->view);
     pcc_text_set(&profile->path, claim->path.bytes);
     if (!claim->forked)
-        pcc_spares_reserve(claim);
-    /* A hold must last while its file is in use: as a spare, or by functions that are running. */
-    if (!pcc_spares_count() && PCC_MAPS_IN_PLACE)
-        pcc_release(profile->hold);
+        pcc_module_mark_folder(profile->path.bytes);
     profile->hold = pcc_hold(&claim->file);
     pcc_claim_report(claim);
     if (error)
         pcc_report(profile->path.bytes, "cannot map the profile", error, "counts may be lost");
 }
 
-static void continue_in_child(void)
+bool pcc_profile_adopt_mapped(char *segment)
 {
-    static const char sharing[] = "this process shares its parent's counters, and may lose counts "
-                                  "without -fprofile-update=atomic";
-    if (!pcc_profile.view)
+    if (show_everywhere(NULL, segment) != 0)
+        return false;
+    begin_run(pcc_profile.view, 0);
+    pcc_release(pcc_profile.hold);
+    pcc_profile.hold = 0;
+    pcc_profile.borrowed = false;
+    return true;
+}
+
+void pcc_profile_open_in_memory(void)
+{
+    flushed = pcc_image_blank();
+    char *view = flushed ? pcc_image_blank() : NULL;
+    if (!view)
         return;
-    int saved = pcc_enter();
-    if (!pcc_profile.overlaid)
-        pcc_image_drain_sections(NULL); /* those counts are the parent's to write */
-    bool confined = pcc_module_is_confined();
-    bool has_spare = pcc_spares_count() > 0;
-    struct claim *claim =
-        confined ? NULL : pcc_profile_claim(&pcc_profile.name, true, has_spare ? NULL : sharing);
-    char *spare = claim ? NULL : pcc_spares_take();
+    pcc_profile.in_memory = true;
+    pcc_name_expand(&pcc_profile.name, 0, &pcc_profile.path);
+    begin_run(view, 0);
+    point_code_at(view);
+    pcc_values_start(view);
+}
+
+void pcc_profile_open(void)
+{
+    struct claim *claim = pcc_profile_claim(&pcc_profile.name, false, NOT_RECORDED);
     if (claim) {
         pcc_profile_adopt(claim);
-    } else if (spare && move_windows(0, NULL, spare) == 0) {
-        begin_run(spare, 0);
-    } else {
-        if (confined || has_spare)
-            pcc_report(pcc_profile.path.bytes, "the profile's folder is out of reach", 0, sharing);
-        image_note(pcc_profile.view)->runs_started++;
+    } else if (last_claim.unmappable) {
+        pcc_report(last_claim.path.bytes, "cannot map the profile", last_claim.error,
+                   "counts are written only on a clean exit");
+        has_file = true;
+        pcc_profile_open_in_memory();
     }
-    pcc_values_start(pcc_profile.view);
-    pcc_leave(saved);
 }
 
-static void report_about_module(const char *problem, const char *outcome)
+bool pcc_profile_flush(bool ending)
 {
-    static struct pcc_text module;
-    pcc_module_path(&module);
-    pcc_report(module.bytes, problem, 0, outcome);
-}
-
-static void open_profile(void)
-{
-    pcc_module_find();
-    pcc_profile.usable = pcc_image_measure();
-    if (!pcc_profile.usable) {
-        report_about_module("its objects are not all in the profile format of " PROFCC_COMPILER,
-                            "no profile is written; compile and link with one version of clang");
-        return;
-    }
-    const char *pattern = pcc_variable("LLVM_PROFILE_FILE");
-    bool from_environment = pattern && *pattern;
-    if (!from_environment)
-        pattern = pcc_sections.pattern && *pcc_sections.pattern ? pcc_sections.pattern
-                                                                : DEFAULT_PROFILE_NAME;
-    pcc_name_parse(&pcc_profile.name, pattern);
-    pcc_profile.name.says_continuous &= from_environment; /* profcc adds %c to the other */
-    pcc_module_watch(continue_in_child);
-
-    struct claim *claim = pcc_profile_claim(&pcc_profile.name, false, "this run is not recorded");
+    struct pcc_profile *profile = &pcc_profile;
+    struct claim *claim = pcc_process_is_filtered()
+                              ? NULL
+                              : claim_named(&profile->name, has_file, true, NOT_RECORDED);
     if (!claim)
-        return;
-    pcc_profile_adopt(claim);
-    if (!pcc_profile.overlaid && !pcc_sections_are_relocatable())
-        report_about_module("its counters neither have pages of their own nor are relocatable",
-                            "they are written only on a clean exit; compile and link it with "
-                            "profcc and the same -fprofile-continuous flag");
-}
-
-static void start_profile(void)
-{
-    int saved = pcc_enter();
-    pcc_sections_find();
-    if (pcc_sections.counters.size)
-        open_profile();
-    pcc_leave(saved);
-}
-
-static void finish_profile(void)
-{
-    int saved = pcc_enter();
-    char *view = pcc_profile.view;
-    if (view && !pcc_profile.overlaid)
-        pcc_image_drain_sections(view); /* from objects that were compiled without relocation */
-    if (view)
-        image_note(view)->runs_finished++;
-    if (pcc_module_is_unloading()) {
-        point_code_at(NULL);
-        pcc_values_start(NULL);
-        pcc_values_free();
-        pcc_spares_free();
-        if (pcc_profile.on_segment)
-            pcc_profile.on_segment(NULL);
-        if (view)
-            pcc_unmap(view, pcc_image.size);
-        pcc_release(pcc_profile.hold);
+        return false;
+    struct profile_note *note = image_note(claim->view);
+    note->writer = claim->writer;
+    note->runs_started += !run_is_recorded;
+    note->runs_finished +=
+        ending || profile->skips_exit ? note->runs_finished < note->runs_started : 0;
+    note->flags |= image_note(profile->view)->flags;
+    pcc_counts_add(claim->view, profile->view, flushed);
+    int error = pcc_claim_write_back(claim);
+    pcc_claim_report(claim);
+    if (error) {
+        pcc_report(claim->path.bytes, "cannot write the profile", error, NOT_RECORDED);
+        return false;
     }
-    pcc_leave(saved);
+    pcc_counts_assign(flushed, profile->view);
+    has_file = run_is_recorded = true;
+    return true;
 }
-PCC_LIFETIME(start_profile, finish_profile);
+
+void pcc_profile_set_flushed(const char *segment)
+{
+    pcc_counts_assign(flushed, segment);
+}
+
+void pcc_profile_forget(void)
+{
+    pcc_profile_set_flushed(pcc_profile.view);
+    run_is_recorded = false;
+    begin_run(pcc_profile.view, 0);
+}
+
+void pcc_profile_close(void)
+{
+    char *view = pcc_profile.view;
+    point_code_at(NULL);
+    pcc_values_start(NULL);
+    pcc_values_free();
+    if (pcc_profile.in_memory)
+        pcc_free(view, pcc_image.size);
+    else if (view)
+        pcc_unmap(view, pcc_image.size);
+    pcc_free(flushed, pcc_image.size);
+    pcc_release(pcc_profile.hold);
+}

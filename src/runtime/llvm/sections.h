@@ -41,7 +41,10 @@ struct range {
 
 struct pcc_sections {
     struct range records, counters, bitmap, names, vtables, vtable_names;
-    uint64_t version;    /* the version word of PGO objects; 0 if there is none */
+    uint64_t version; /* the version word of PGO objects; 0 if there is none */
+    bool per_thread;  /* some code takes its bias from thread-local storage */
+    bool may_race;    /* some code counts, without atomics, where other threads do */
+    bool manual;      /* the program defines __llvm_profile_runtime, to write its profile itself */
     const char *pattern; /* the file name given at build time, or NULL */
 };
 
@@ -52,6 +55,18 @@ void pcc_sections_find(void);
 
 /* Makes relocated code count at these distances from the sections. */
 void pcc_sections_set_bias(intptr_t counters, intptr_t bitmap);
+
+/* Each thread's own biases. With 0, as at a thread's start, it counts in the sections themselves.
+ */
+struct thread_bias {
+    int64_t counters, bitmap;
+};
+
+/* The calling thread's; NULL unless the module is per_thread. */
+struct thread_bias *pcc_sections_thread_bias(void);
+
+/* If not 0, where that is from the thread pointer. Only tls_elf.c sets it. */
+extern intptr_t pcc_thread_bias_offset;
 
 /* Whether any object in the module was compiled with counter relocation, as far as can be told. */
 bool pcc_sections_are_relocatable(void);

@@ -71,3 +71,8 @@ bool pcc_sections_are_relocatable(void)
 {
     return true; /* a default cannot be told from the real thing */
 }
+
+struct thread_bias *pcc_sections_thread_bias(void)
+{
+    return NULL;
+}

@@ -1,6 +1,7 @@
 #include "runtime/llvm/sections.h"
 
 #include "format/sections.h"
+#include "format/signature.h"
 
 #define OPTIONAL __attribute__((weak, visibility("hidden")))
 #define DECLARE(name, section)                                                                     \
@@ -31,7 +32,36 @@ static int64_t unused_bias;
 OPTIONAL extern int64_t __llvm_profile_counter_bias __attribute__((alias("unused_bias")));
 OPTIONAL int64_t __llvm_profile_bitmap_bias;
 
+/* Objects refer to this on some targets. A program that defines it wants no profile at exit. */
+static int unused_hook;
+OPTIONAL extern int __llvm_profile_runtime __attribute__((alias("unused_hook")));
+
+/* Objects name the thread's biases by these symbols: see driver/plan/llvm_threads.c. A linker
+ * rewrites the ways to one symbol into each other, so those from shared code have their own. */
+__thread struct thread_bias pcc_thread_bias;
+#define BIAS_SYMBOL(name, offset)                                                                  \
+    ".globl " name "\n.hidden " name "\n.type " name ",%tls_object\n.set " name                    \
+    ",pcc_thread_bias+" #offset "\n"
+__asm__(BIAS_SYMBOL(THREAD_COUNTER_BIAS, 0) BIAS_SYMBOL(THREAD_COUNTER_BIAS SHARED_CODE, 0)
+            BIAS_SYMBOL(THREAD_BITMAP_BIAS, 8) BIAS_SYMBOL(THREAD_BITMAP_BIAS SHARED_CODE, 8));
+intptr_t pcc_thread_bias_offset;
+
+OPTIONAL extern const char per_thread_mark[] __asm__(PER_THREAD_MARK), atomic_mark[] __asm__(
+                                                                           ATOMIC_MARK);
+
 struct pcc_sections pcc_sections;
+
+/* Where gold has made a missing mark the load address, it starts as an ELF file does. */
+static bool is_marked(const char *volatile mark)
+{
+    return mark && *mark == 'p';
+}
+
+static bool has_plain_bias(void)
+{
+    int64_t *volatile bias = &__llvm_profile_counter_bias;
+    return bias != &unused_bias;
+}
 
 static struct range between(char *start, const char *stop)
 {
@@ -56,6 +86,11 @@ void pcc_sections_find(void)
     pcc_sections.vtable_names = RANGE(vns);
     pcc_sections.version = __llvm_profile_raw_version;
     pcc_sections.pattern = __llvm_profile_filename;
+    pcc_sections.per_thread = is_marked(per_thread_mark);
+    pcc_sections.may_race =
+        !is_marked(atomic_mark) && (!pcc_sections.per_thread || has_plain_bias());
+    int *volatile hook = &__llvm_profile_runtime;
+    pcc_sections.manual = hook != &unused_hook;
 }
 
 void pcc_sections_set_bias(intptr_t counters, intptr_t bitmap)
@@ -67,6 +102,19 @@ void pcc_sections_set_bias(intptr_t counters, intptr_t bitmap)
 bool pcc_sections_are_relocatable(void)
 {
     /* Context-sensitive PGO is instrumented in the linker, after our definition has won. */
-    int64_t *volatile bias = &__llvm_profile_counter_bias;
-    return bias != &unused_bias || pcc_sections.version & PROFRAW_CONTEXT;
+    return has_plain_bias() || pcc_sections.per_thread || pcc_sections.version & PROFRAW_CONTEXT;
+}
+
+struct thread_bias *pcc_sections_thread_bias(void)
+{
+    if (!pcc_sections.per_thread)
+        return NULL;
+#ifdef __x86_64__
+    if (pcc_thread_bias_offset) {
+        char *thread_pointer;
+        __asm__("mov %%fs:0, %0" : "=r"(thread_pointer));
+        return (void *)(thread_pointer + pcc_thread_bias_offset);
+    }
+#endif
+    return &pcc_thread_bias;
 }

@@ -32,6 +32,7 @@ static enum segment_kind read_note(const struct pcc_file *file, struct segment *
         return SEGMENT_DAMAGED;
     segment->size = note.segment_bytes;
     segment->writer = note.writer;
+    segment->note = segment->offset + at;
     if (header_field(&opening, FIELD_VERSION) != pcc_image.version ||
         segment->size & (pcc_page_size() - 1))
         return SEGMENT_FOREIGN;
@@ -76,10 +77,9 @@ void pcc_segment_next(const struct pcc_file *file, struct segment *segment)
 
 int pcc_segment_create(const char *path, uint64_t writer)
 {
-    char *image = pcc_allocate(pcc_image.size);
+    char *image = pcc_image_blank();
     if (!image)
         return PCC_NO_MEMORY;
-    pcc_image_write(image);
     image_note(image)->writer = writer;
     int error = pcc_create(path, image, pcc_image.size);
     if (pcc_error_kind(error) == PCC_MISSING) {

@@ -15,6 +15,7 @@ enum segment_kind {
 struct segment {
     enum segment_kind kind;
     uint64_t offset, size;
+    uint64_t note; /* its offset in the file */
     unsigned lock;
     uint64_t writer; /* as in its note; 0 if unknown */
 };

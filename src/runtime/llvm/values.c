@@ -148,6 +148,11 @@ static struct profraw_value *choose_slot(struct profraw_value *slots, uint64_t v
 
 static void admit(struct profraw_value *slots, uint64_t value, uint64_t count)
 {
+    if ((uintptr_t)slots - (uintptr_t)live_segment >=
+        pcc_image.size) { /* no other thread is here */
+        choose_slot(slots, value, count)->count += count;
+        return;
+    }
     /* The holder may be the very thread that a signal has interrupted, so do not wait for ever. */
     for (int tries = 0; __atomic_exchange_n(&admitting, 1, __ATOMIC_ACQUIRE); tries++) {
         if (tries == LOCK_TRIES) {
@@ -202,6 +207,7 @@ static inline void count_value(uint64_t value, void *record, uint32_t site, uint
             remember(record, site, value, count);
         return;
     }
+    segment = thread_segment_or(segment);
     int kind;
     size_t offset = find_site(record, site, &kind);
     struct profraw_value *slots = (void *)(segment + offset);

@@ -12,6 +12,7 @@ struct inspection {
     const char *runtime;   /* profcc, toolchain or none */
     const char *compiler;  /* with its version if that is known; NULL if not instrumented */
     const char *writes;    /* a name pattern, or the folder of its .gcda files; NULL if unknown */
+    const char *threads;   /* per-thread, atomic or shared; NULL if the file does not tell */
     const char *variable;  /* of the environment, which changes that */
     const char *reason;
 };

@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MARKER_NAME ".profcc-data"
-
 enum {
     FOLDER_VERSION = 1,
     MARKER_BYTES = 4096

@@ -179,7 +179,7 @@ static enum orphan_state recover_one(struct attempt *attempt)
     struct orphan orphan;
     enum orphan_state state;
     for (int waited = 0;
-         (state = pcc_orphan_take(&orphan, &found->fold.journal, found->path)) == ORPHAN_BUSY &&
+         (state = pcc_orphan_take(&orphan, &found->fold, found->path)) == ORPHAN_BUSY &&
          waited < BUSY_WAIT_MILLISECONDS;
          waited++)
         pcc_sleep(1);
@@ -207,9 +207,14 @@ void journals_recover(struct inventory *inventory, bool name_failures, struct re
     struct list left = {0};
     for (size_t i = 0; i < inventory->journals.count; i++) {
         const char *path = inventory->journals.items[i];
-        struct attempt attempt = {
-            .found = {
-                .fold = {.final = true, locate_for_fold, object_to, complain}, inventory, path}};
+        struct attempt attempt = {.found = {.fold = {.final = true,
+                                                     .patience = BUSY_WAIT_MILLISECONDS,
+                                                     .takes_risks = true,
+                                                     locate_for_fold,
+                                                     object_to,
+                                                     complain},
+                                            inventory,
+                                            path}};
         enum orphan_state state = recover_one(&attempt);
         if (attempt.failure && name_failures)
             inventory_skip(inventory, path, attempt.failure);

@@ -114,6 +114,8 @@ void llvm_collect(struct coverage *coverage, struct inventory *data, struct inve
         if (!profile)
             continue;
         add_export(coverage, module, binaries[i], profile);
+        if (module->flags & (NOTE_THREADS_RACED | NOTE_PROCESSES_RACED))
+            list_add(&coverage->raced, binaries[i]);
         coverage_add_runs(
             coverage, module->runs,
             !text_matches_any(path_program_name(binaries[i]), "*.so *.so.* *.dll *.dylib"));

@@ -4,6 +4,7 @@
 #include "binary/bytes.h"
 #include "format/profraw.h"
 #include "format/sections.h"
+#include "format/signature.h"
 
 #include <string.h>
 
@@ -65,7 +66,12 @@ bool llvm_inspect_binary(const struct binary *binary, struct inspection *result)
         return false;
     const char *compiler = binary_runtime(object->file, "llvm");
     const char *pattern = profile_pattern(binary);
-    bool relocated = is_relocated(binary);
+    bool per_thread = bytes_hold(object->file, PER_THREAD_TEXT);
+    bool relocated = per_thread || is_relocated(binary);
+    if (compiler && object->format == OBJECT_ELF)
+        result->threads = bytes_hold(object->file, ATOMIC_TEXT) ? "atomic" : "shared";
+    if (compiler && per_thread && !is_relocated(binary))
+        result->threads = "per-thread";
     result->variable = "LLVM_PROFILE_FILE";
     result->compiler = compiler ? compiler : "clang";
     result->runtime = compiler ? "profcc" : "toolchain";
@@ -89,8 +95,11 @@ bool llvm_inspect_binary(const struct binary *binary, struct inspection *result)
                          "add what 'profcc --print-link-flags' gives";
     } else {
         bool mach_o = object->format == OBJECT_UNKNOWN;
-        result->continuous = pattern && strstr(pattern, "%c") && (relocated || mach_o);
-        result->reason = result->continuous
+        result->continuous =
+            pattern && strstr(pattern, "%c") && !per_thread && (relocated || mach_o);
+        result->reason = per_thread ? "the toolchain's runtime cannot find its counters; link it "
+                                      "with profcc, or add what 'profcc --print-link-flags' gives"
+                         : result->continuous
                              ? "the toolchain's runtime maps its counters, as long as any "
                                "LLVM_PROFILE_FILE has %c in it"
                              : "the toolchain's runtime writes its profile at exit; " REBUILD;

@@ -69,7 +69,8 @@ static struct runs runs_of(const struct segment *segment, const struct pcc_file 
     struct runs runs = {.all = segment->runs_started};
     if (segment->runs_started <= segment->runs_finished)
         return runs;
-    runs.live = file && pcc_is_locked(file, LOCK_FIRST_SEGMENT + (unsigned)index, 1);
+    runs.live = file && pcc_is_locked(file, LOCK_FIRST_SEGMENT + (unsigned)index, 1) &&
+                (!(segment->flags & NOTE_SPARE) || pcc_process_exists(segment->writer_id));
     runs.abrupt = segment->runs_started - segment->runs_finished - runs.live;
     return runs;
 }
@@ -92,6 +93,7 @@ static void add_pieces(struct modules *modules, const char *path, struct bytes c
         *ARENA_PUSH(module->pieces, module->piece_count) =
             (struct piece){path, (size_t)(segment->content.data - content.data),
                            segment->content.size, segment->creator, alone};
+        module->flags |= segment->flags;
         add_counters(module, segment);
         runs_add(&module->runs, runs_of(segment, opened ? &file : NULL, i));
     }

@@ -20,6 +20,7 @@ struct module {
     struct piece *pieces;
     size_t piece_count;
     struct runs runs;
+    uint64_t flags; /* of all its segments' notes together */
     uint64_t *sums; /* of all pieces' counters; NULL if these only mark, or the pieces differ */
 };
 

@@ -66,10 +66,11 @@ static uint64_t read_note(struct segment *segment, struct bytes note)
 {
 #define NOTE_NUMBER(name)                                                                          \
     bytes_number(note, offsetof(struct profile_note, name), 8, segment->big_endian)
-    if (note.size < sizeof(struct profile_note) || NOTE_NUMBER(magic) != NOTE_MAGIC)
+    if (note.size < offsetof(struct profile_note, flags) || NOTE_NUMBER(magic) != NOTE_MAGIC)
         return 0;
     segment->signature = NOTE_NUMBER(signature);
     segment->creator = NOTE_NUMBER(creator);
+    segment->flags = NOTE_NUMBER(version) >= 2 ? NOTE_NUMBER(flags) : 0;
     segment->runs_started = NOTE_NUMBER(runs_started);
     segment->runs_finished = NOTE_NUMBER(runs_finished);
     segment->writer_id = (uint32_t)bytes_number(note, offsetof(struct profile_note, writer_id), 4,
@@ -132,7 +133,8 @@ const char *profile_read(struct bytes file, struct segments *segments)
     if (!profile_has_magic(file))
         return file.size ? "this is not a raw profile; name the folder that has the data, and a "
                            "program with --binary"
-                         : "the file is empty";
+                         : "the file is empty, as the toolchain's own runtime leaves it after a "
+                           "kill unless its name has %c";
     for (struct bytes rest = file; rest.size;) {
         struct segment segment = {.content = rest};
         const char *problem = read_segment(&segment);

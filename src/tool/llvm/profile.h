@@ -16,7 +16,7 @@ struct segment {
 
     /* From profcc's note. Without one, the texts are NULL, and the signature is of the layout. */
     const char *module, *compiler;
-    uint64_t signature, creator, runs_started, runs_finished;
+    uint64_t signature, creator, runs_started, runs_finished, flags;
     uint32_t writer_id;
 };
 

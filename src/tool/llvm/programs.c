@@ -20,6 +20,18 @@ static const char *find_unnumbered(const char *name, int least, int most)
     return beside.count ? beside.items[0] : NULL;
 }
 
+/* Xcode keeps its tools off PATH, and numbers them in its own way, so their version tells nothing.
+ */
+static const char *find_in_xcode(const char *name)
+{
+    struct list command = programs_find("xcrun");
+    if (!command.count)
+        return NULL;
+    command = (struct list){(const char *[]){command.items[0], "--find", name, NULL}, 3};
+    struct outcome outcome = subprocess_try(command);
+    return outcome.status ? NULL : text_field(buffer_text(&outcome.output), "", "\n");
+}
+
 const char *llvm_program(const char *name, int format, int major)
 {
     const char *variable = text_equal(name, "llvm-cov") ? "LLVM_COV" : "LLVM_PROFDATA";
@@ -34,6 +46,8 @@ const char *llvm_program(const char *name, int format, int major)
         path = program_numbered(name, version);
     if (!path)
         path = find_unnumbered(name, least, most);
+    if (!path)
+        path = find_in_xcode(name);
     if (!path)
         fail("found no %s for profiles from clang %d; install it (Debian: llvm-%d), or set %s to "
              "its path",

@@ -44,6 +44,7 @@ struct coverage {
     size_t record_count;
     size_t left_out;    /* records that the filter did not let through */
     size_t corrections; /* counts that had wrapped */
+    struct list raced;  /* the modules whose counters threads or processes shared without atomics */
     struct runs of_programs, of_any_part;
 };
 

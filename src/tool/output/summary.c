@@ -41,6 +41,7 @@ cJSON *summary_make(const struct coverage *coverage)
     json_add_count(summary, "abrupt_runs", runs.abrupt);
     json_add_count(summary, "live_runs", runs.live);
     json_add_count(summary, "corrected_counts", coverage->corrections);
+    json_add_list(summary, "raced_modules", coverage->raced);
     return summary;
 }
 

@@ -92,6 +92,13 @@ void table_print_totals(FILE *out, const cJSON *summary)
                 fraction(summary_total(summary, kind)), kind + 1 < ITEM_KINDS ? ", " : "\n");
 }
 
+static const char *first_and_others(struct list names)
+{
+    if (names.count < 2)
+        return names.count ? names.items[0] : NULL;
+    return text_format("%s and %s", names.items[0], counted(names.count - 1, "other"));
+}
+
 /* The first file for which the key is true, and how many more there are; or NULL. */
 static const char *files_that_are(const cJSON *summary, const char *key)
 {
@@ -99,9 +106,15 @@ static const char *files_that_are(const cJSON *summary, const char *key)
     for (const cJSON *file = json_first(summary, "files"); file; file = file->next)
         if (cJSON_IsTrue(cJSON_GetObjectItem(file, key)))
             list_add(&paths, terminal_cell(shown_name(file, ""), 0));
-    if (paths.count < 2)
-        return paths.count ? paths.items[0] : NULL;
-    return text_format("%s and %s", paths.items[0], counted(paths.count - 1, "other"));
+    return first_and_others(paths);
+}
+
+static const char *raced_modules(const cJSON *summary)
+{
+    struct list paths = {0};
+    for (const cJSON *module = json_first(summary, "raced_modules"); module; module = module->next)
+        list_add(&paths, terminal_cell(short_path(module->valuestring), 0));
+    return first_and_others(paths);
 }
 
 void table_print_caveats(FILE *out, const cJSON *summary)
@@ -113,7 +126,8 @@ void table_print_caveats(FILE *out, const cJSON *summary)
     const char *runs = counted(json_count_of(summary, "runs"), "run");
     const char *changed = files_that_are(summary, "changed");
     const char *missing = files_that_are(summary, "missing");
-    if (abrupt || live || corrected || skipped || changed || missing)
+    const char *raced = raced_modules(summary);
+    if (raced || abrupt || live || corrected || skipped || changed || missing)
         fputc('\n', out);
     if (changed)
         fprintf(out, "Changed since the build, so counts may be on the wrong lines: %s.\n",
@@ -131,6 +145,11 @@ void table_print_caveats(FILE *out, const cJSON *summary)
                 "%" PRIu64 " of %s %s still going. Lines just after the point reached may be shown "
                 "as run.\n",
                 live, runs, live == 1 ? "is" : "are");
+    if (raced)
+        fprintf(out,
+                "Threads or processes may have raced on the counters of %s, so counts may be "
+                "wrong. Compile all of it with -fprofile-update=atomic.\n",
+                raced);
     if (corrected)
         fprintf(out, "%s came out negative, as after a fork or a race, and %s left out.\n",
                 counted(corrected, "derived count"), corrected == 1 ? "was" : "were");

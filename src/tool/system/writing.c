@@ -60,6 +60,7 @@ const char *scratch_path(const char *name)
         if (!folder_make_one(path, true))
             fail("cannot make %s: %s; set TMPDIR to another folder", path, strerror(errno));
         scratch_folder = path_absolute(path);
+        write_file(path_join(path, MARKER_NAME), text_bytes("scratch 1\n"));
     }
     return text_format("%s/%u-%s", scratch_folder, made++, name);
 }

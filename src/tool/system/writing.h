@@ -5,6 +5,9 @@
 
 #include "base/text.h"
 
+/* The file that keeps a search for data out of a folder of ours. */
+#define MARKER_NAME ".profcc-data"
+
 /* A new path that ends in `name`, in a private folder that goes when this process exits. */
 const char *scratch_path(const char *name);
 

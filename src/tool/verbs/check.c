@@ -127,6 +127,7 @@ static void describe(cJSON *item, const struct part *part)
     cJSON_AddBoolToObject(item, "continuous", part->inspection.continuous);
     json_add_text(item, "mechanism", part->inspection.mechanism);
     json_add_text(item, "runtime", part->inspection.runtime);
+    json_add_text(item, "threads", part->inspection.threads);
     json_add_text(item, "compiler", part->inspection.compiler);
     json_add_text(item, "writes", part->inspection.writes);
     json_add_text(item, "reason", part->path ? part->inspection.reason : "it was not found");
@@ -154,6 +155,10 @@ static void print_part(const struct part *part)
         return;
     printf("  compiler:  %s\n  mechanism: %s\n  runtime:   %s\n", terminal_cell(facts->compiler, 0),
            facts->mechanism, facts->runtime);
+    printf("  threads:   %s\n",
+           facts->threads
+               ? facts->threads
+               : "shared, or atomic if it was compiled with -pthread or -fprofile-update=atomic");
     if (text_equal(facts->runtime, "none"))
         return;
     bool is_folder = facts->writes && !*path_base(facts->writes);

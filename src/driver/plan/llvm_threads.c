@@ -1,0 +1,239 @@
+#include "driver/plan/llvm_threads.h"
+
+#include "driver/command/inputs.h"
+#include "driver/plan/link.h"
+#include "format/signature.h"
+
+#include <string.h>
+
+enum {
+    FIRST_PER_THREAD_CLANG = 14,
+    FIRST_PER_THREAD_LTO_CLANG = 19,
+    FIRST_OPAQUE_POINTER_CLANG = 15,
+    FIRST_BITMAP_BIAS_CLANG = 20,
+    FIRST_LOCAL_ALIAS_CLANG =
+        21 /* whose assembler binds an alias to the file's own weak definition */
+};
+
+static bool is_before(const struct facts *facts, int major)
+{
+    return facts->compiler.major && facts->compiler.major < major;
+}
+
+static bool is_for(const struct facts *facts, const char *triples)
+{
+    return text_matches_any(facts->target.triple.normal, triples);
+}
+
+/* Code for a shared library may be in a plugin, whose storage is at no fixed place. */
+static bool has_dynamic_storage(const struct job *job)
+{
+    return job->pic && !(job->tls_model && text_ends(job->tls_model, "-exec"));
+}
+
+/* Why this command's threads cannot have a bias each, or NULL. */
+static const char *obstacle(const struct facts *facts, const struct plan *plan)
+{
+    const struct job *job = &facts->job;
+    if (facts->target.row->support[FAMILY_CLANG].threads != THREADS_SEPARATE ||
+        plan->runtime != RUNTIME_PROFCC ||
+        !is_for(facts, "x86_64-* amd64-* i?86-* aarch64-* arm64-* s390x-*") ||
+        is_for(facts, "*x32 *ilp32"))
+        return "this target's runtime has no counters for each thread";
+    if (plan->mechanism != MECHANISM_RELOCATE)
+        return "the remap mechanism has no bias to give each thread";
+    if (is_before(facts, job->lto ? FIRST_PER_THREAD_LTO_CLANG : FIRST_PER_THREAD_CLANG))
+        return text_format("clang %d cannot give each thread a bias%s", facts->compiler.major,
+                           job->lto ? " under LTO" : "");
+    if (job->lacks_tls)
+        return "the code may run without thread-local storage, or on a device";
+    if (facts->remote)
+        return "the launcher may compile on another machine, which lacks profcc's files";
+    if (has_dynamic_storage(job) && !is_for(facts, "x86_64-* amd64-* aarch64-* arm64-*"))
+        return "on this processor, shared code cannot reach thread-local storage safely at all "
+               "times";
+    if (job->context.choice == CHOICE_ON)
+        return "context-sensitive PGO may be instrumented in the linker";
+    return NULL;
+}
+
+void llvm_threads_choose(const struct facts *facts, struct plan *plan)
+{
+    const struct job *job = &facts->job;
+    bool wants_atomics = job->pthread || job->context.choice == CHOICE_ON ||
+                         facts->target.row->support[FAMILY_CLANG].threads == THREADS_ATOMIC;
+    plan->threads_reason = job->update ? "-fprofile-update asks for it" : obstacle(facts, plan);
+    if (job->update)
+        plan->threads = text_equal(job->update, "single") ? THREADS_SHARED : THREADS_ATOMIC;
+    else if (plan->threads_reason)
+        plan->threads =
+            wants_atomics && facts->compiler.wide_atomics ? THREADS_ATOMIC : THREADS_SHARED;
+    else
+        plan->threads = THREADS_SEPARATE;
+    if (!plan->threads_reason)
+        plan->threads_reason = "each thread counts in a segment of its own";
+}
+
+/* A module in LLVM's assembly language. It has no module flags, which would be merged into the
+ * user's. */
+struct bias_module {
+    struct buffer text;
+    struct list used;
+    bool typed_pointers;
+};
+
+static void add_variable(struct bias_module *module, const char *name, const char *properties,
+                         const char *type, const char *value)
+{
+    buffer_add_text(&module->text, text_format("@%s = %s %s %s\n", name, properties, type, value));
+    list_add(&module->used, module->typed_pointers
+                                ? text_format("i8* bitcast (%s* @%s to i8*)", type, name)
+                                : text_format("ptr @%s", name));
+}
+
+static void add_mark(struct bias_module *module, const char *name, const char *text)
+{
+    add_variable(module, name, "weak hidden constant", text_format("[%zu x i8]", strlen(text) + 1),
+                 text_format("c\"%s\\00\"", text));
+}
+
+static void add_assembly(struct bias_module *module, const char *line)
+{
+    buffer_add_text(&module->text, text_format("module asm \"%s\"\n", line));
+}
+
+/* The name ends in a zero byte. So the assembler takes it for another symbol, and leaves the alias
+ * to the linker, which takes it for the same. That does not survive being printed as assembly. */
+static void add_disguised_storage(struct bias_module *module, const char *own)
+{
+    const char *name = text_format("\\22%s\\00\\22", own);
+    add_assembly(
+        module,
+        text_format(".pushsection .tbss.%s,\\22awTG\\22,%%nobits,%s.storage,comdat", own, own));
+    add_assembly(module,
+                 text_format(".weak %s; .hidden %s; .type %s,%%tls_object", name, name, name));
+    add_assembly(module, text_format(".balign 8; %s: .zero 8; .popsection", name));
+}
+
+/* clang's instrumentation uses a bias that the module has already. This one is thread-local, and
+ * the assembler gives it another name, so that the object links beside ones with the plain bias.
+ * The object also brings storage for it, which stays 0, for a link that goes around profcc. */
+static void add_bias(const struct facts *facts, struct bias_module *module, const char *plain,
+                     const char *own)
+{
+    const struct job *job = &facts->job;
+    bool dynamic = has_dynamic_storage(job);
+    bool has_weak_storage = !job->lto && is_before(facts, FIRST_LOCAL_ALIAS_CLANG);
+    own = text_format("%s%s", own, dynamic ? SHARED_CODE : "");
+    add_assembly(module,
+                 text_format("%s %s, %s", has_weak_storage ? ".weakref" : ".set", plain, own));
+    if (has_weak_storage)
+        add_variable(module, own, "weak hidden thread_local global", "i64", "0");
+    else if (!job->lto && !job->writes_assembly)
+        add_disguised_storage(module, own);
+    add_assembly(module, text_format(".type %s,%%tls_object", own));
+    add_assembly(module, text_format(".hidden %s", own));
+    /* A hidden one would be found from the start of the library's storage, and not by its own name.
+     */
+    add_variable(module, plain,
+                 dynamic ? "external thread_local global"
+                         : "external hidden thread_local(initialexec) global",
+                 "i64", "");
+}
+
+static const char *write_module(const struct facts *facts, enum threading threads)
+{
+    struct bias_module module = {.typed_pointers = is_before(facts, FIRST_OPAQUE_POINTER_CLANG)};
+    if (threads == THREADS_ATOMIC) {
+        add_mark(&module, ATOMIC_MARK, ATOMIC_TEXT);
+    } else {
+        add_mark(&module, PER_THREAD_MARK, PER_THREAD_TEXT);
+        add_bias(facts, &module, PLAIN_COUNTER_BIAS, THREAD_COUNTER_BIAS);
+        if (!is_before(facts, FIRST_BITMAP_BIAS_CLANG))
+            add_bias(facts, &module, PLAIN_BITMAP_BIAS, THREAD_BITMAP_BIAS);
+    }
+    return text_format(
+        "%s@llvm.compiler.used = appending global [%zu x %s] [%s], section \"llvm.metadata\"\n",
+        buffer_text(&module.text), module.used.count, module.typed_pointers ? "i8*" : "ptr",
+        list_join(module.used, ", "));
+}
+
+void llvm_threads_compile(const struct facts *facts, struct plan *plan)
+{
+    const struct job *job = &facts->job;
+    if (plan->threads == THREADS_ATOMIC && !job->update && job->context.choice != CHOICE_ON)
+        list_add(&plan->compile_flags, "-fprofile-update=atomic");
+    bool can_mark = plan->runtime == RUNTIME_PROFCC && facts->target.row->format == FORMAT_ELF &&
+                    !facts->remote && !job->lacks_tls;
+    if (plan->threads == THREADS_SHARED || !can_mark)
+        return;
+    const char *name = plan->threads == THREADS_ATOMIC ? "atomic.bc" : "per-thread.bc";
+    list_add_words(&plan->compile_flags, "-Xclang -mlink-bitcode-file -Xclang");
+    list_add(&plan->compile_flags,
+             facts->toolchain->bitcode(facts, name, write_module(facts, plan->threads)));
+}
+
+/* As runtime/sources.txt names them. */
+static const char *kind_of_link(const struct facts *facts)
+{
+    const struct job *job = &facts->job;
+    if (job->shared_library)
+        return "shared";
+    if (job->static_program)
+        return "static";
+    if (facts->link_is_unknown || job->no_default_libraries)
+        return "unknown";
+    for (size_t i = 0; i < job->sanitizers.count; i++)
+        if (text_matches_any(job->sanitizers.items[i],
+                             "address hwaddress thread memory leak safe-stack realtime"))
+            return "sanitized";
+    return "program";
+}
+
+/* LTO cannot join the two kinds of bias under one name, so the plain one gets another. It stays 0,
+ * and that code counts in the sections, which show the process's segment. */
+static void rename_plain_biases(const struct facts *facts, struct plan *plan)
+{
+    bool has_thread_bitcode =
+        facts->input_traits & INPUT_THREAD_BITCODE ||
+        (facts->job.compiles && facts->job.lto && plan->threads == THREADS_SEPARATE);
+    if (!has_thread_bitcode || !(facts->input_traits & INPUT_PLAIN_BITCODE))
+        return;
+    struct command *command = plan->command;
+    for (size_t i = 0; i < command->count; i++) {
+        const char *word = command->words[i].text;
+        if (!word ||
+            (i && command->words[i - 1].text && text_equal(command->words[i - 1].text, "-o")))
+            continue;
+        struct list parts =
+            text_starts(word, "-Wl,") ? text_split(word, ',') : (struct list){&word, 1};
+        for (size_t part = 0; part < parts.count; part++) {
+            const char *copy = facts->toolchain->renamed_copy(facts, parts.items[part]);
+            parts.items[part] = copy ? copy : parts.items[part];
+        }
+        command_replace(command, i, list_join(parts, ","));
+    }
+    list_add(&plan->link_flags, "-Wl,-u,pcc_llvm_mixed");
+}
+
+void llvm_threads_link(const struct facts *facts, struct plan *plan)
+{
+    struct list *flags = &plan->link_flags;
+    struct runtime_recipe recipe = link_recipe(facts, "threads", "libprofcc_threads.a");
+    recipe.system = kind_of_link(facts);
+    list_add(&recipe.flags, text_format("-DPROFCC_RAW_FORMAT=%d", facts->compiler.raw_format));
+    rename_plain_biases(facts, plan);
+    if (!text_matches_any(recipe.system, "program sanitized"))
+        list_add(flags, "-Wl,--wrap=pthread_create,--wrap=thrd_create");
+    if (facts->job.static_program &&
+        facts->target.row->support[FAMILY_CLANG].threads == THREADS_SEPARATE)
+        list_add(flags, "-Wl,--wrap=__libc_start_main");
+    else if (facts->job.static_program)
+        recipe.system = "unknown";
+    if (plan->threads == THREADS_ATOMIC && facts->job.update)
+        list_add(flags, "-Wl,-u," ATOMIC_MARK);
+    if (facts->input_traits & INPUT_READS_COUNTERS)
+        list_add(flags, "-Wl,-u,pcc_llvm_reader");
+    list_add(flags, "-Wl,-u,pcc_llvm_threads");
+    link_add_word(flags, facts->toolchain->runtime(facts, &recipe));
+}

@@ -1,0 +1,43 @@
+/* Turns the forms of exec that take a list into those that take an array. */
+#ifndef RUNTIME_EXEC_H
+#define RUNTIME_EXEC_H
+
+#include <stdarg.h>
+#include <stddef.h>
+
+enum exec_form {
+    EXEC_PLAIN,
+    EXEC_SEARCHING,
+    EXEC_WITH_VARIABLES
+};
+
+typedef int exec_function(enum exec_form form, const char *path, char *const *arguments,
+                          char *const *variables);
+
+static inline int exec_by_list(exec_function *replace_process, enum exec_form form,
+                               const char *path, char *first, va_list rest)
+{
+    va_list counted;
+    va_copy(counted, rest);
+    size_t count = 1;
+    for (const char *argument = first; argument; argument = va_arg(counted, char *))
+        count++;
+    va_end(counted);
+    char **arguments = __builtin_alloca(count * sizeof *arguments);
+    for (size_t i = 0; i < count; i++)
+        arguments[i] = i ? va_arg(rest, char *) : first;
+    return replace_process(form, path, arguments,
+                           form == EXEC_WITH_VARIABLES ? va_arg(rest, char *const *) : NULL);
+}
+
+#define EXEC_LIST_FORM(name, function, form)                                                       \
+    int name(const char *path, char *first, ...)                                                   \
+    {                                                                                              \
+        va_list rest;                                                                              \
+        va_start(rest, first);                                                                     \
+        int result = exec_by_list(function, form, path, first, rest);                              \
+        va_end(rest);                                                                              \
+        return result;                                                                             \
+    }
+
+#endif

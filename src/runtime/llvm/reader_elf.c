@@ -1,0 +1,12 @@
+/* Linked in when the program names the counters' section, where it must see every thread's counts.
+ */
+#include "runtime/llvm/profile.h"
+#include "runtime/module.h"
+
+PCC_PULLED_BY(pcc_llvm_reader, "");
+
+static void mark_reader(void)
+{
+    pcc_profile.threads_share = true;
+}
+PCC_AT_START(1, mark_reader);

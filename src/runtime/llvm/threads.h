@@ -1,0 +1,23 @@
+/* Gives each thread a segment of its own, where the module's code has a bias for each thread. */
+#ifndef RUNTIME_LLVM_THREADS_H
+#define RUNTIME_LLVM_THREADS_H
+
+#include "runtime/llvm/sections.h"
+
+/* Call in a thread before it counts. It takes the mutex, and does nothing the second time.
+ * `bias` is the thread's, or NULL if the module has none. */
+void pcc_threads_enter(struct thread_bias *bias);
+
+/* Makes the calling thread the one that counts in the process's segment. */
+void pcc_threads_lead(void);
+
+/* In a child, before it changes the process's segment: makes the threads' segments aliases of that.
+ * With `letting_go` their locks are given up too. */
+void pcc_threads_inherit(bool letting_go);
+
+/* After the process has changed its file: puts segments of the new one in place of the threads'. */
+void pcc_threads_follow(void);
+
+void pcc_threads_free(void);
+
+#endif

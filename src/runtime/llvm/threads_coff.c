@@ -1,0 +1,24 @@
+/* On Windows, all threads count in the process's segment. */
+#include "runtime/llvm/threads.h"
+
+void pcc_threads_enter(struct thread_bias *bias)
+{
+    (void)bias;
+}
+
+void pcc_threads_lead(void)
+{
+}
+
+void pcc_threads_inherit(bool letting_go)
+{
+    (void)letting_go;
+}
+
+void pcc_threads_follow(void)
+{
+}
+
+void pcc_threads_free(void)
+{
+}

@@ -1,0 +1,167 @@
+/* Nothing runs when a thread ends: it may count in the last of its destructors. A new thread finds
+ * out for itself which segments are free. */
+#include "runtime/llvm/threads.h"
+
+#include "os/report.h"
+#include "runtime/llvm/layout.h"
+#include "runtime/llvm/profile.h"
+#include "runtime/llvm/spares.h"
+#include "runtime/module.h"
+#include "runtime/mutex.h"
+#include "runtime/process.h"
+
+enum {
+    THREAD_BUDGET_BYTES = 1 << 30,
+    ALWAYS_AFFORDABLE = 4
+};
+
+static size_t next_to_ask;
+
+static void point_at(struct thread_bias *bias, const char *segment)
+{
+    bias->bitmap = bitmap_bias_for(segment);
+    bias->counters = counter_bias_for(segment);
+}
+
+void pcc_threads_lead(void)
+{
+    struct thread_bias *bias = pcc_sections_thread_bias();
+    if (bias)
+        point_at(bias, pcc_profile.view);
+}
+
+/* The C library hands a thread's storage on only after its end, which saves asking the kernel. */
+static struct thread_segment *find_ended(const struct thread_bias *bias)
+{
+    struct pcc_profile *profile = &pcc_profile;
+    for (size_t i = 0; i < profile->thread_count; i++)
+        if (profile->threads[i].owner == bias && !profile->threads[i].is_alias)
+            return &profile->threads[i];
+    for (size_t asked = 0; asked < profile->thread_count; asked++) {
+        struct thread_segment *slot = &profile->threads[next_to_ask++ % profile->thread_count];
+        if (!slot->is_alias && !pcc_thread_exists(profile->process, slot->thread))
+            return slot;
+    }
+    return NULL;
+}
+
+static bool has_room(void)
+{
+    size_t used = 0;
+    for (size_t i = 0; i < pcc_profile.thread_count; i++)
+        used += !pcc_profile.threads[i].is_alias;
+    return pcc_profile.thread_count < THREAD_SLOTS && used < MAX_THREAD_SEGMENTS &&
+           (used < ALWAYS_AFFORDABLE || used < THREAD_BUDGET_BYTES / pcc_image.size);
+}
+
+/* Puts a new segment in a slot: over its view, if it has one. */
+static bool fill(struct thread_segment *slot)
+{
+    struct pcc_profile *profile = &pcc_profile;
+    struct claim *claim =
+        pcc_module_is_confined(profile->path.bytes) ? NULL : pcc_profile_claim_more();
+    char *segment = claim ? claim->view : pcc_spares_take();
+    if (!segment)
+        return false;
+    image_note(segment)->writer_id = profile->process;
+    if (profile->observer)
+        profile->observer->on_segment(1 + (size_t)(slot - profile->threads), segment);
+    int error = 0;
+    if (!claim && !slot->view) {
+        slot->view = pcc_map_again(segment, pcc_image.size);
+    } else if (!claim) {
+        error = pcc_mirror(segment, pcc_image.size, slot->view);
+    } else if (slot->view) {
+        error = pcc_map(&claim->file, claim->offset, pcc_image.size, &slot->view);
+        pcc_unmap(segment, pcc_image.size);
+    } else {
+        slot->view = segment;
+    }
+    pcc_release(slot->hold);
+    slot->hold = claim ? pcc_hold(&claim->file) : 0;
+    return slot->view && !error;
+}
+
+static void report_sharing(const char *problem)
+{
+    static bool reported;
+    if (!reported)
+        pcc_report(
+            pcc_profile.path.bytes, problem, 0,
+            "further threads share counters, and may lose counts without -fprofile-update=atomic");
+    reported = true;
+}
+
+static bool give_segment(struct thread_bias *bias)
+{
+    struct pcc_profile *profile = &pcc_profile;
+    if (profile->threads_share || profile->in_memory)
+        return false;
+    struct thread_segment *slot = find_ended(bias);
+    if (!slot && !has_room()) {
+        report_sharing("too many threads are counting at once");
+        return false;
+    }
+    if (!slot) {
+        slot = &profile->threads[profile->thread_count];
+        if (!fill(slot)) {
+            report_sharing("cannot add a segment for a thread");
+            return false;
+        }
+        profile->thread_count++;
+    }
+    slot->owner = bias;
+    slot->thread = pcc_thread_id();
+    point_at(bias, slot->view);
+    return true;
+}
+
+void pcc_threads_enter(struct thread_bias *bias)
+{
+    if (!pcc_profile.view || (bias && bias->counters))
+        return;
+    bool alone = false;
+    if (bias) {
+        struct pcc_turn turn;
+        point_at(bias, pcc_profile.view); /* for any instrumented code that the runtime calls */
+        bool filtered = pcc_process_is_filtered();
+        alone = pcc_take_turn(&turn, &pcc_profile.mutex, filtered) && !filtered &&
+                pcc_profile_is_own() && give_segment(bias);
+        pcc_end_turn(&turn);
+    }
+    if (pcc_sections.may_race || pcc_profile.has_shared_code || (bias && !alone))
+        pcc_profile_mark(NOTE_THREADS_RACED);
+}
+
+void pcc_threads_inherit(bool letting_go)
+{
+    for (size_t i = 0; i < pcc_profile.thread_count; i++) {
+        pcc_profile.threads[i].is_alias = true;
+        if (letting_go) {
+            pcc_release(pcc_profile.threads[i].hold);
+            pcc_profile.threads[i].hold = 0;
+        }
+    }
+}
+
+void pcc_threads_follow(void)
+{
+    for (size_t i = 0; i < pcc_profile.thread_count; i++) {
+        struct thread_segment *slot = &pcc_profile.threads[i];
+        if (slot->is_alias || fill(slot))
+            continue;
+        slot->is_alias = true;
+        pcc_mirror(pcc_profile.view, pcc_image.size, slot->view);
+        pcc_profile_mark(NOTE_THREADS_RACED);
+        report_sharing("cannot add a segment for a thread");
+    }
+}
+
+void pcc_threads_free(void)
+{
+    while (pcc_profile.thread_count) {
+        const struct thread_segment *slot = &pcc_profile.threads[--pcc_profile.thread_count];
+        pcc_unmap(slot->view, pcc_image.size);
+        pcc_release(slot->hold);
+    }
+}

@@ -1,0 +1,43 @@
+/* What the copies of the runtime in one process share. */
+#ifndef RUNTIME_PROCESS_H
+#define RUNTIME_PROCESS_H
+
+#include "os/os.h"
+
+/* One module's part. Modules of different releases meet in one process, so neither this structure
+ * nor the shared one in process_elf.c changes without a new type of ELF note. */
+struct pcc_member {
+    struct pcc_member *next;
+    void (*on_thread)(void);   /* in a new thread, before the program's code; may be NULL */
+    void (*before_exec)(void); /* may be NULL */
+};
+
+void pcc_process_join(struct pcc_member *member);
+
+/* Returns once no other thread is in one of the member's calls. */
+void pcc_process_leave(struct pcc_member *member);
+unsigned pcc_process_module_count(void);
+
+/* These make the call of that name in every member. */
+void pcc_process_start_thread(void);
+void pcc_process_prepare_exec(void);
+
+/* For every module's handlers of fork. */
+void pcc_process_before_fork(void);
+void pcc_process_after_fork(void);
+
+/* What is known of a seccomp filter of the program's own, which may end it at any system call. */
+enum pcc_filter {
+    PCC_FILTER_NONE,
+    PCC_FILTER_POSSIBLE,
+    PCC_FILTER_PRESENT
+};
+void pcc_process_raise_filter(enum pcc_filter filter);
+
+/* If so, the runtime must make no system call. */
+bool pcc_process_is_filtered(void);
+
+/* The mutex that keeps modules from joining and leaving. Take it before a module's own. */
+uint32_t *pcc_process_mutex(void);
+
+#endif

@@ -1,0 +1,30 @@
+/* Windows has neither fork, exec nor seccomp, so its modules have nothing to share. */
+#include "runtime/process.h"
+
+void pcc_process_join(struct pcc_member *member)
+{
+    (void)member;
+}
+
+void pcc_process_leave(struct pcc_member *member)
+{
+    (void)member;
+}
+
+unsigned pcc_process_module_count(void)
+{
+    return 1;
+}
+
+void pcc_process_before_fork(void)
+{
+}
+
+void pcc_process_after_fork(void)
+{
+}
+
+bool pcc_process_is_filtered(void)
+{
+    return false;
+}

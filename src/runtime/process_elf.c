@@ -1,0 +1,146 @@
+#include "runtime/process.h"
+
+#include "os/linux.h"
+#include "os/report.h"
+#include "runtime/module.h"
+#include "runtime/mutex.h"
+
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
+struct process {
+    uint32_t mutex, filter, module_count;
+    struct pcc_member *members;
+    struct pcc_reported *reported; /* made at the first fork */
+    bool allocated;
+};
+
+/* The modules export nothing, so an ELF note leads to each one's copy of this pointer. */
+__attribute__((used)) struct process *pcc_process;
+#define PROCESS_NOTE_TYPE 2
+__asm__(PCC_ELF_NOTE(PROCESS_NOTE_TYPE, "pcc_process"));
+
+static struct process own_process;
+
+static bool has_joined(void *pointer)
+{
+    return *(struct process **)pointer != NULL;
+}
+
+/* The first module may be unloaded before the others, unless it is the program. */
+static struct process *find_or_make_process(void)
+{
+    struct process **found = pcc_module_find_noted(PROCESS_NOTE_TYPE, has_joined);
+    if (found)
+        return *found;
+    struct process *process = pcc_module_is_program() ? NULL : pcc_allocate(sizeof *process);
+    if (process)
+        process->allocated = true;
+    else
+        process = &own_process;
+    const char *sandbox = pcc_variable("PROFCC_SANDBOX");
+    if (sandbox && *sandbox == '1')
+        process->filter = PCC_FILTER_PRESENT;
+    return process;
+}
+
+void pcc_process_join(struct pcc_member *member)
+{
+    struct pcc_turn turn;
+    pcc_process = find_or_make_process();
+    if (pcc_module_imports("seccomp_load\0"))
+        pcc_process_raise_filter(PCC_FILTER_POSSIBLE);
+    pcc_take_turn(&turn, &pcc_process->mutex, !pcc_process->members);
+    member->next = pcc_process->members;
+    pcc_process->members = member;
+    pcc_process->module_count++;
+    pcc_end_turn(&turn);
+}
+
+void pcc_process_leave(struct pcc_member *member)
+{
+    struct pcc_turn turn;
+    struct process *process = pcc_process;
+    if (!process)
+        return;
+    pcc_take_turn(&turn, &process->mutex, false);
+    struct pcc_member **link = &process->members;
+    while (*link != member)
+        link = &(*link)->next;
+    *link = member->next;
+    pcc_process = NULL;
+    pcc_reported = NULL;
+    bool last = --process->module_count == 0;
+    pcc_end_turn(&turn);
+    if (last)
+        pcc_free(process->reported, sizeof *process->reported);
+    if (last && process->allocated)
+        pcc_free(process, sizeof *process);
+}
+
+unsigned pcc_process_module_count(void)
+{
+    return pcc_process ? pcc_process->module_count : 0;
+}
+
+uint32_t *pcc_process_mutex(void)
+{
+    return &(pcc_process ? pcc_process : &own_process)->mutex;
+}
+
+static void call_members(bool for_exec)
+{
+    struct pcc_turn turn;
+    pcc_take_turn(&turn, pcc_process_mutex(), pcc_process_is_filtered());
+    for (const struct pcc_member *member = pcc_process ? pcc_process->members : NULL; member;
+         member = member->next) {
+        void (*call)(void) = for_exec ? member->before_exec : member->on_thread;
+        if (call)
+            call();
+    }
+    pcc_end_turn(&turn);
+}
+
+void pcc_process_start_thread(void)
+{
+    call_members(false);
+}
+
+void pcc_process_prepare_exec(void)
+{
+    call_members(true);
+}
+
+void pcc_process_before_fork(void)
+{
+    if (!pcc_process || pcc_process->reported || pcc_process_is_filtered())
+        return;
+    void *shared = mmap(NULL, sizeof *pcc_process->reported, PROT_READ | PROT_WRITE,
+                        MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared != MAP_FAILED)
+        pcc_process->reported = shared;
+}
+
+void pcc_process_after_fork(void)
+{
+    if (pcc_process)
+        pcc_reported = pcc_process->reported;
+}
+
+void pcc_process_raise_filter(enum pcc_filter filter)
+{
+    if (pcc_process && pcc_process->filter < filter)
+        pcc_process->filter = filter;
+}
+
+/* Asking is a system call too, so it is done only where the program has shown signs of a filter. */
+bool pcc_process_is_filtered(void)
+{
+    if (pcc_process && pcc_process->filter == PCC_FILTER_POSSIBLE) {
+        int saved = pcc_enter();
+        if (syscall(SYS_prctl, PR_GET_SECCOMP, 0, 0, 0, 0) != 0)
+            pcc_process->filter = PCC_FILTER_PRESENT;
+        pcc_leave(saved);
+    }
+    return pcc_process && pcc_process->filter == PCC_FILTER_PRESENT;
+}
