@@ -96,6 +96,7 @@ static void print_json(const struct answer *answer)
     json_add_text(document, "tested", tested_names[tested_of(answer)]);
     json_add_text(document, "reason", plan->reason);
     json_add_list(document, "compile_flags", plan->compile_flags);
+    json_add_list(document, "thread_flags", plan->thread_flags);
     json_add_list(document, "link_flags", answer->link.link_flags);
     json_add_text(document, "row", facts->target.row->name);
     json_add_text(document, "row_source",
@@ -133,6 +134,8 @@ static void print_text(const struct answer *answer)
         if (plan->runtime == RUNTIME_TOOLCHAIN)
             puts("  beware     an LLVM_PROFILE_FILE without %c leaves an empty file after a kill");
         printf("  compile    %s\n", list_join(plan->compile_flags, " "));
+        if (plan->thread_flags.count)
+            printf("             %s\n", list_join(plan->thread_flags, " "));
         printf("  link       %s\n", list_join(answer->link.link_flags, " "));
         printf("  tested     %s: %s\n", tested_names[tested_of(answer)],
                tested_meanings[tested_of(answer)]);

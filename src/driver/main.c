@@ -27,6 +27,7 @@ static const char help[] =
     "  PROFCC_TARGETS          a YAML file of rows that come before the built-in ones\n"
     "  PROFCC_CACHE_DIR        where compiled runtimes are kept\n"
     "  PROFCC_LOG              at run time: a file for the runtime's messages; empty for none\n"
+    "  PROFCC_SANDBOX          at run time: 1 if a seccomp filter forbids the runtime's calls\n"
     "\n"
     "Example:\n"
     "  profcc -fprofile-continuous server.c -o server\n"

@@ -5,9 +5,27 @@ enum {
     LONGEST_WAIT_MILLISECONDS = 30000
 };
 
+/* ThreadSanitizer sees our calls of the C library but not this mutex. To tell it of the mutex would
+ * hide races of the program's, so it is told to look away. */
+#ifdef __ELF__
+void __tsan_ignore_thread_begin(void) __attribute__((weak, visibility("default")));
+void __tsan_ignore_thread_end(void) __attribute__((weak, visibility("default")));
+#endif
+
+static void hide_from_sanitizer(bool hidden)
+{
+#ifdef __ELF__
+    if (__tsan_ignore_thread_begin && __tsan_ignore_thread_end)
+        (hidden ? __tsan_ignore_thread_begin : __tsan_ignore_thread_end)();
+#else
+    (void)hidden;
+#endif
+}
+
 bool pcc_take_turn(struct pcc_turn *turn, uint32_t *mutex, bool filtered)
 {
     turn->saved = pcc_enter();
+    hide_from_sanitizer(true);
     turn->mutex = NULL;
     turn->blocked = !filtered;
     if (turn->blocked)
@@ -36,5 +54,6 @@ void pcc_end_turn(const struct pcc_turn *turn)
         __atomic_store_n(turn->mutex, 0, __ATOMIC_RELEASE);
     if (turn->blocked)
         pcc_restore_signals(&turn->signals);
+    hide_from_sanitizer(false);
     pcc_leave(turn->saved);
 }

@@ -74,4 +74,22 @@ def forking() -> None:
     target("microseconds added to a small program's fork", extra[1], 150)
 
 
-BENCHMARKS = [running, starting, forking]
+def forking_with_libraries() -> None:
+    """A fork in a program that has 200 instrumented libraries."""
+    forks = 200
+    Path("part.c").write_text("int part(int x) { return x ? 1 : 2; }\n")
+    for build in "exit-time", "relocate":
+        run(*BUILDS[build], "-fPIC", "-c", "part.c")
+        libraries = [f"./lib{build}{index}.so" for index in range(200)]
+        for library in libraries:
+            run(*BUILDS[build], "-shared", "part.o", f"-Wl,-soname,{library}", "-o", library)
+        run(*BUILDS[build], str(HERE / "forks.c"), "-Wl,--no-as-needed", *libraries, "-o", f"many-{build}")
+    times = paired({f"{build} {count}": [f"./many-{build}", str(count)]
+                    for build in ("exit-time", "relocate") for count in (0, forks)}, 5)
+    each = {build: (times[f"{build} {forks}"] - times[f"{build} 0"]) / forks for build in ("exit-time", "relocate")}
+    heading("fork, exit and wait", *each)
+    row("milliseconds", *(time * 1e3 for time in each.values()))
+    target("profcc / exit-time", each["relocate"] / each["exit-time"], 4)
+
+
+BENCHMARKS = [running, starting, forking, forking_with_libraries]

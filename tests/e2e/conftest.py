@@ -37,6 +37,14 @@ def kill_at(tmp_path_factory):
     return program
 
 
+@pytest.fixture(scope="session")
+def fault(tmp_path_factory):
+    """Gives the variables under which the system fails in a way that faults.c knows."""
+    library = tmp_path_factory.mktemp("tools") / "faults.so"
+    subprocess.run([need("cc"), "-D_GNU_SOURCE", "-shared", "-fPIC", PROGRAMS / "faults.c", "-o", library], check=True)
+    return lambda name: {"LD_PRELOAD": library, "FAULT": name}
+
+
 @pytest.fixture
 def root():
     """For tests that change user or mount a file system, which they do in a private namespace."""

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import BOTH, CLANGS, CONTINUOUS, GCC, PROGRAMS
+from harness import BOTH, CLANGS, CONTINUOUS, GCC, KILLED, PROGRAMS
 
 VERBS = "report merge recover status check snapshot watch clean".split()
 
@@ -43,10 +43,12 @@ def test_programs_built_without_profcc(here, compiler, flags, expected):
     assert facts(answer)[:3] == expected[:3] and (expected[0] or "build it with 'profcc" in answer["reason"])
 
 
-def test_objects_for_the_other_mechanism_are_noticed(here):
+def test_objects_for_the_other_mechanism_survive(here):
     here.cc(CONTINUOUS + "=remap -D_GNU_SOURCE -c", PROGRAMS / "steps.c")
     here.cc(CONTINUOUS + "=relocate steps.o")
-    assert not here.data_json("check", "a.out", status=2)["continuous"]
+    assert here.data_json("check", "a.out")["mechanism"] == "remap"
+    here.run("./a.out count 3 kill", status=KILLED)
+    assert here.count() == 3
 
 
 @pytest.mark.parametrize("compiler", BOTH)

@@ -38,7 +38,8 @@ def test_without_own_pages_such_an_object_keeps_its_counts_on_a_clean_exit(here)
 
 def test_a_module_that_cannot_be_continuous_says_so(here):
     here.run([need(here.compiler)], "-fprofile-instr-generate -D_GNU_SOURCE -c", PROGRAMS / "steps.c")
-    here.cc(CONTINUOUS + "=relocate", "steps.o -o steps")
+    flags = here.json([here.compiler], "--print-link-flags --json")["flags"]
+    here.run([here.compiler], "steps.o -o steps", [flag for flag in flags if "pcc_llvm_pages" not in flag])
     assert "only on a clean exit" in here.run("./steps count 3", quiet=False).stderr
     assert here.count() == 3
 

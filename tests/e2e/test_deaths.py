@@ -41,8 +41,8 @@ def test_a_kill_from_outside_and_a_read_while_alive(here, clang):
 @pytest.mark.parametrize("clang", CLANGS)
 def test_the_relocate_mechanism_by_itself(here, clang):
     here.use(clang).steps(CONTINUOUS + "=relocate")
-    assert here.run("./steps count 5 maps kill", status=KILLED).stdout.count(".profraw") == 1
-    assert here.count() == 5
+    here.run("./steps count 5 kill", status=KILLED)
+    assert here.count() == 5 and here.data_json("check", "steps")["mechanism"] == "relocate"
 
 
 @pytest.mark.parametrize("clang", CLANGS)

@@ -211,3 +211,14 @@ def test_lto_with_lld(here):
 
 def test_what_clang_would_miscompile_is_refused(here):
     assert "clang 14 miscompiles" in here.refused([need("clang-14")], TARGET, CONTINUOUS, "-fprofile-generate -c a.c")
+
+
+@pytest.mark.parametrize("gcc", [False, True])
+def test_a_scanner_that_holds_new_files_costs_no_run(here, gcc):
+    here.cc(TARGET, "-c", PROGRAMS / "windows_scanner.c")
+    if gcc:
+        here.use("x86_64-w64-mingw32-gcc")
+    here.cc("" if gcc else link("lld"), CONTINUOUS, STEPS, "windows_scanner.o")
+    for _ in range(2):
+        here.run("wine a.exe count 3", env=named("%p.profraw"))
+    assert here.count() == 6

@@ -66,7 +66,7 @@ def test_past_the_cap_processes_share_and_say_so(here):
     assert all(process.stdout.readline() == "ready\n" for _ in range(259))
     assert release([process]) == [0]
     assert here.count() == 259 and len(here.files()) == 256
-    assert (here / "log").read_text().count("more than 256 processes") == 4
+    assert (here / "log").read_text().count("more than 256 processes") == 1
 
 
 def test_starting_processes_never_fault_a_running_one(here):

@@ -225,8 +225,7 @@ def test_cxx_inline_functions_are_one_and_system_headers_are_left_out(here, comp
     here.cxx(CONTINUOUS, "-include uses.h", PROGRAMS / "shapes_main.cpp", PROGRAMS / "shapes_other.cpp")
     here.run("./a.out", status=KILLED)
     assert here.reported()["_Z13shared_inlinei"] == 7
-    initialisers = {"uses.h"} if compiler == GCC else set()  # clang has no counter for those of globals
-    assert set(names(here.data_json("report"))) == {"shapes.h", "shapes_main.cpp", "shapes_other.cpp"} | initialisers
+    assert set(names(here.data_json("report"))) == {"shapes.h", "shapes_main.cpp", "shapes_other.cpp"}
 
 
 def test_a_stock_profile_is_read_with_binary(here):

@@ -1,5 +1,7 @@
 """The target table, --explain and --list-targets."""
 
+import re
+
 import pytest
 
 from harness import CONTINUOUS, PROFCC, ROOT, need
@@ -57,7 +59,9 @@ def test_the_text_shows_both_compilers_the_flags_and_the_row(here):
 
 def test_explain_and_dry_run_agree(here):
     answer = here.json([need(here.compiler)], "--explain --json")
-    assert here.dry_run(CONTINUOUS, "-c main.c") == ["-c", "main.c", *answer["compile_flags"]]
+    command = [re.sub(r".*/v1/\w+/", "<cache>/", word) for word in here.dry_run(CONTINUOUS, "-c main.c")]
+    assert command == ["-c", "main.c", *answer["compile_flags"], *answer["thread_flags"]]
+    assert "<cache>" not in str(answer["compile_flags"])
     assert answer["triple"] == here.run([here.compiler], "-print-target-triple").stdout.strip()
 
 

@@ -10,7 +10,8 @@
     "-mllvm -force-vector-width=1 -mllvm -force-vector-interleave=1 "                              \
     "-mllvm -disable-loop-idiom-all -Wno-pass-failed"
 #define PGO_LOOPS LOOPS " -mllvm -do-counter-promotion=false"
-#define THREADS "-Xclang -mlink-bitcode-file -Xclang per-thread.bc "
+#define THREADS(name)                                                                              \
+    " -Xclang -mlink-bitcode-file -Xclang per-thread.bc -Xclang -fprofile-instrument-path=" name
 #define RUNTIME                                                                                    \
     "-Wl,-u,pcc_llvm_threads -Wl,RUNTIME "                                                         \
     "-Wl,--wrap=prctl,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap=execl,--wrap=execlp,--wrap=" \
@@ -69,20 +70,21 @@ static const struct {
     const char *line, *planned;
 } plans[] = {
     {"x86_64-linux", 22, "-c a.c -fprofile-instr-generate=p",
-     "-c a.c -fprofile-instr-generate=p%c " RELOCATE THREADS LOOPS},
+     "-c a.c -fprofile-instr-generate=p%c " RELOCATE LOOPS THREADS("p")},
     {"x86_64-linux", 22, "-c a.c -fprofile-instr-generate=%cp " RELOCATE LOOPS,
-     "-c a.c -fprofile-instr-generate=%cp " RELOCATE LOOPS " " THREADS "-Wno-pass-failed"},
+     "-c a.c -fprofile-instr-generate=%cp " RELOCATE LOOPS " -Wno-pass-failed" THREADS("p")},
     {"x86_64-linux", 22, "-c a.c -fprofile-instr-generate=%c -mllvm -disable-licm-promotion=0",
      "-c a.c -fprofile-instr-generate=%c -mllvm -disable-licm-promotion=0 -mllvm "
-     "-runtime-counter-relocation -Xclang -mlink-bitcode-file -Xclang per-thread.bc"},
+     "-runtime-counter-relocation" THREADS("default_%m.profraw")},
     {"x86_64-linux", 14, "-c a.c -fprofile-instr-generate= " RELOCATE RELOCATE "-O2",
-     "-c a.c -fprofile-instr-generate=default_%m.profraw%c " RELOCATE "-O2 " THREADS LOOPS},
+     "-c a.c -fprofile-instr-generate=default_%m.profraw%c " RELOCATE
+     "-O2 " LOOPS THREADS("default_%m.profraw")},
     {"x86_64-linux", 22,
      "-c a.c -fprofile-instr-generate=%c -Xclang -mllvm -Xclang -runtime-counter-relocation",
      "-c a.c -fprofile-instr-generate=%c -Xclang -mllvm -Xclang "
-     "-runtime-counter-relocation " THREADS LOOPS},
+     "-runtime-counter-relocation " LOOPS THREADS("default_%m.profraw")},
     {"x86_64-linux", 22, "-c a.c -fprofile-generate=d",
-     "-c a.c -fprofile-generate=d%c " RELOCATE THREADS PGO_LOOPS},
+     "-c a.c -fprofile-generate=d%c " RELOCATE PGO_LOOPS THREADS("d/default_%m.profraw")},
     {"x86_64-linux", 14, "-c a.c " RELOCATE "-fprofile-generate",
      "-c a.c -fprofile-generate=.%c " PGO_LOOPS},
     {"x86_64-linux", 22, "a.o -fprofile-generate",

@@ -80,18 +80,35 @@ static void add_frontend_flag(struct plan *plan, const char *flag)
     list_add(&plan->compile_flags, flag);
 }
 
-/* Says the user's instrumentation flags in the words that clang passes to its cc1. */
-static void instrument_through_frontend(const struct facts *facts, struct plan *plan)
+static const char *profile_name(const struct job *job)
 {
-    const struct job *job = &facts->job;
     bool context = job->context.choice == CHOICE_ON;
     const char *name = job_has_pgo(job)         ? (context ? job->context : job->generate).value
                        : job_has_llvm_flag(job) ? job->coverage.value
                                                 : NULL;
     if (!name || !*name)
-        name = DEFAULT_PROFILE_NAME;
-    else if (job_has_pgo(job))
-        name = text_format("%s/%s", name, DEFAULT_PROFILE_NAME);
+        return DEFAULT_PROFILE_NAME;
+    return job_has_pgo(job) ? text_format("%s/%s", name, DEFAULT_PROFILE_NAME) : name;
+}
+
+/* profcc's runtime needs no %c. If the link brings the toolchain's, which cannot set a thread's
+ * bias, it would write nothing with %c. Without, it writes at exit. */
+static void take_back_percent_c(const struct job *job, struct plan *plan)
+{
+    const char *name = profile_name(job);
+    for (const char *at; (at = strstr(name, "%c"));)
+        name = text_format("%.*s%s", (int)(at - name), name, at + 2);
+    list_add(&plan->thread_flags, "-Xclang");
+    list_add(&plan->thread_flags,
+             text_format("-fprofile-instrument-path=%s", *name ? name : DEFAULT_PROFILE_NAME));
+}
+
+/* Says the user's instrumentation flags in the words that clang passes to its cc1. */
+static void instrument_through_frontend(const struct facts *facts, struct plan *plan)
+{
+    const struct job *job = &facts->job;
+    bool context = job->context.choice == CHOICE_ON;
+    const char *name = profile_name(job);
     const char *kind = job_has_pgo(job) ? (context ? "csllvm" : "llvm") : "clang";
     add_frontend_flag(plan, text_format("-fprofile-instrument=%s", kind));
     add_frontend_flag(
@@ -121,6 +138,8 @@ static void plan_compile(const struct facts *facts, struct plan *plan)
         link_llvm_embed_runtime(facts, plan);
     llvm_option_set(facts, plan, RELOCATION, plan->relocation ? "" : NULL);
     llvm_threads_compile(facts, plan);
+    if (plan->threads == THREADS_SEPARATE && !job->cold)
+        take_back_percent_c(job, plan);
     struct list loops = llvm_loop_options(facts);
     for (size_t i = 0; i < loops.count; i++) {
         int length = (int)strcspn(loops.items[i], "=");

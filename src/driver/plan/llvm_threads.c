@@ -168,8 +168,8 @@ void llvm_threads_compile(const struct facts *facts, struct plan *plan)
     if (plan->threads == THREADS_SHARED || !can_mark)
         return;
     const char *name = plan->threads == THREADS_ATOMIC ? "atomic.bc" : "per-thread.bc";
-    list_add_words(&plan->compile_flags, "-Xclang -mlink-bitcode-file -Xclang");
-    list_add(&plan->compile_flags,
+    list_add_words(&plan->thread_flags, "-Xclang -mlink-bitcode-file -Xclang");
+    list_add(&plan->thread_flags,
              facts->toolchain->bitcode(facts, name, write_module(facts, plan->threads)));
 }
 
@@ -234,6 +234,9 @@ void llvm_threads_link(const struct facts *facts, struct plan *plan)
         list_add(flags, "-Wl,-u," ATOMIC_MARK);
     if (facts->input_traits & INPUT_READS_COUNTERS)
         list_add(flags, "-Wl,-u,pcc_llvm_reader");
+    /* After a -lc, our __tls_get_addr would take the place of glibc's, and then call itself. */
+    if (facts->job.shared_library)
+        flags = &plan->early_link_flags;
     list_add(flags, "-Wl,-u,pcc_llvm_threads");
     link_add_word(flags, facts->toolchain->runtime(facts, &recipe));
 }

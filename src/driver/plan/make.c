@@ -42,6 +42,7 @@ static void apply(const struct facts *facts, const struct plan *plan)
     }
     command_insert(command, 0, plan->early_link_flags);
     command_insert(command, end, plan->compile_flags);
+    command_insert(command, end, plan->thread_flags);
     struct list link_flags = {0};
     for (size_t i = 0; i < plan->link_flags.count; i++) /* clang-cl knows these only when wrapped */
         list_add(&link_flags, text_format("%s%s", facts->job.syntax == SYNTAX_CL ? "/clang:" : "",

@@ -65,6 +65,7 @@ struct plan {
     enum threading threads;
     const char *threads_reason;
     struct list compile_flags;
+    struct list thread_flags;     /* further compile flags, which name a file in the cache */
     struct list early_link_flags; /* go first, so that the user's own win */
     struct list link_flags;       /* go last */
 };

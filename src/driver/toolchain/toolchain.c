@@ -189,14 +189,14 @@ static const char *make_renamed_copy(const struct facts *facts, const char *word
     if (!path || !(input_file_traits(path) & INPUT_PLAIN_BITCODE) || !file_map(path, &content))
         return NULL;
     struct archive archive;
+    struct member whole = {path, content};
     if (!archive_read(content, &archive))
-        archive = (struct archive){&(struct member){path, content}, 1, false, {0}};
+        archive = (struct archive){&whole, 1, false, {0}};
     if (archive.thin)
-        fail(
-            "the thin archive %s has LTO objects whose threads share counters, and this link has "
-            "others "
-            "whose threads do not; rebuild them all with this profcc and the same -fprofile-update",
-            path);
+        fail("the thin archive %s has LTO objects whose threads share counters, and this link has "
+             "others whose threads do not; rebuild them all with this profcc and the same "
+             "-fprofile-update",
+             path);
     struct buffer copy = {0};
     buffer_add(&copy, content.data, content.size);
     for (size_t i = 0; i < archive.count; i++) {

@@ -250,12 +250,13 @@ void __llvm_profile_set_page_size(unsigned size)
     (void)size;
 }
 
-void __llvm_profile_set_dir_mode(unsigned mode)
+/* With clang's --coverage, the toolchain's runtime brings these two as well. */
+REPLACEABLE void __llvm_profile_set_dir_mode(unsigned mode)
 {
     folder_mode = mode;
 }
 
-unsigned __llvm_profile_get_dir_mode(void)
+REPLACEABLE unsigned __llvm_profile_get_dir_mode(void)
 {
     return folder_mode;
 }

@@ -14,7 +14,11 @@ enum {
     LARGEST_STATIC_TLS = 1 << 24
 };
 
-void *pcc_glibc_tls_get_addr(void *index) __attribute__((visibility("default")));
+/* mold leaves a versioned name to the loader, which -z defs allows only for a weak one. The second
+ * name keeps the loader among the needed libraries. */
+void *pcc_glibc_tls_get_addr(void *index) __attribute__((weak, visibility("default")));
+__attribute__((used)) static struct r_debug *const in_loader = &_r_debug;
+
 void *pcc_find_bias(void *index, size_t offset);
 __asm__(".symver pcc_glibc_tls_get_addr, __tls_get_addr@GLIBC_2.3");
 

@@ -23,6 +23,19 @@ static const char *text_at(const struct object *object, const struct symbol *sym
         "%s", bytes_string(section->content, symbol->value - (elf ? section->address : 0)));
 }
 
+/* With a bias for each thread, the name has no %c to tell it from the runtime's own strings. */
+static const char *guess_plain_pattern(struct bytes rest)
+{
+    int defaults = 0;
+    for (const char *text; (text = binary_next_string(&rest, ".profraw"));) {
+        defaults += text_equal(text, DEFAULT_PROFILE_NAME);
+        if (!strchr(text, ' ') &&
+            !text_matches_any(text, DEFAULT_PROFILE_NAME " default.profraw .profraw"))
+            return text;
+    }
+    return defaults > 1 ? DEFAULT_PROFILE_NAME : NULL;
+}
+
 static const char *profile_pattern(const struct binary *binary)
 {
     const struct symbol *symbol = binary_symbol(binary, "__llvm_profile_filename");
@@ -32,7 +45,9 @@ static const char *profile_pattern(const struct binary *binary)
     for (const char *text; (text = binary_next_string(&rest, "%c"));)
         if (strstr(text, ".profraw") && !strchr(text, ' '))
             return text;
-    return NULL;
+    return bytes_hold(binary->object->file, PER_THREAD_TEXT)
+               ? guess_plain_pattern(binary->object->file)
+               : NULL;
 }
 
 static bool is_relocated(const struct binary *binary)
@@ -97,12 +112,12 @@ bool llvm_inspect_binary(const struct binary *binary, struct inspection *result)
         bool mach_o = object->format == OBJECT_UNKNOWN;
         result->continuous =
             pattern && strstr(pattern, "%c") && !per_thread && (relocated || mach_o);
-        result->reason = per_thread ? "the toolchain's runtime cannot find its counters; link it "
-                                      "with profcc, or add what 'profcc --print-link-flags' gives"
-                         : result->continuous
-                             ? "the toolchain's runtime maps its counters, as long as any "
-                               "LLVM_PROFILE_FILE has %c in it"
-                             : "the toolchain's runtime writes its profile at exit; " REBUILD;
+        result->reason =
+            per_thread ? "the toolchain's runtime can write its profile only at exit; link it "
+                         "with profcc, or add what 'profcc --print-link-flags' gives"
+            : result->continuous ? "the toolchain's runtime maps its counters, as long as any "
+                                   "LLVM_PROFILE_FILE has %c in it"
+                                 : "the toolchain's runtime writes its profile at exit; " REBUILD;
     }
     if (result->continuous)
         result->mechanism = relocated ? "relocate" : "remap";
