@@ -461,20 +461,21 @@ int pcc_map(const struct pcc_file *file, uint64_t offset, size_t size, char **ad
     return 0;
 }
 
+static bool can_map_again;
+
 char *pcc_map_again(char *from, size_t size)
 {
     void *copy = mremap(from, 0, size, MREMAP_MAYMOVE);
+    can_map_again |= copy != MAP_FAILED;
     return copy == MAP_FAILED ? NULL : copy;
 }
 
 int pcc_mirror(char *from, size_t size, char *to)
 {
     /* A failure with a fixed address could leave a hole there, so the first call tries without. */
-    static bool works;
-    char *copy = works ? NULL : pcc_map_again(from, size);
-    if (!works && !copy)
+    char *copy = can_map_again ? NULL : pcc_map_again(from, size);
+    if (!can_map_again)
         return errno;
-    works = true;
     return mremap(copy ? copy : from, copy ? size : 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, to) ==
                    MAP_FAILED
                ? errno

@@ -3,15 +3,16 @@
 #include "format/hash.h"
 #include "os/os.h"
 
-struct pcc_reported *pcc_reported;
+struct pcc_reported **pcc_reported;
 
 static bool is_news(const char *problem, int error)
 {
     uint32_t hash = (uint32_t)hash_bytes((uint64_t)error, problem, pcc_length(problem)) | 1;
-    for (size_t i = 0; pcc_reported && i < sizeof pcc_reported->hashes / sizeof hash; i++) {
+    struct pcc_reported *known = pcc_reported ? *pcc_reported : NULL;
+    for (size_t i = 0; known && i < sizeof known->hashes / sizeof hash; i++) {
         uint32_t found = 0;
-        if (__atomic_compare_exchange_n(&pcc_reported->hashes[i], &found, hash, false,
-                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        if (__atomic_compare_exchange_n(&known->hashes[i], &found, hash, false, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED))
             return true;
         if (found == hash)
             return false;

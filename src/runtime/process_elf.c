@@ -12,6 +12,7 @@ struct process {
     uint32_t mutex, filter, module_count;
     struct pcc_member *members;
     struct pcc_reported *reported; /* made at the first fork */
+    struct pcc_reported *in_child; /* the same, but only in a child */
     bool allocated;
 };
 
@@ -48,6 +49,7 @@ void pcc_process_join(struct pcc_member *member)
 {
     struct pcc_turn turn;
     pcc_process = find_or_make_process();
+    pcc_reported = &pcc_process->in_child;
     if (pcc_module_imports("seccomp_load\0"))
         pcc_process_raise_filter(PCC_FILTER_POSSIBLE);
     pcc_take_turn(&turn, &pcc_process->mutex, !pcc_process->members);
@@ -124,7 +126,7 @@ void pcc_process_before_fork(void)
 void pcc_process_after_fork(void)
 {
     if (pcc_process)
-        pcc_reported = pcc_process->reported;
+        pcc_process->in_child = pcc_process->reported;
 }
 
 void pcc_process_raise_filter(enum pcc_filter filter)

@@ -1,24 +1,49 @@
 #include "runtime/llvm/counts.h"
 
+#include "os/os.h"
 #include "runtime/llvm/values.h"
 
-static void drain_words(uint64_t *to, uint64_t *from, size_t count)
+/* The index of the first word from `at` on that is not 0, or `end`. Most are 0. */
+static size_t skip_zeros(const uint64_t *words, size_t at, size_t end)
 {
     enum {
         STRIDE = 32
     };
-    for (size_t start = 0; start < count; start += STRIDE) {
-        size_t end = count - start < STRIDE ? count : start + STRIDE;
-        uint64_t any = end - start < STRIDE;
-        for (size_t i = 0; i < STRIDE && end - start == STRIDE; i++)
-            any |= from[start + i];
-        for (size_t i = start; any && i < end; i++) {
-            if (to && from[i])
-                to[i] += from[i];
-            if (from[i])
-                from[i] = 0;
-        }
+    for (; at + STRIDE <= end && !words[at]; at += STRIDE) {
+        uint64_t any = 0;
+        for (size_t i = 0; i < STRIDE; i++)
+            any |= words[at + i];
+        if (any)
+            break;
     }
+    while (at < end && !words[at])
+        at++;
+    return at;
+}
+
+static void drain_words(uint64_t *to, uint64_t *from, size_t count)
+{
+    for (size_t i = 0; (i = skip_zeros(from, i, count)) < count; i++) {
+        if (to)
+            to[i] += from[i];
+        from[i] = 0;
+    }
+}
+
+static void copy_to_zeros(void *to, const void *from, size_t start, size_t end)
+{
+    for (size_t i = start / 8; (i = skip_zeros(from, i, end / 8)) < end / 8; i++)
+        ((uint64_t *)to)[i] = ((const uint64_t *)from)[i];
+}
+
+char *pcc_counts_copy(const char *segment)
+{
+    char *copy = pcc_allocate(pcc_image.size);
+    if (copy) {
+        copy_to_zeros(copy, segment, pcc_image.counters, pcc_image.names);
+        copy_to_zeros(copy, segment, pcc_image.values, pcc_image.values_end);
+    }
+    return copy;
 }
 
 /* Reading leaves pages shared and clean, so write only where there is something to move. */

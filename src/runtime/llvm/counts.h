@@ -17,4 +17,7 @@ void pcc_counts_move(char *to, char *from, const char *base);
 /* Makes the counts of `to` those of `from`. */
 void pcc_counts_assign(char *to, const char *from);
 
+/* New memory with a segment's counts and nothing else, or NULL. Pages of zeros are not touched. */
+char *pcc_counts_copy(const char *segment);
+
 #endif

@@ -37,7 +37,10 @@ static void prepare_fork(void)
         if (pcc_take_turn(&turn, &profile->mutex, false) && !profile->in_memory &&
             !profile->name.has_process && !pcc_module_is_confined(profile->path.bytes))
             pcc_spares_reserve(SPARES_FOR_SPEED);
-        prefers_spares = pcc_spares_count() > 0;
+        char *trial = pcc_spares_count() ? pcc_map_again(profile->view, pcc_image.size) : NULL;
+        prefers_spares = trial != NULL;
+        if (trial)
+            pcc_unmap(trial, pcc_image.size);
         pcc_end_turn(&turn);
     }
     pcc_leave(saved);
@@ -52,7 +55,8 @@ static bool adopt_spare(void)
 static bool find_child_a_segment(void)
 {
     struct pcc_profile *profile = &pcc_profile;
-    prefers_spares = prefers_spares && pcc_parent_is_visible();
+    if (prefers_spares && !pcc_parent_is_visible())
+        prefers_spares = false;
     if (prefers_spares && adopt_spare())
         return true;
     bool confined = pcc_module_is_confined(profile->path.bytes);
@@ -68,7 +72,8 @@ static bool find_child_a_segment(void)
     return false;
 }
 
-/* The child has one thread, so this needs no mutex. */
+/* The child has one thread, so this needs no mutex. Each page that it writes to has to be copied,
+ * so the calls on the way to a spare store only what changes. */
 static void continue_in_child(void)
 {
     struct pcc_profile *profile = &pcc_profile;

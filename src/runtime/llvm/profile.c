@@ -138,7 +138,7 @@ bool pcc_profile_adopt_mapped(char *segment)
 {
     if (show_everywhere(NULL, segment) != 0)
         return false;
-    begin_run(pcc_profile.view, 0);
+    begin_run(segment, 0);
     pcc_release(pcc_profile.hold);
     pcc_profile.hold = 0;
     pcc_profile.borrowed = false;

@@ -35,10 +35,10 @@ static char *segment_in(size_t slot)
 
 static void take_baseline(size_t slot, const char *segment)
 {
-    if (!baselines[slot])
-        baselines[slot] = pcc_allocate(pcc_image.size);
     if (baselines[slot])
         pcc_counts_assign(baselines[slot], segment);
+    else
+        baselines[slot] = pcc_counts_copy(segment);
 }
 
 /* Without a system call, as a child may not be allowed any. */

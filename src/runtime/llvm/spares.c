@@ -30,15 +30,20 @@ size_t pcc_spares_count(void)
     return spare_count;
 }
 
+/* If another process has the spare, this leaves its id in `last`. */
+static bool take_from(uint32_t *user, uint32_t *last)
+{
+    return __atomic_compare_exchange_n(user, last, pcc_profile.process, false, __ATOMIC_ACQ_REL,
+                                       __ATOMIC_ACQUIRE);
+}
+
 char *pcc_spares_take(void)
 {
     /* The whole family holds the segments' locks, so its members agree through the notes. */
     for (size_t i = 0; i < spare_count; i++) {
         uint32_t *user = &image_note(spares[i].view)->writer_id;
-        uint32_t last = __atomic_load_n(user, __ATOMIC_ACQUIRE);
-        if ((!last || !pcc_process_exists(last)) &&
-            __atomic_compare_exchange_n(user, &last, pcc_profile.process, false, __ATOMIC_ACQ_REL,
-                                        __ATOMIC_ACQUIRE))
+        uint32_t last = 0;
+        if (take_from(user, &last) || (!pcc_process_exists(last) && take_from(user, &last)))
             return spares[i].view;
     }
     return NULL;

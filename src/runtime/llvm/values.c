@@ -256,6 +256,8 @@ void __llvm_profile_set_timestamp(uint64_t *slot)
 
 void pcc_values_start(char *segment)
 {
+    if (live_segment == segment && !admitting && !early_event_count)
+        return;
     live_segment = segment;
     admitting = 0; /* a forked child lacks the thread that held it */
     for (size_t i = 0; segment && i < early_event_count; i++) {
