@@ -27,6 +27,11 @@ endif
 
 yaml = dependency('yaml-0.1', include_type: 'system', static: get_option('static_yaml'))
 cjson = dependency('libcjson', include_type: 'system')
+zlib = dependency('zlib', include_type: 'system')
+demangler = cc.find_library('stdc++', required: false, static: windows)
+if not demangler.found()
+  demangler = cc.find_library('c++')
+endif
 iconv = windows ? [] : dependency('iconv') # a library of its own on macOS
 includes = include_directories('src', 'include')
 

@@ -1,8 +1,8 @@
 base_sources = files(
-  'base/arena.c', 'base/file.c', 'base/json.c', 'base/message.c', 'base/path.c', 'base/programs.c',
-  'base/quote.c', 'base/text.c',
+  'base/arena.c', 'base/file.c', 'base/heap.c', 'base/json.c', 'base/map.c', 'base/message.c',
+  'base/path.c', 'base/programs.c', 'base/quote.c', 'base/text.c',
   'binary/archive.c', 'binary/bytes.c', 'binary/coff.c', 'binary/dependencies.c', 'binary/elf.c',
-  'binary/object.c',
+  'binary/macho.c', 'binary/md5.c', 'binary/object.c',
 )
 base = static_library('base', base_sources,
   f'base/file_@os@.c', f'base/process_@os@.c', f'base/unicode_@os@.c',
@@ -25,7 +25,7 @@ driver_sources = files(
   'driver/plan/clang_gcov.c', 'driver/plan/gcc.c', 'driver/plan/gcc_objects.c',
   'driver/plan/link.c', 'driver/plan/link_gcov.c', 'driver/plan/link_llvm.c', 'driver/plan/llvm.c',
   'driver/plan/llvm_options.c', 'driver/plan/llvm_threads.c', 'driver/plan/make.c',
-  'driver/plan/plan.c',
+  'driver/plan/plan.c', 'driver/plan/system_headers.c',
   'driver/storage/cache.c',
   'driver/target/probe.c', 'driver/target/table.c', 'driver/target/target.c',
   'driver/target/triple.c',
@@ -42,16 +42,20 @@ tool_sources = files(
   'tool/arguments.c',
   'tool/data/cleaning.c', 'tool/data/exiting.c', 'tool/data/inspection.c', 'tool/data/inventory.c',
   'tool/data/saved.c',
-  'tool/gcov/clean.c', 'tool/gcov/collect.c', 'tool/gcov/format.c', 'tool/gcov/gcda.c',
-  'tool/gcov/gcno.c', 'tool/gcov/inspect.c', 'tool/gcov/journals.c', 'tool/gcov/merge.c',
-  'tool/gcov/programs.c', 'tool/gcov/snapshot.c', 'tool/gcov/status.c', 'tool/gcov/units.c',
-  'tool/llvm/binaries.c', 'tool/llvm/collect.c', 'tool/llvm/export.c', 'tool/llvm/format.c',
-  'tool/llvm/indexing.c', 'tool/llvm/inspect.c', 'tool/llvm/merge.c', 'tool/llvm/modules.c',
-  'tool/llvm/profile.c', 'tool/llvm/programs.c', 'tool/llvm/regions.c', 'tool/llvm/status.c',
-  'tool/model/coverage.c', 'tool/model/filter.c', 'tool/model/path_map.c',
-  'tool/model/source_text.c',
-  'tool/output/html.c', 'tool/output/lcov.c', 'tool/output/listing.c', 'tool/output/summary.c',
-  'tool/output/table.c',
+  'tool/gcov/answer.c', 'tool/gcov/asking.c', 'tool/gcov/clean.c', 'tool/gcov/collect.c',
+  'tool/gcov/format.c', 'tool/gcov/gcda.c', 'tool/gcov/gcno.c', 'tool/gcov/inspect.c',
+  'tool/gcov/journals.c', 'tool/gcov/merge.c', 'tool/gcov/programs.c', 'tool/gcov/snapshot.c',
+  'tool/gcov/status.c', 'tool/gcov/system_headers.c', 'tool/gcov/units.c',
+  'tool/llvm/artefacts.c', 'tool/llvm/binaries.c', 'tool/llvm/collect.c', 'tool/llvm/counting.c',
+  'tool/llvm/export.c', 'tool/llvm/fallback.c', 'tool/llvm/format.c', 'tool/llvm/function_map.c',
+  'tool/llvm/indexing.c', 'tool/llvm/inspect.c', 'tool/llvm/lines.c', 'tool/llvm/mapping.c',
+  'tool/llvm/merge.c', 'tool/llvm/modules.c', 'tool/llvm/pairing.c', 'tool/llvm/profile.c',
+  'tool/llvm/programs.c', 'tool/llvm/regions.c', 'tool/llvm/status.c', 'tool/llvm/vectors.c',
+  'tool/model/coverage.c', 'tool/model/decisions.c', 'tool/model/demangle.c', 'tool/model/filter.c',
+  'tool/model/finish.c', 'tool/model/functions.c', 'tool/model/markers.c', 'tool/model/path_map.c',
+  'tool/model/source_lines.c', 'tool/model/source_text.c',
+  'tool/output/caveats.c', 'tool/output/html.c', 'tool/output/lcov.c', 'tool/output/listing.c',
+  'tool/output/summary.c', 'tool/output/table.c',
   'tool/system/subprocess.c', 'tool/system/terminal.c', 'tool/system/writing.c',
   'tool/verbs/check.c', 'tool/verbs/clean.c', 'tool/verbs/data.c', 'tool/verbs/merge.c',
   'tool/verbs/recover.c', 'tool/verbs/report.c', 'tool/verbs/snapshot.c', 'tool/verbs/status.c',
@@ -66,7 +70,8 @@ if system == 'linux'
   tool_os += files('os/locks_linux.c')
 endif
 tool = static_library('tool', tool_sources,
-                      include_directories: includes, dependencies: cjson, link_with: base)
+                      include_directories: includes, dependencies: [cjson, zlib, demangler],
+                      link_with: base)
 
 manifest = []
 if windows

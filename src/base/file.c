@@ -8,6 +8,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
+struct file_identity file_identity(const char *path)
+{
+    struct file_status status = file_status(path);
+    return (struct file_identity){status.device, status.inode};
+}
+
 bool file_is_same(const char *left, const char *right)
 {
     struct file_status one = file_status(left);

@@ -16,10 +16,17 @@ struct file_status {
     enum file_kind kind;
     uint64_t device, inode, size;
     uint64_t modified, changed; /* nanoseconds */
+    bool executable;            /* by its mode, where files have one */
 };
 
 /* Follows symbolic links. */
 struct file_status file_status(const char *path);
+
+/* The same for all names of one file. */
+struct file_identity {
+    uint64_t device, inode;
+};
+struct file_identity file_identity(const char *path);
 bool file_is_same(const char *left, const char *right);
 bool file_is_program(const char *path);
 
@@ -32,6 +39,9 @@ bool file_read(const char *path, size_t limit, struct bytes *content);
 /* Maps a regular file for reading, until file_unmap. */
 bool file_map(const char *path, struct bytes *content);
 void file_unmap(struct bytes content);
+
+/* Gives back the memory of a mapping's pages, which are read in again when they are next used. */
+void file_forget(struct bytes content);
 
 bool file_write(const char *path, struct bytes content);
 

@@ -39,6 +39,7 @@ struct file_status file_status(const char *path)
         .size = (uint64_t)status.st_size,
         .modified = nanoseconds(status.st_mtim),
         .changed = nanoseconds(status.st_ctim),
+        .executable = status.st_mode & S_IXUSR,
     };
 }
 
@@ -79,6 +80,12 @@ void file_unmap(struct bytes content)
 {
     if (content.size)
         munmap((void *)content.data, content.size);
+}
+
+void file_forget(struct bytes content)
+{
+    if (content.size)
+        madvise((void *)content.data, content.size, MADV_DONTNEED);
 }
 
 bool file_rename(const char *from, const char *to)

@@ -85,6 +85,11 @@ void file_unmap(struct bytes content)
         UnmapViewOfFile(content.data);
 }
 
+void file_forget(struct bytes content)
+{
+    VirtualUnlock((void *)content.data, content.size);
+}
+
 bool file_rename(const char *from, const char *to)
 {
     /* A reader blocks replacement for as long as it has the file open, which is not long. */

@@ -106,5 +106,5 @@ cJSON *json_add_item(cJSON *array)
 
 void json_print(const cJSON *value)
 {
-    puts(cJSON_Print(value));
+    puts(text_as_utf8(cJSON_Print(value)));
 }

@@ -227,3 +227,44 @@ const char *list_join(struct list list, const char *separator)
     }
     return buffer_text(&joined);
 }
+
+/* 0 for a stray byte, an overlong form, a surrogate, or a number past Unicode's last. */
+static size_t character_length(const unsigned char *at)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    size_t length = (size_t)(*at >= 0xc0) + (*at >= 0xe0) + (*at >= 0xf0) + 1;
+    uint32_t code = *at & 0xffU >> length;
+    if (length == 1)
+        return *at < 0x80;
+    for (size_t i = 1; i < length; i++) {
+        if ((at[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (at[i] & 0x3fU);
+    }
+    return code >= least[length] && code <= 0x10ffff && code >> 11 != 0x1b ? length : 0;
+}
+
+const char *text_as_utf8(const char *text)
+{
+    struct buffer mended = {0};
+    const char *start = text;
+    for (size_t length; *text; text += length + !length) {
+        length = character_length((const unsigned char *)text);
+        if (length)
+            continue;
+        buffer_add(&mended, start, (size_t)(text - start));
+        buffer_add_text(&mended, "\xef\xbf\xbd");
+        start = text + 1;
+    }
+    if (!mended.size)
+        return start;
+    buffer_add_text(&mended, start);
+    return buffer_text(&mended);
+}
+
+void array_sort(void *items, size_t count, size_t item_size,
+                int (*compare)(const void *, const void *))
+{
+    if (count > 1)
+        qsort(items, count, item_size, compare);
+}

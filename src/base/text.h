@@ -52,6 +52,19 @@ struct list text_split(const char *text, char separator);
 
 struct bytes text_bytes(const char *text);
 
+/* With U+FFFD for each byte that is not part of a UTF-8 character. */
+const char *text_as_utf8(const char *text);
+
+/* qsort, for an array that may be NULL. */
+void array_sort(void *items, size_t count, size_t item_size,
+                int (*compare)(const void *, const void *));
+
+/* For such a comparison: -1, 0 or 1. */
+static inline int order_of(uint64_t one, uint64_t other)
+{
+    return (one > other) - (one < other);
+}
+
 void buffer_add(struct buffer *buffer, const void *data, size_t size);
 void buffer_add_text(struct buffer *buffer, const char *text);
 void buffer_add_char(struct buffer *buffer, char character);

@@ -43,6 +43,31 @@ char *bytes_field(struct bytes whole, uint64_t offset, size_t size)
     return text_copy((const char *)field.data, end ? (size_t)(end - field.data) : field.size);
 }
 
+struct bytes reader_take(struct reader *reader, uint64_t size)
+{
+    struct bytes taken = bytes_slice(reader->rest, 0, size);
+    reader->overrun |= taken.size != size;
+    reader->rest = bytes_slice(reader->rest, size, reader->rest.size - size);
+    return taken;
+}
+
+uint64_t reader_number(struct reader *reader, uint64_t most)
+{
+    uint64_t number = 0;
+    for (unsigned shift = 0; reader->rest.size && shift < 64; shift += 7) {
+        unsigned byte = *reader->rest.data++;
+        reader->rest.size--;
+        number |= (uint64_t)(byte & 0x7f) << shift;
+        if (number > most)
+            break;
+        if (byte < 0x80)
+            return number;
+    }
+    reader->overrun = true;
+    reader->rest.size = 0;
+    return 0;
+}
+
 bool bytes_equal(struct bytes left, struct bytes right)
 {
     return left.size == right.size && (!left.size || !memcmp(left.data, right.data, left.size));

@@ -18,6 +18,17 @@ const char *bytes_string(struct bytes whole, uint64_t offset);
 /* A copy of the text in a fixed-size field, which need not end in a NUL. */
 char *bytes_field(struct bytes whole, uint64_t offset, size_t size);
 
+/* Reads through bytes from their start. Once it has overrun them, it gives only zeros. */
+struct reader {
+    struct bytes rest;
+    bool overrun;
+};
+
+struct bytes reader_take(struct reader *reader, uint64_t size);
+
+/* An unsigned LEB128 number. One above `most` counts as an overrun. */
+uint64_t reader_number(struct reader *reader, uint64_t most);
+
 bool bytes_equal(struct bytes left, struct bytes right);
 bool bytes_start_with(struct bytes whole, const char *prefix);
 

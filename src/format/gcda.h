@@ -18,6 +18,9 @@
 #define TAG_FIRST_COUNTERS 0x01a10000U
 #define TAG_SUMMARY 0xa1000000U
 
+/* In a .gcno's path, profcc has gcc put this after a folder of system headers. */
+#define GCNO_SYSTEM_MARK "/././"
+
 enum {
     GCOV_KINDS = 10,
     GCOV_LARGEST_FILE = 1 << 30,

@@ -15,6 +15,7 @@
 #define PROFRAW_FORMAT_MASK UINT64_C(0xffffffff)
 #define PROFRAW_PGO (UINT64_C(1) << 56)
 #define PROFRAW_CONTEXT (UINT64_C(1) << 57)
+#define PROFRAW_CORRELATED (UINT64_C(1) << 59)
 #define PROFRAW_BYTE_COUNTERS (UINT64_C(1) << 60)
 #define PROFRAW_TEMPORAL (UINT64_C(1) << 63)
 
@@ -143,7 +144,8 @@ enum {
     NOTE_PROCESSES_RACED = 2, /* so have processes */
     NOTE_SPARE = 4, /* a parent holds the lock for its children, so only writer_id tells whether one
                        is live */
-    NOTE_VACATED = 8 /* the one run that counted here has moved its counts to another file */
+    NOTE_VACATED = 8, /* the one run that counted here has moved its counts to another file */
+    NOTE_RESET = 16   /* the program has dropped counts, while some of its functions were running */
 };
 
 /* Follows the records of each segment. Later versions only add fields at the end. */

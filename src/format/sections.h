@@ -10,6 +10,8 @@
 #define ELF_VTABLES "__llvm_prf_vtab"
 #define ELF_VTABLE_NAMES "__llvm_prf_vns"
 #define ELF_COVERAGE_UNITS "__llvm_covmap"
+#define ELF_COVERAGE_FUNCTIONS "__llvm_covfun"
+#define ELF_CORRELATED_RECORDS "__llvm_covdata"
 
 /* Appended to one of those, the name of the section of ours that starts the page after it. */
 #define ELF_FENCE "0"
@@ -20,6 +22,8 @@
 #define COFF_BITMAP ".lprfb"
 #define COFF_NAMES ".lprfn"
 #define COFF_COVERAGE_UNITS ".lcovmap"
+#define COFF_COVERAGE_FUNCTIONS ".lcovfun"
+#define COFF_CORRELATED_RECORDS ".lcovd"
 #define COFF_MIDDLE "$M"
 #define COFF_PROFILE_PATTERNS ".lprf*" COFF_MIDDLE " .lcov*" COFF_MIDDLE
 

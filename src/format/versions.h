@@ -18,6 +18,12 @@ enum {
     PROFRAW_NEWEST = 11
 };
 
+/* The versions of LLVM's coverage mapping, as its headers number them. */
+enum {
+    MAPPING_OLDEST = 5,
+    MAPPING_NEWEST = 6
+};
+
 /* The first clang to write a format. After the newest, the first clang that profcc does not know.
  */
 static inline int profraw_first_clang(int format)

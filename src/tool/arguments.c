@@ -7,9 +7,14 @@
 static const struct {
     const char *name, *value, *help;
 } options[OPTION_COUNT] = {
+    [OPTION_ALL] = {"--all", NULL, "also count code that was built but never ran"},
+    [OPTION_ALLOW_SKIPPED] = {"--allow-skipped", NULL,
+                              "let a threshold pass although data is missing"},
     [OPTION_BINARY] = {"--binary", "FILE", "a program or library that is not where it ran"},
     [OPTION_DRY_RUN] = {"--dry-run", NULL, "list the files, and remove nothing"},
     [OPTION_EXCLUDE] = {"--exclude", "PATTERN", "leave out these sources; * and ? are wildcards"},
+    [OPTION_EXCLUDE_THROWS] = {"--exclude-throw-branches", NULL,
+                               "leave out the branches that gcc adds for exceptions"},
     [OPTION_FAIL_UNDER] = {"--fail-under", "PERCENT", "exit with 2 if fewer lines than this ran"},
     [OPTION_HELP] = {"--help", NULL, "show this text"},
     [OPTION_HTML] = {"--html", "DIR", "also write web pages, through genhtml"},
@@ -17,6 +22,7 @@ static const struct {
     [OPTION_INTERVAL] = {"--interval", "SECONDS", "the pause between updates (default: 1)"},
     [OPTION_JSON] = {"--json", NULL, "print JSON"},
     [OPTION_LCOV] = {"--lcov", "FILE", "also write an LCOV tracefile; - prints only that"},
+    [OPTION_NO_MARKERS] = {"--no-markers", NULL, "ignore LCOV_EXCL and GCOVR_EXCL comments"},
     [OPTION_OUTPUT] = {"--output", "OUT", "where to write; -o for short"},
     [OPTION_PATH_MAP] = {"--path-map", "OLD=NEW", "what the data has under OLD is now under NEW"},
     [OPTION_SHOW] = {"--show", "FILE", "print this source with its counts, not the table"},
@@ -95,8 +101,9 @@ struct list arguments_repeat(const struct arguments *arguments, const char *name
     struct list words = {0};
     for (enum data_option option = 0; option < OPTION_COUNT; option++)
         for (size_t i = 0; i < arguments->values[option].count && is_allowed(option, names); i++)
-            list_add(&words, text_format("%s=%s", options[option].name,
-                                         arguments->values[option].items[i]));
+            list_add(&words,
+                     text_format("%s%s%s", options[option].name, options[option].value ? "=" : "",
+                                 arguments->values[option].items[i]));
     return words;
 }
 
@@ -105,7 +112,7 @@ void arguments_print_help(const char *allowed)
     for (enum data_option option = 0; option < OPTION_COUNT; option++) {
         const char *value = options[option].value;
         if (is_allowed(option, allowed))
-            printf("  %-22s %s\n", text_format("%s %s", options[option].name, value ? value : ""),
+            printf("  %-26s %s\n", text_format("%s %s", options[option].name, value ? value : ""),
                    options[option].help);
     }
 }

@@ -5,9 +5,12 @@
 #include "base/text.h"
 
 enum data_option {
+    OPTION_ALL,
+    OPTION_ALLOW_SKIPPED,
     OPTION_BINARY,
     OPTION_DRY_RUN,
     OPTION_EXCLUDE,
+    OPTION_EXCLUDE_THROWS,
     OPTION_FAIL_UNDER,
     OPTION_HELP,
     OPTION_HTML,
@@ -15,6 +18,7 @@ enum data_option {
     OPTION_INTERVAL,
     OPTION_JSON,
     OPTION_LCOV,
+    OPTION_NO_MARKERS,
     OPTION_OUTPUT,
     OPTION_PATH_MAP,
     OPTION_SHOW,

@@ -9,7 +9,7 @@ static const struct verb {
     const char *usage, *options, *purpose, *example;
 } verbs[] = {
     {"report", verb_report, "[OPTION...] [PATH...]",
-     SELECTION_OPTIONS " --fail-under --html --json --lcov --show",
+     SELECTION_OPTIONS " --allow-skipped --fail-under --html --json --lcov --show --strict",
      "Show the coverage of each source file", "--exclude tests --html coverage"},
     {"merge", verb_merge, "-o OUT [OPTION...] [PATH...]", "--json --output --path-map --strict",
      "Make what -fprofile-use takes: a file for clang, a folder for gcc", "-o trained"},

@@ -12,7 +12,7 @@ TOOL = [*LOW, "os", "journal", "tool/system", "tool/model", "tool/output", "tool
 
 # The folders that each folder may include from, beside itself.
 BELOW = {
-    "base": [], "format": [], "binary": ["base", "format"], "os": ["format", "base"], "journal": ["format", "os"],
+    "base": ["format"], "format": [], "binary": ["base", "format"], "os": ["format", "base"], "journal": ["format", "os"],
     "runtime": ["format", "os"], "runtime/llvm": ["format", "os", "runtime"],
     "runtime/gcov": ["format", "os", "journal", "runtime"],
     **{folder: LOW + DRIVER[:index] for index, folder in enumerate(DRIVER)},

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "tool/model/coverage.h"
+#include "tool/model/finish.h"
 #include "tool/model/source_text.h"
 
 static struct list words(const char *text)
@@ -29,7 +30,7 @@ START_TEST(a_pattern_names_whole_files_and_folders)
 {
     struct filter filter = {.includes = words(choices[_i].includes),
                             .excludes = words(choices[_i].excludes)};
-    ck_assert_int_eq(filter_wants(&filter, choices[_i].path), choices[_i].wanted);
+    ck_assert_int_eq(filter_wants(&filter, choices[_i].path, false), choices[_i].wanted);
 }
 END_TEST
 
@@ -48,27 +49,29 @@ END_TEST
 
 static void add_line(struct coverage *coverage, const char *path, uint32_t line, uint64_t count)
 {
-    struct source *source = coverage_add_source(coverage, path, "");
+    struct source *source =
+        coverage_source(coverage, &(struct origin){.folder = "", .name = path, .built = ""});
     if (source)
         source_add(source, ITEM_LINE, (struct item){.line = line, .count = count});
-    coverage_commit(coverage);
 }
 
 START_TEST(records_of_one_source_add_up)
 {
     static struct coverage coverage;
-    coverage.filter.excludes = words("out.c");
-    path_map_add(&coverage.path_map, "/old=/p");
+    coverage.selection.filter.excludes = words("out.c");
+    path_map_add(&coverage.selection.path_map, "/old=/p");
     add_line(&coverage, "/p/b.c", 7, 2);
     add_line(&coverage, "/p/lib/../b.c", 3, 0);
     add_line(&coverage, "/old/b.c", 7, 5);
     add_line(&coverage, "/p/a.c", 1, UINT64_MAX - 4);
     add_line(&coverage, "/p/out.c", 1, 1);
+    coverage_finish(&coverage, &(struct coverage){0}, false);
 
-    ck_assert(coverage.count == 2 && coverage.left_out == 1 && coverage.corrections == 1);
-    ck_assert_str_eq(coverage.sources[0].path, "/p/a.c");
-    ck_assert_uint_eq(coverage.sources[0].kinds[ITEM_LINE].items[0].count, 0);
-    struct items lines = coverage.sources[1].kinds[ITEM_LINE];
+    ck_assert(coverage.count == 2 && coverage.left_out == 1 &&
+              coverage.sources[0]->corrections == 1);
+    ck_assert_str_eq(coverage.sources[0]->path, "/p/a.c");
+    ck_assert_uint_eq(coverage.sources[0]->kinds[ITEM_LINE].items[0].count, 0);
+    struct items lines = coverage.sources[1]->kinds[ITEM_LINE];
     ck_assert(lines.count == 2 && lines.items[0].line == 3 && lines.items[1].count == 7);
     ck_assert_uint_eq(items_covered(lines), 1);
 }

@@ -2,6 +2,8 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "tool/model/finish.h"
+#include "tool/output/caveats.h"
 #include "tool/output/lcov.h"
 #include "tool/output/listing.h"
 #include "tool/output/summary.h"
@@ -15,14 +17,15 @@ static void make_report(void)
     enter_scratch_folder();
     ck_assert(file_write(
         "a.c", text_bytes("\xef\xbb\xbfint f(int x) {\r\n\r\n  if (x)\r\n    g(); }\r\n")));
-    struct source *source = coverage_add_source(&coverage, "a.c", "a.c");
+    struct source *source =
+        coverage_source(&coverage, &(struct origin){"", "a.c", "a.c", UINT64_MAX, false});
     source_add(source, ITEM_FUNCTION, (struct item){.line = 1, .name = "f", .count = 4});
     source_add(source, ITEM_LINE, (struct item){.line = 1, .count = 4});
     source_add(source, ITEM_LINE, (struct item){.line = 3, .count = 4});
     source_add(source, ITEM_LINE, (struct item){.line = 4});
     source_add(source, ITEM_BRANCH, (struct item){.line = 3});
     source_add(source, ITEM_BRANCH, (struct item){.line = 3, .index = 1, .count = 4});
-    coverage_commit(&coverage);
+    coverage_finish(&coverage, &(struct coverage){0}, false);
     coverage_add_runs(&coverage, (struct runs){.all = 3, .abrupt = 1}, true);
     out = fopen("printed", "w");
 }
@@ -59,7 +62,7 @@ END_TEST
 
 START_TEST(an_abrupt_run_gets_a_caveat)
 {
-    table_print_caveats(out, summary_make(&coverage));
+    caveats_print(out, summary_make(&coverage));
     ck_assert(text_starts(printed(), "\n1 of 3 runs ended abruptly."));
 }
 END_TEST

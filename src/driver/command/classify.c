@@ -46,6 +46,7 @@ static void add_input(struct scan *scan, const char *path)
         if (scan->language ? text_matches_any(scan->language, languages[i].names)
                            : text_matches_any(extension, languages[i].extensions)) {
             scan->stages |= languages[i].stages;
+            list_add(&scan->job.sources, path);
             return;
         }
     }

@@ -51,7 +51,7 @@ struct job {
     struct spans backend_options;       /* -mllvm, however it is spelled */
 
     struct list target_flags, header_flags, linker_choice;
-    struct list link_files, libraries, library_folders;
+    struct list sources, link_files, libraries, library_folders;
     bool static_link; /* for some libraries at least */
     bool static_program, shared_library;
     bool partial_link, no_default_libraries, own_script;

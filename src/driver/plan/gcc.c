@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "driver/command/inputs.h"
 #include "driver/plan/link_gcov.h"
+#include "driver/plan/system_headers.h"
 #include "format/versions.h"
 
 static bool is_refused(const struct facts *facts, struct plan *plan)
@@ -68,6 +69,9 @@ static void plan_gcc(const struct facts *facts, struct plan *plan)
     }
     if (job->compiles && lacks_instrumentation(facts, plan))
         list_add(&plan->compile_flags, "--coverage");
+
+    if (job->compiles && (job->arcs.choice == CHOICE_ON || lacks_instrumentation(facts, plan)))
+        system_headers_mark(facts, plan);
 
     /* A link may generate code too, from LTO objects. */
     struct list *flags = job->compiles ? &plan->compile_flags : &plan->link_flags;

@@ -149,6 +149,16 @@ static void set_earlier_counts_aside(void)
     }
 }
 
+static bool has_new_counts(void)
+{
+    bool has = false;
+    for (size_t slot = 0; slot < slot_count() && !has; slot++)
+        has = segment_in(slot) &&
+              !pcc_same(segment_in(slot) + pcc_image.counters, baselines[slot] + pcc_image.counters,
+                        pcc_sections.counters.size);
+    return has;
+}
+
 void pcc_run_reset(void)
 {
     static bool reported;
@@ -159,6 +169,8 @@ void pcc_run_reset(void)
         reported = true;
         return;
     }
+    if (pcc_profile.view && has_new_counts())
+        pcc_profile_mark(NOTE_RESET);
     drop_counts();
     forget_kept();
     dumped = false;

@@ -26,6 +26,15 @@ struct recovery {
     struct list recovered, live;
 };
 
+/* What a report is made from, and what the formats make of it. */
+struct report_data {
+    struct inventory *data;
+    struct inventory *snapshot; /* has the counts to take away, and may be empty */
+    struct coverage coverage;
+    struct coverage idle; /* the code that was built, and has no data */
+    bool wants_idle;      /* in the figures, so that a failure to read it matters */
+};
+
 /* A call leaves out the files that it cannot use, with inventory_skip. */
 struct data_format {
     const char *compiler; /* whose data it is, for messages */
@@ -44,15 +53,15 @@ struct data_format {
     bool (*inspect_binary)(const struct binary *binary, struct inspection *result);
     void (*inspect_files)(struct inventory *data, struct file_states *states);
 
-    /* Copies the counts into a folder, and returns how many files that made. */
-    size_t (*snapshot)(struct inventory *data, const char *folder);
+    /* Copies the counts into a folder, and returns how many files that made. Sets `live` if some
+     * are of a running process. */
+    size_t (*snapshot)(struct inventory *data, const char *folder, bool *live);
 
     /* Writes what -fprofile-use takes at or in `output`, and returns its path. Fails as
      * inventory_require_usable does, before anything is written. */
     const char *(*merge)(struct inventory *data, const char *output, bool strict);
 
-    /* Adds to a report. `snapshot` has the counts to take away, and may be empty. */
-    void (*collect)(struct coverage *coverage, struct inventory *data, struct inventory *snapshot);
+    void (*collect)(struct report_data *report);
 
     void (*clean)(struct cleaning *cleaning);
 };

@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/file.h"
+#include "base/heap.h"
 #include "base/path.h"
 #include "format/journal.h"
 #include "os/os.h"
@@ -10,6 +11,8 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define BUILT_NAMES "*.o *.obj *.a *.lib *.so *.so.* *.dylib *.dll *.exe"
 
 struct find {
     const char *path;
@@ -62,6 +65,9 @@ static void search_folder(struct search *search, const char *folder)
         const char *path = path_join(text_equal(folder, ".") ? "" : folder, names.items[i]);
         struct file_status status = file_status(path);
         struct list *kind = kind_by_name(search->inventory, path);
+        if (!kind &&
+            (status.executable || text_matches_any(text_lower(names.items[i]), BUILT_NAMES)))
+            kind = &search->inventory->built_files;
         if (status.kind == FILE_REGULAR && kind)
             add_find(search, path, kind, status);
         else if (status.kind == FILE_FOLDER && may_enter(path, real))
@@ -126,6 +132,7 @@ struct inventory inventory_take(const struct data_options *options, struct list 
     list_sort(&inventory.profiles);
     list_sort(&inventory.journals);
     list_sort(&inventory.gcda_files);
+    list_sort(&inventory.built_files);
     inventory.has_gcc_data = inventory.gcda_files.count || inventory.journals.count;
     return inventory;
 }
@@ -158,15 +165,36 @@ void inventory_require_usable(const struct inventory *inventory, bool any_good, 
              inventory->skipped.count == 1 ? "is" : "are", inventory->skipped.count);
 }
 
+static void leave_out(struct inventory *inventory, struct skipped_file file)
+{
+    struct skipped *skipped = &inventory->skipped;
+    if (skipped->count && text_equal(skipped->items[skipped->count - 1].path, file.path)) {
+        skipped->items[skipped->count - 1].is_missing |= file.is_missing;
+        return;
+    }
+    if (!inventory->silent)
+        warn("skipped %s: %s", file.path, file.reason);
+    file.path = heap_text(file.path);
+    file.reason = heap_text(file.reason);
+    *HEAP_PUSH(skipped->items, skipped->count) = file;
+}
+
 void inventory_skip(struct inventory *inventory, const char *path, const char *reason)
 {
-    size_t count = inventory->skipped.count;
-    if (count && text_equal(inventory->skipped.items[count - 1], path))
-        return;
-    if (!inventory->silent)
-        warn("skipped %s: %s", path, reason);
-    list_add(&inventory->skipped, path);
-    list_add(&inventory->reasons, reason);
+    leave_out(inventory, (struct skipped_file){path, reason, true});
+}
+
+void inventory_pass_over(struct inventory *inventory, const char *path, const char *reason)
+{
+    leave_out(inventory, (struct skipped_file){path, reason, false});
+}
+
+size_t inventory_missing_count(const struct inventory *inventory)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < inventory->skipped.count; i++)
+        count += inventory->skipped.items[i].is_missing;
+    return count;
 }
 
 const char *reason_with_error(const char *problem, int error)
@@ -183,7 +211,8 @@ void inventory_add_skipped(const struct inventory *inventory, cJSON *document)
     cJSON *array = cJSON_AddArrayToObject(document, "skipped");
     for (size_t i = 0; i < inventory->skipped.count; i++) {
         cJSON *item = json_add_item(array);
-        json_add_text(item, "path", inventory->skipped.items[i]);
-        json_add_text(item, "reason", inventory->reasons.items[i]);
+        json_add_text(item, "path", inventory->skipped.items[i].path);
+        json_add_text(item, "reason", inventory->skipped.items[i].reason);
+        cJSON_AddBoolToObject(item, "missing_data", inventory->skipped.items[i].is_missing);
     }
 }

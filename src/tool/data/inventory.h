@@ -18,10 +18,17 @@ struct inventory {
     const struct data_options *options;
     struct list paths;
     struct list profiles, journals, gcda_files, gcno_files;
+    struct list built_files; /* what may be objects, archives, libraries and programs */
     bool has_gcc_data;
     struct list saved_folders;
     struct list gcno_index; /* for gcov/gcno.c to fill in */
-    struct list skipped, reasons;
+    struct skipped {
+        struct skipped_file {
+            const char *path, *reason;
+            bool is_missing; /* a report would have had its counts */
+        } *items;
+        size_t count;
+    } skipped;
     bool silent; /* about what it skips */
 };
 
@@ -40,6 +47,11 @@ void inventory_require_usable(const struct inventory *inventory, bool any_good, 
 
 /* Warns that a file is left out, and remembers that. */
 void inventory_skip(struct inventory *inventory, const char *path, const char *reason);
+
+/* The same, for a file that is no part of a report's data, such as one of an earlier build. */
+void inventory_pass_over(struct inventory *inventory, const char *path, const char *reason);
+size_t inventory_missing_count(const struct inventory *inventory);
+
 /* A reason that ends in the words for an error code of os/os.h, unless that is 0. */
 const char *reason_with_error(const char *problem, int error);
 void inventory_add_skipped(const struct inventory *inventory, cJSON *document);

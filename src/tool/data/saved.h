@@ -5,6 +5,9 @@
 
 #include <stdbool.h>
 
+/* An empty file in a snapshot that was taken while a program was running. */
+#define SNAPSHOT_LIVE_NAME "live"
+
 /* Starts a folder beside `path`, marked with its kind and a version; publishing it replaces
  * `path`. That must be missing, empty, or a folder of the same kind. */
 const char *saved_start(const char *path, const char *kind);

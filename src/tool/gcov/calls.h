@@ -7,7 +7,7 @@
 bool gcov_inspect_binary(const struct binary *binary, struct inspection *result);
 void gcov_inspect_files(struct inventory *data, struct file_states *states);
 const char *gcov_merge(struct inventory *data, const char *output, bool strict);
-void gcov_collect(struct coverage *coverage, struct inventory *data, struct inventory *snapshot);
+void gcov_collect(struct report_data *report);
 void gcov_clean(struct cleaning *cleaning);
 
 #endif

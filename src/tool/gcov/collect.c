@@ -3,44 +3,10 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "tool/gcov/asking.h"
 #include "tool/gcov/gcda.h"
 #include "tool/gcov/gcno.h"
-#include "tool/gcov/programs.h"
 #include "tool/gcov/snapshot.h"
-#include "tool/gcov/units.h"
-#include "tool/system/subprocess.h"
-#include "tool/system/terminal.h"
-#include "tool/system/writing.h"
-
-#include <errno.h>
-#include <string.h>
-
-#define HARMLESS_REMARKS "*,?prefer* *no?functions?found* *is?newer?than?notes* (the?message?is*"
-
-enum {
-    STATUS_OTHER_VERSION = 3,
-    BATCH_UNITS = 50 /* keeps the command, and gcov's answer, small */
-};
-
-/* A unit with its .gcno. */
-struct pair {
-    struct unit unit;
-    const char *gcno;
-    const char *input; /* the .gcda that gcov gets */
-};
-
-struct pairs {
-    struct pair *items;
-    size_t count;
-};
-
-static struct bytes map_gcno(const struct pair *pair)
-{
-    struct bytes gcno;
-    if (!file_map(pair->gcno, &gcno))
-        fail("cannot read %s: %s", pair->gcno, strerror(errno));
-    return gcno;
-}
 
 static struct pairs read_pairs(struct inventory *inventory)
 {
@@ -51,7 +17,8 @@ static struct pairs read_pairs(struct inventory *inventory)
         const char *gcno = gcno_find(inventory, unit->path, gcda_header(unit->counts).stamp);
         uint32_t other_stamp;
         if (gcno)
-            *ARENA_PUSH(pairs.items, pairs.count) = (struct pair){.unit = *unit, .gcno = gcno};
+            *ARENA_PUSH(pairs.items, pairs.count) =
+                (struct pair){*unit, gcno, gcov_major(gcda_header(unit->counts).version)};
         else if (gcno_stamp(gcno_beside(unit->path), &other_stamp))
             fail("%s is stale: its .gcno is of another build; link and run the program again, or "
                  "remove old counts with 'profcc-data clean'",
@@ -91,121 +58,40 @@ static void subtract_snapshot(struct pairs pairs, struct inventory *snapshot)
         warn("the snapshot has none of these .gcda files, so all of their counts are taken as new");
 }
 
-static void prepare_input(struct pair *pair)
+static bool add_identity(struct map *files, const char *path)
 {
-    pair->input = pair->unit.path;
-    if (pair->unit.as_on_disk && text_equal(pair->gcno, gcno_beside(pair->input)) &&
-        text_ends(pair->input, ".gcda"))
-        return;
-    struct bytes gcno = map_gcno(pair);
-    gcda_repair(&pair->unit.counts, gcno);
-    pair->input = scratch_path("unit.gcda");
-    write_file(pair->input, pair->unit.counts);
-    write_file(gcno_beside(pair->input), gcno);
-    file_unmap(gcno);
+    struct file_identity identity = file_identity(path);
+    return map_add(files, KEY_OF(identity));
 }
 
-/* Each instance of a template has entries of its own, which committing adds up. */
-static void add_file(struct source *source, const cJSON *file)
+/* A .gcno whose .gcda has been skipped is no sign of code that never ran. */
+static struct pairs find_idle(struct list gcno_files, struct pairs ran)
 {
-    for (const cJSON *entry = json_first(file, "functions"); entry; entry = entry->next)
-        source_add(source, ITEM_FUNCTION,
-                   (struct item){.line = (uint32_t)json_count_of(entry, "start_line"),
-                                 .name = text_format("%s", json_text(entry, "name")),
-                                 .count = json_count_of(entry, "execution_count")});
-    for (const cJSON *entry = json_first(file, "lines"); entry; entry = entry->next) {
-        struct item item = {.line = (uint32_t)json_count_of(entry, "line_number"),
-                            .count = json_count_of(entry, "count")};
-        source_add(source, ITEM_LINE, item);
-        for (const cJSON *branch = json_first(entry, "branches"); branch; branch = branch->next) {
-            item.count = json_count_of(branch, "count");
-            source_add(source, ITEM_BRANCH, item);
-            item.index++;
-        }
+    struct pairs idle = {0};
+    struct map used = {0};
+    for (size_t i = 0; i < ran.count; i++)
+        add_identity(&used, ran.items[i].gcno);
+    for (size_t i = 0; i < gcno_files.count; i++) {
+        const char *gcno = gcno_files.items[i];
+        const char *gcda = text_format("%.*sgcda", (int)text_bytes(gcno).size - 4, gcno);
+        uint32_t version;
+        if (add_identity(&used, gcno) && file_status(gcda).kind == FILE_MISSING &&
+            gcno_version(gcno, &version))
+            *ARENA_PUSH(idle.items, idle.count) =
+                (struct pair){{.path = path_absolute(gcda), .as_on_disk = true},
+                              path_absolute(gcno),
+                              gcov_major(version)};
     }
+    map_free(&used);
+    return idle;
 }
 
-static void add_answer(struct coverage *coverage, const struct pair *pair, const char *text)
+void gcov_collect(struct report_data *report)
 {
-    cJSON *answer = json_parse_apart(text);
-    if (!answer)
-        fail("gcov did not give JSON for %s", pair->unit.path);
-    const char *folder = json_text(answer, "current_working_directory");
-    bool has_main = false;
-    for (const cJSON *file = json_first(answer, "files"); file; file = file->next) {
-        struct source *source =
-            coverage_add_source(coverage, path_join(folder, json_text(file, "file")), pair->gcno);
-        if (source)
-            add_file(source, file);
-        for (const cJSON *entry = json_first(file, "functions"); entry; entry = entry->next)
-            has_main |= text_equal(json_text(entry, "name"), "main");
-    }
-    json_free_apart(answer);
-    coverage_add_runs(coverage, pair->unit.runs, has_main);
-}
-
-/* gcov's status tells little: 11 gives 0 for a file that it cannot read, and 12 gives 3 for one
- * from another minor version, which it can. */
-static const char *first_complaint(struct outcome outcome)
-{
-    struct list lines = text_split(outcome.errors, '\n');
-    for (size_t i = 0; i < lines.count; i++)
-        if (*lines.items[i] && !text_matches_any(lines.items[i], HARMLESS_REMARKS))
-            return lines.items[i];
-    return outcome.status && outcome.status != STATUS_OTHER_VERSION
-               ? text_format("status %d", outcome.status)
-               : NULL;
-}
-
-/* gcov answers with one line for each file. A batch that fails is halved. */
-static void ask_gcov(struct coverage *coverage, struct inventory *data, const char *gcov,
-                     struct pairs batch)
-{
-    struct arena_mark mark = arena_mark();
-    struct list command = {0};
-    list_add(&command, gcov);
-    list_add_words(&command, "--json-format --stdout --branch-probabilities");
-    for (size_t i = 0; i < batch.count; i++)
-        list_add(&command, batch.items[i].input);
-    struct outcome outcome = subprocess_try(command);
-    struct list answers = text_split(buffer_text(&outcome.output), '\n');
-    const char *complaint = first_complaint(outcome);
-    size_t half = batch.count / 2;
-    if (!complaint && answers.count == batch.count + 1) {
-        for (size_t i = 0; i < batch.count; i++)
-            add_answer(coverage, &batch.items[i], answers.items[i]);
-        coverage_commit(coverage);
-        arena_release(mark);
-    } else if (half) {
-        arena_release(mark);
-        ask_gcov(coverage, data, gcov, (struct pairs){batch.items, half});
-        ask_gcov(coverage, data, gcov, (struct pairs){batch.items + half, batch.count - half});
-    } else {
-        inventory_skip(data, batch.items[0].unit.path,
-                       text_format("%s cannot read it: %s", path_base(gcov),
-                                   complaint ? complaint : "no answer"));
-    }
-}
-
-void gcov_collect(struct coverage *coverage, struct inventory *data, struct inventory *snapshot)
-{
-    struct pairs all = read_pairs(data);
-    if (snapshot->gcda_files.count)
-        subtract_snapshot(all, snapshot);
-    for (int major = GCC_OLDEST; major <= GCC_NEWEST; major++) {
-        struct pairs own = {0};
-        for (size_t i = 0; i < all.count; i++)
-            if (gcov_major(gcda_header(all.items[i].unit.counts).version) == major)
-                *ARENA_PUSH(own.items, own.count) = all.items[i];
-        const char *gcov = own.count ? gcov_program(major) : NULL;
-        for (size_t done = 0; done < own.count; done += BATCH_UNITS) {
-            struct pairs batch = {own.items + done, own.count - done};
-            batch.count = batch.count < BATCH_UNITS ? batch.count : BATCH_UNITS;
-            for (size_t i = 0; i < batch.count; i++)
-                prepare_input(&batch.items[i]);
-            ask_gcov(coverage, data, gcov, batch);
-            if (own.count > BATCH_UNITS)
-                terminal_progress("Reading counts", done + batch.count, own.count);
-        }
-    }
+    struct list gcno_files = report->data->gcno_files; /* the search for a unit's own adds others */
+    struct pairs ran = read_pairs(report->data);
+    if (report->snapshot->gcda_files.count)
+        subtract_snapshot(ran, report->snapshot);
+    gcov_ask(&report->coverage, report->data, ran);
+    gcov_ask(&report->idle, report->wants_idle ? report->data : NULL, find_idle(gcno_files, ran));
 }

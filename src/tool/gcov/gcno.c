@@ -13,16 +13,26 @@ const char *gcno_beside(const char *gcda_path)
     return text_format("%.*s.gcno", (int)stem, gcda_path);
 }
 
-bool gcno_stamp(const char *path, uint32_t *stamp)
+static bool read_word(const char *path, size_t offset, uint32_t *word)
 {
     struct bytes file;
     if (!file_map(path, &file))
         return false;
     bool big_endian = bytes_start_with(file, "gcno");
     bool is_gcno = file.size >= 12 && (big_endian || bytes_start_with(file, "oncg"));
-    *stamp = (uint32_t)bytes_number(file, 8, 4, big_endian);
+    *word = (uint32_t)bytes_number(file, offset, 4, big_endian);
     file_unmap(file);
     return is_gcno;
+}
+
+bool gcno_stamp(const char *path, uint32_t *stamp)
+{
+    return read_word(path, 8, stamp);
+}
+
+bool gcno_version(const char *path, uint32_t *version)
+{
+    return read_word(path, 4, version);
 }
 
 static bool has_stamp(const char *path, uint32_t stamp)

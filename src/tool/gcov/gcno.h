@@ -8,6 +8,7 @@ const char *gcno_beside(const char *gcda_path);
 
 /* False if the file is not a .gcno. */
 bool gcno_stamp(const char *path, uint32_t *stamp);
+bool gcno_version(const char *path, uint32_t *version);
 
 /* Looks beside the .gcda, where it would be without GCOV_PREFIX, and then at every .gcno under the
  * user's paths, the current folder and the targets of --path-map. NULL if none has the stamp. */

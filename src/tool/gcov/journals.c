@@ -82,9 +82,7 @@ const char *journal_objection(const struct found_journal *found, const struct jo
     uint32_t stamp;
     const char *gcno = gcno_beside(journal_locate(found, journal->texts + unit->path));
     bool doubt = conflict || (gcno_stamp(gcno, &stamp) && stamp != unit->stamp);
-    return doubt && !module_has_unit(found, unit) ? "the journal is stale: this unit has been "
-                                                    "rebuilt since; 'profcc-data clean' removes it"
-                                                  : NULL;
+    return doubt && !module_has_unit(found, unit) ? JOURNAL_IS_STALE : NULL;
 }
 
 static const char *map_journal(struct found_journal *found)

@@ -5,6 +5,9 @@
 #include "journal/fold.h"
 #include "tool/data/format.h"
 
+#define JOURNAL_IS_STALE                                                                           \
+    "the journal is stale: this unit has been rebuilt since; 'profcc-data clean' removes it"
+
 struct found_journal {
     struct fold fold; /* first, so that its calls find the rest */
     struct inventory *inventory;

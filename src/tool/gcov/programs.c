@@ -22,14 +22,14 @@ static struct list every_gcov(void)
     return programs;
 }
 
-const char *gcov_program(int major)
+const char *gcov_program(int major, bool is_needed)
 {
     const char *path = program_named_by("GCOV");
     if (!path)
         path = program_numbered("gcov", major);
     if (!path)
         path = program_in_range(every_gcov(), major, major);
-    if (!path)
+    if (!path && is_needed)
         fail("found no gcov for data from gcc %d; install it (Debian: gcc-%d), or set GCOV to its "
              "path",
              major, major);

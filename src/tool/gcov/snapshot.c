@@ -54,7 +54,7 @@ void snapshot_record_cleaned(const char *folder, struct list paths)
 }
 
 /* With its .gcno, a copy can be read after the object has been rebuilt. */
-size_t gcov_snapshot(struct inventory *data, const char *folder)
+size_t gcov_snapshot(struct inventory *data, const char *folder, bool *live)
 {
     struct units units = units_read(data);
     for (size_t i = 0; i < units.count; i++) {
@@ -62,6 +62,7 @@ size_t gcov_snapshot(struct inventory *data, const char *folder)
         const char *copy = snapshot_copy_of(folder, unit->path);
         const char *gcno_path = gcno_find(data, unit->path, gcda_header(unit->counts).stamp);
         struct bytes gcno;
+        *live |= unit->runs.live != 0;
         if (gcno_path && file_map(gcno_path, &gcno)) {
             gcda_repair(&unit->counts, gcno);
             write_file(gcno_beside(copy), gcno);

@@ -4,7 +4,7 @@
 
 #include "tool/data/inventory.h"
 
-size_t gcov_snapshot(struct inventory *data, const char *folder);
+size_t gcov_snapshot(struct inventory *data, const char *folder, bool *live);
 
 /* `path` is from unit_path. */
 const char *snapshot_copy_of(const char *folder, const char *path);

@@ -2,6 +2,8 @@
 
 #include "base/arena.h"
 #include "base/file.h"
+#include "base/heap.h"
+#include "base/map.h"
 #include "base/path.h"
 #include "os/replace.h"
 #include "tool/gcov/gcda.h"
@@ -9,9 +11,11 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum {
-    ATTEMPTS = 1000
+    ATTEMPTS = 1000,
+    UNITS_IN_MEMORY = 100 /* of each journal, whose pages would otherwise all stay */
 };
 
 /* A place that has counts for the .gcda at `path`: a journal's unit, or else the file itself. */
@@ -105,13 +109,13 @@ static void add_share(struct inventory *inventory, struct unit *unit, const stru
         !added || (unit->counts.size && gcda_header(unit->counts).stamp != entry->stamp);
     const char *objection = journal_objection(share->journal, entry, conflict);
     if (objection) {
-        inventory_skip(inventory, share->journal->path,
-                       text_format("%s: %s", unit->path, objection));
+        (text_equal(objection, JOURNAL_IS_STALE) ? inventory_pass_over : inventory_skip)(
+            inventory, share->journal->path, text_format("%s: %s", unit->path, objection));
         return;
     }
     unit->counts = sum;
     if (!added) {
-        inventory_skip(inventory, unit->path, "it is of another build than its journal");
+        inventory_pass_over(inventory, unit->path, "it is of another build than its journal");
         unit->counts = share->counts;
         unit->runs = (struct runs){0};
     }
@@ -119,6 +123,16 @@ static void add_share(struct inventory *inventory, struct unit *unit, const stru
     unit->runs.all = gcda_header(unit->counts).runs;
     unit->runs.live += share->journal->live;
     unit->runs.abrupt += !share->journal->live && journal->header->phase != PHASE_EXITED;
+}
+
+/* A program that has only just started to write the file may not be among the journals. */
+static bool is_left_empty(const char *path)
+{
+    struct file_status status = file_status(path);
+    if (status.kind != FILE_REGULAR || status.size)
+        return false;
+    pcc_sleep(status.modified / 1000000000 + 1 >= (uint64_t)time(NULL) ? 100 : 0);
+    return file_status(path).changed == status.changed;
 }
 
 static struct unit read_unit(struct inventory *inventory, struct shares shares)
@@ -131,23 +145,37 @@ static struct unit read_unit(struct inventory *inventory, struct shares shares)
             fail("%s keeps changing while it is read; try again", unit.path);
         arena_release(mark);
     }
+    if (!problem && shares.count == 1 && !shares.items[0].journal && is_left_empty(unit.path))
+        problem = "the file is empty";
     if (problem)
         inventory_skip(inventory, unit.path, problem);
     for (size_t i = 0; i < shares.count; i++)
         if (shares.items[i].counts.size)
             add_share(inventory, &unit, &shares.items[i]);
+    char *kept = heap_copy(unit.counts.data, unit.counts.size);
+    arena_release(mark);
+    unit.counts.data = (void *)text_copy(kept, unit.counts.size);
+    free(kept);
     return unit;
 }
 
-static void list_journal(struct shares *shares, struct found_journal *found)
+/* `known` has the unit_path of each path so far, which the workers of one program all have. */
+static void list_journal(struct shares *shares, struct found_journal *found, struct map *known)
 {
     const struct journal *journal = &found->fold.journal;
     uint32_t peak = pcc_journal_peak(journal);
     for (uint32_t index = 0; index < journal->header->unit_count; index++) {
+        struct arena_mark mark = arena_mark();
         const char *path = journal_locate(found, journal->texts + journal->units[index].path);
+        void **place = map_place(known, text_bytes(path));
+        if (*place)
+            arena_release(mark);
+        else
+            *place = (void *)unit_path(path);
         *ARENA_PUSH(shares->items, shares->count) =
-            (struct share){.path = unit_path(path), found, index, peak};
+            (struct share){.path = *place, found, index, peak};
     }
+    file_forget(found->file);
 }
 
 static int compare_shares(const void *left, const void *right)
@@ -158,11 +186,13 @@ static int compare_shares(const void *left, const void *right)
 struct units units_read(struct inventory *inventory)
 {
     struct shares shares = {0};
+    struct map known = {0};
     for (size_t i = 0; i < inventory->journals.count; i++) {
         struct found_journal *found = journal_look(inventory, inventory->journals.items[i]);
         if (found)
-            list_journal(&shares, found);
+            list_journal(&shares, found, &known);
     }
+    map_free(&known);
     /* A journal that has gone since the search began has left files that the search did not see. */
     if (inventory->has_gcc_data)
         inventory_recount(inventory);
@@ -181,6 +211,9 @@ struct units units_read(struct inventory *inventory)
         struct unit unit = read_unit(inventory, (struct shares){shares.items + first, end - first});
         if (unit.counts.size)
             *ARENA_PUSH(units.items, units.count) = unit;
+        for (size_t i = first; i < end && units.count % UNITS_IN_MEMORY == 0; i++)
+            if (shares.items[i].journal)
+                file_forget(shares.items[i].journal->file);
     }
     return units;
 }

@@ -4,8 +4,13 @@
 
 #include "tool/llvm/modules.h"
 
-/* One path for each module. Where there is none that llvm-cov can use, it is NULL and the module's
- * profiles are skipped. Fails if a binary that is named, or in its place, fits no profile. */
-const char **binaries_find(struct inventory *inventory, struct modules modules);
+/* One path for each module. Where there is none, it is NULL and the module's profiles are skipped.
+ * Fails if a binary that is named, or in its place, fits no profile. Those that are found are taken
+ * off the list of `others`. */
+const char **binaries_find(struct inventory *inventory, struct modules modules,
+                           struct list *others);
+
+/* The module's own part of a universal binary, or all of another. */
+struct bytes binary_slice(struct bytes file, const struct module *module);
 
 #endif

@@ -7,6 +7,6 @@
 bool llvm_inspect_binary(const struct binary *binary, struct inspection *result);
 void llvm_inspect_files(struct inventory *data, struct file_states *states);
 const char *llvm_merge(struct inventory *data, const char *output, bool strict);
-void llvm_collect(struct coverage *coverage, struct inventory *data, struct inventory *snapshot);
+void llvm_collect(struct report_data *report);
 
 #endif

@@ -1,123 +1,187 @@
-/* Each module is merged and exported by itself. Together, functions that share a name, such as
- * two programs' `main`, would share their counts too. */
+/* Each module is counted by itself. Together, functions that share a name, such as two programs'
+ * `main`, would share their counts too. */
 #include "tool/llvm/calls.h"
 
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "binary/bytes.h"
-#include "format/profraw.h"
 #include "tool/llvm/binaries.h"
-#include "tool/llvm/export.h"
-#include "tool/llvm/indexing.h"
-#include "tool/llvm/programs.h"
-#include "tool/llvm/regions.h"
-#include "tool/system/subprocess.h"
-#include "tool/system/writing.h"
+#include "tool/llvm/counting.h"
+#include "tool/llvm/fallback.h"
+#include "tool/llvm/pairing.h"
+#include "tool/system/terminal.h"
 
-/* One raw profile for all of the module's, less the counts of `then`, which may be NULL.
- * Subtracting lines' counts would not do, because each is the highest of several regions'. */
-static struct input write_sum(const struct module *now, const struct module *then)
+#include <errno.h>
+#include <string.h>
+
+#define PROFILE_DAMAGED "the profile is cut short or damaged"
+
+struct collection {
+    struct report_data *report;
+    struct artefacts artefacts;
+    struct map units; /* the references of those that are in the report */
+};
+
+/* Subtracting lines' counts would not do, because each is the highest of several regions'. A bit
+ * cannot show that a vector has run again, so only the new ones are left. */
+static void subtract(const struct module *now, const struct module *then)
 {
-    struct input input = {scratch_path("sum.profraw"), now->pieces[0].path};
-    if (!now->sums || (then && !then->sums))
-        fail("--since cannot subtract from %s: %s", input.origin,
-             now->sample.version & PROFRAW_BYTE_COUNTERS ? "single-byte coverage has no counts"
-                                                         : "a profile of its build is damaged");
-    const struct segment *sum = &now->sample;
-    for (size_t i = 0; i < sum->counters.size / 8; i++) {
-        uint64_t after = now->sums[i];
-        uint64_t before = then ? then->sums[i] : 0;
+    if (now->sample.version & PROFRAW_BYTE_COUNTERS)
+        fail("--since cannot subtract from %s: single-byte coverage has no counts",
+             now->pieces[0].path);
+    for (size_t i = 0; i < segment_counter_count(&now->sample); i++) {
         /* Threads that race can set a counter back, so only a fall to nothing is telling. */
-        if (before && !after)
-            fail(COUNTS_WENT_DOWN, input.origin);
-        bytes_store((void *)(sum->counters.data + 8 * i), after > before ? after - before : 0, 8,
-                    sum->big_endian);
+        if (then->sums[i] && !now->sums[i])
+            fail(COUNTS_WENT_DOWN, now->pieces[0].path);
+        now->sums[i] = now->sums[i] > then->sums[i] ? now->sums[i] - then->sums[i] : 0;
     }
-    write_file(input.path, sum->content);
-    return input;
+    for (size_t i = 0; i < now->sample.bitmap.size; i++)
+        now->bits[i] &= (unsigned char)~then->bits[i];
 }
 
-/* `sources` narrows the answer, if it has any. */
-static char *export(struct list start, const char *options, struct list sources)
+static bool is_sound(const struct segment *sample, struct names names)
 {
-    struct list command = {0};
-    list_extend(&command, start);
-    list_add_words(&command, options);
-    list_extend(&command, sources);
-    return subprocess_run(command).output.data;
+    for (size_t i = 0; i < segment_function_count(sample); i++) {
+        struct function_record record = segment_function(sample, i);
+        if ((uint64_t)record.first_counter + record.counter_count > segment_counter_count(sample) ||
+            (uint64_t)record.bitmap_offset + record.bitmap_bytes > sample->bitmap.size ||
+            !names_find(names, record.name_hash))
+            return false;
+    }
+    return true;
 }
 
-/* `paths` are those of the coverage's records, as llvm-cov spells them. */
-static void correct_records(struct coverage *coverage, struct list start, struct list paths)
+static struct function_counts counts_of(const struct module *module,
+                                        const struct function_record *record)
 {
-    bool with_macros = false;
-    struct list needy = {0};
-    bool can_narrow = true; /* llvm-cov ignores a source that it cannot find */
-    for (size_t i = 0; i < paths.count; i++) {
-        enum detail detail = regions_screen(&coverage->records[i]);
-        with_macros |= detail == DETAIL_MACROS;
-        if (detail != DETAIL_NONE) {
-            list_add(&needy, paths.items[i]);
-            can_narrow &= file_status(paths.items[i]).kind == FILE_REGULAR;
-        }
-    }
-    if (!needy.count)
-        return;
-    cJSON *details = json_parse_apart(
-        export(start, with_macros ? "-skip-functions" : "-skip-functions -skip-expansions",
-               can_narrow ? needy : (struct list){0}));
-    if (!details)
-        fail("%s did not give JSON", start.items[0]);
-    for (const cJSON *file = json_first(json_first(details, "data"), "files"); file;
-         file = file->next) {
-        const char *path = json_text(file, "filename");
-        for (size_t i = 0; i < paths.count; i++)
-            if (text_equal(path, paths.items[i]) && list_contains(needy, path))
-                coverage->corrections += regions_correct(&coverage->records[i], file);
-    }
-    json_free_apart(details);
+    if (!record)
+        return (struct function_counts){0};
+    struct bytes bits = {module->bits + record->bitmap_offset, record->bitmap_bytes};
+    return (struct function_counts){module->sums + record->first_counter,
+                                    record->counter_count,
+                                    {bits, module->sample.format == 9}};
 }
 
-static void add_export(struct coverage *coverage, const struct module *module, const char *binary,
-                       const char *profile)
+/* What has been added of the module cannot be taken back, so damage is an error here. */
+static struct list add_functions(struct collection *collection, const struct module *module,
+                                 const char *binary, const struct mapping *mapping,
+                                 struct names names)
 {
+    struct counting counting = counting_start(&collection->report->coverage, binary);
+    struct pairs pairs =
+        pairs_make(mapping, &module->sample, &collection->artefacts, counting.built_at);
+    struct list lost = {0};
+    counting.only_marks = module->sample.version & PROFRAW_BYTE_COUNTERS;
+    for (const struct pair *pair = pairs.items; pair < pairs.items + pairs.count; pair++) {
+        const char *name =
+            names_find(names, pair->function ? pair->function->name_hash : pair->record->name_hash);
+        if (!pair->function)
+            list_add(&lost, name);
+        else if (!name ||
+                 !counting_add(&counting, pair->function, name, counts_of(module, pair->record)))
+            fail("cannot read %s: " MAPPING_DAMAGED, binary);
+    }
+    counting_finish(&counting);
+    for (size_t i = 0; i < mapping->unit_count; i++)
+        map_add(&collection->units, KEY_OF(mapping->units[i].reference));
+    return lost;
+}
+
+/* Returns NULL, or why some counts are missing. `used` says whether the rest are there. */
+static const char *add_mapped(struct collection *collection, const struct module *module,
+                              const char *binary, struct mapping *mapping, bool *used)
+{
+    struct names names;
+    if (!mapping->unit_count)
+        return text_format(
+            "%s has no coverage map; build it with -fcoverage-mapping, and do not strip it",
+            binary);
+    if (!names_read(module->sample.names, &names) || !is_sound(&module->sample, names))
+        return PROFILE_DAMAGED;
+    const char *problem = mapping_read_functions(mapping);
+    if (problem)
+        fail("cannot read %s: %s", binary, problem);
+    struct list lost = add_functions(collection, module, binary, mapping, names);
+    *used = true;
+    if (!lost.count)
+        return NULL;
+    return text_format(
+        "only in part: %s has more than one function named %s, and the linker kept the coverage "
+        "map of the first alone; "
+        "compile each source with -c, and keep the objects in a folder that report searches",
+        binary, first_and_others(lost));
+}
+
+static bool add_module(struct collection *collection, const struct module *module,
+                       const char *binary)
+{
+    struct inventory *data = collection->report->data;
     struct arena_mark mark = arena_mark();
-    struct list start = {0};
-    list_add(&start, llvm_program("llvm-cov", module->sample.format, module->major));
-    list_add(&start, "export");
-    list_add(&start, text_format("-instr-profile=%s", profile));
-    list_add(&start, path_absolute(binary));
-    correct_records(coverage, start,
-                    export_read(coverage, export(start, "-format=lcov", (struct list){0}), binary));
-    coverage_commit(coverage);
+    struct bytes file;
+    struct mapping mapping;
+    const char *problem = file_map(binary, &file)
+                              ? mapping_open(binary_slice(file, module), &mapping)
+                              : strerror(errno);
+    if (problem)
+        fail("cannot read %s: %s", binary, problem);
+    bool used = false;
+    if (mapping.is_correlated || module->sample.version & PROFRAW_CORRELATED ||
+        !module->sample.records.size)
+        problem = "it needs correlating with its binary, which report does not do; build without "
+                  "-profile-correlate";
+    else if (mapping.is_unknown)
+        used = fallback_collect(&collection->report->coverage, data, module, binary);
+    else
+        problem = add_mapped(collection, module, binary, &mapping, &used);
+    for (size_t i = 0; problem && i < (used ? 1 : module->piece_count); i++)
+        inventory_skip(data, module->pieces[i].path, problem);
     arena_release(mark);
+    file_unmap(file);
+    return used;
 }
 
-void llvm_collect(struct coverage *coverage, struct inventory *data, struct inventory *snapshot)
+static void add_idle(void *context, const char *path, const struct mapping *mapping)
 {
-    struct modules modules = modules_read(data, data->profiles);
-    struct modules earlier = modules_read_earlier(snapshot, modules);
-    const char **binaries = binaries_find(data, modules);
+    struct collection *collection = context;
+    struct counting counting = counting_start(&collection->report->idle, path);
+    struct names names;
+    names_read(mapping->names, &names);
+    for (const struct mapped_function *function = mapping->functions;
+         function < mapping->functions + mapping->function_count; function++) {
+        const char *name = names_find(names, function->name_hash);
+        if (name && !map_get(&collection->units, KEY_OF(function->unit->reference)))
+            counting_add(&counting, function, name, (struct function_counts){0});
+    }
+    counting_finish(&counting);
+    for (size_t i = 0; i < mapping->unit_count; i++)
+        map_add(&collection->units, KEY_OF(mapping->units[i].reference));
+}
+
+void llvm_collect(struct report_data *report)
+{
+    struct coverage *coverage = &report->coverage;
+    struct modules modules = modules_read(report->data, report->data->profiles);
+    struct modules earlier = modules_read_earlier(report->snapshot, modules);
+    struct collection collection = {.report = report, .artefacts.paths = report->data->built_files};
+    const char **binaries = binaries_find(report->data, modules, &collection.artefacts.paths);
     for (size_t i = 0; i < modules.count; i++) {
         const struct module *module = &modules.items[i];
         const struct module *then = modules_find(earlier, &module->sample);
-        if (!binaries[i])
+        if (binaries[i] && then)
+            subtract(module, then);
+        if (!binaries[i] || !add_module(&collection, module, binaries[i]))
             continue;
-        struct inputs inputs = {0};
-        if (then || module->sums)
-            *ARENA_PUSH(inputs.items, inputs.count) = write_sum(module, then);
-        else
-            indexing_add_module(&inputs, module);
-        const char *profile = indexing_merge(
-            data, llvm_program("llvm-profdata", module->sample.format, module->major), inputs);
-        if (!profile)
-            continue;
-        add_export(coverage, module, binaries[i], profile);
         if (module->flags & (NOTE_THREADS_RACED | NOTE_PROCESSES_RACED))
             list_add(&coverage->raced, binaries[i]);
+        if (module->flags & NOTE_RESET)
+            list_add(&coverage->reset, binaries[i]);
         coverage_add_runs(
             coverage, module->runs,
             !text_matches_any(path_program_name(binaries[i]), "*.so *.so.* *.dll *.dylib"));
     }
+    struct artefact_visit visit = {&collection.units, false, add_idle, &collection, NULL};
+    artefacts_visit(&collection.artefacts, &visit);
+    if (visit.damaged && report->wants_idle)
+        inventory_skip(report->data, visit.damaged,
+                       "its coverage mapping is damaged, or of a later clang");
 }

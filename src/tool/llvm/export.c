@@ -1,4 +1,6 @@
 #include "tool/llvm/export.h"
+#include "base/arena.h"
+#include "tool/llvm/mapping.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,14 +14,9 @@ static uint64_t take_number(const char **text)
     return number;
 }
 
-/* clang puts the unit's name before a static function's. Objective-C has colons of its own. */
-static const char *plain_name(const char *name)
+static void add(struct source *source, enum item_kind kind, struct item item)
 {
-    const char *plain = name;
-    for (; *name && *name != '['; name++)
-        if (*name == ':')
-            plain = name + 1;
-    return plain;
+    *ARENA_PUSH(source->kinds[kind].items, source->kinds[kind].count) = item;
 }
 
 static void read_branch(struct source *source, const char *fields)
@@ -31,7 +28,7 @@ static void read_branch(struct source *source, const char *fields)
     branch.count = take_number(&fields);
     if (known.count && known.items[known.count - 1].line == branch.line)
         branch.index = known.items[known.count - 1].index + 1;
-    source_add(source, ITEM_BRANCH, branch);
+    add(source, ITEM_BRANCH, branch);
 }
 
 /* llvm-cov gives the functions' counts in the order of their definitions. */
@@ -42,33 +39,31 @@ static void read_entry(struct source *source, const char *line, size_t *counted_
     if ((fields = text_after(line, "DA:"))) {
         item.line = (uint32_t)take_number(&fields);
         item.count = take_number(&fields);
-        source_add(source, ITEM_LINE, item);
+        add(source, ITEM_LINE, item);
     } else if ((fields = text_after(line, "BRDA:"))) {
         read_branch(source, fields);
     } else if ((fields = text_after(line, "FN:"))) {
         item.line = (uint32_t)take_number(&fields);
-        item.name = plain_name(fields);
-        source_add(source, ITEM_FUNCTION, item);
+        item.name = name_without_unit(fields);
+        item.traits = TRAIT_MAY_BE_IN_MACRO;
+        add(source, ITEM_FUNCTION, item);
     } else if ((fields = text_after(line, "FNDA:")) &&
                *counted_functions < source->kinds[ITEM_FUNCTION].count) {
         source->kinds[ITEM_FUNCTION].items[(*counted_functions)++].count = take_number(&fields);
     }
 }
 
-struct list export_read(struct coverage *coverage, char *text, const char *binary)
+struct exported export_read(char *text)
 {
-    struct list paths = {0};
-    struct source *source = NULL;
+    struct exported exported = {0};
     size_t counted_functions = 0;
     for (char *line = text ? strtok(text, "\r\n") : NULL; line; line = strtok(NULL, "\r\n")) {
         if (text_starts(line, "SF:")) {
-            source = coverage_add_source(coverage, line + 3, binary);
+            ARENA_PUSH(exported.items, exported.count)->path = line + 3;
             counted_functions = 0;
-            if (source)
-                list_add(&paths, line + 3);
-        } else if (source) {
-            read_entry(source, line, &counted_functions);
+        } else if (exported.count) {
+            read_entry(&exported.items[exported.count - 1], line, &counted_functions);
         }
     }
-    return paths;
+    return exported;
 }

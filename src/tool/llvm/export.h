@@ -4,8 +4,13 @@
 
 #include "tool/model/coverage.h"
 
-/* Adds a record for each wanted source, and returns the paths of those as the text has them.
- * The text is cut up, and must last as long as the records. */
-struct list export_read(struct coverage *coverage, char *text, const char *binary);
+/* Records of the sources in the arena, with their items and paths as the text has them. */
+struct exported {
+    struct source *items;
+    size_t count;
+};
+
+/* The text is cut up, and must last as long as the records. */
+struct exported export_read(char *text);
 
 #endif

@@ -25,11 +25,12 @@ static void await_exits(const struct inventory *data)
     exiting_await_files(data->profiles, await_profile);
 }
 
-static size_t snapshot(struct inventory *data, const char *folder)
+static size_t snapshot(struct inventory *data, const char *folder, bool *live)
 {
     struct modules modules = modules_read(data, data->profiles);
     size_t copies = 0;
     for (struct module *module = modules.items; module < modules.items + modules.count; module++) {
+        *live |= module->runs.live != 0;
         for (size_t i = 0; i < module->piece_count; i++) {
             struct arena_mark mark = arena_mark();
             write_file(text_format("%s/%zu.profraw", folder, copies++),

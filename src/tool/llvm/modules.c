@@ -15,16 +15,31 @@ enum {
     PROGRESS_STEP = 1000
 };
 
+/* The toolchain's runtime leaves addresses in the records, which differ from run to run. */
+static bool is_same_build(const struct segment *one, const struct segment *other)
+{
+    if (one->signature != other->signature || one->version != other->version ||
+        one->big_endian != other->big_endian || one->pointer_bytes != other->pointer_bytes ||
+        one->records.size != other->records.size || one->counters.size != other->counters.size ||
+        one->bitmap.size != other->bitmap.size || !bytes_equal(one->names, other->names))
+        return false;
+    if (one->counters_delta == other->counters_delta && one->bitmap_delta == other->bitmap_delta &&
+        bytes_equal(one->records, other->records))
+        return true;
+    for (size_t i = 0; i < segment_function_count(one); i++) {
+        struct function_record records[] = {segment_function(one, i), segment_function(other, i)};
+        if (!bytes_equal(KEY_OF(records[0]), KEY_OF(records[1])))
+            return false;
+    }
+    return true;
+}
+
 struct module *modules_find(struct modules modules, const struct segment *segment)
 {
-    for (size_t i = modules.count; i-- > 0;) {
-        const struct segment *sample = &modules.items[i].sample;
-        if (sample->signature == segment->signature && sample->version == segment->version &&
-            sample->records.size == segment->records.size &&
-            sample->counters.size == segment->counters.size)
-            return &modules.items[i];
-    }
-    return NULL;
+    size_t number = (uintptr_t)map_get(&modules.by_signature, KEY_OF(segment->signature));
+    while (number && !is_same_build(&modules.items[number - 1].sample, segment))
+        number = modules.items[number - 1].twin;
+    return number ? &modules.items[number - 1] : NULL;
 }
 
 static bool copy_segment(struct bytes content, struct segment *copy)
@@ -42,25 +57,29 @@ static struct module *add_module(struct modules *modules, const struct segment *
     struct module *module = ARENA_PUSH(modules->items, modules->count);
     copy_segment(segment->content, &module->sample);
     const char *version = segment->compiler ? text_after(segment->compiler, "clang ") : NULL;
-    if (!(segment->version & (PROFRAW_BYTE_COUNTERS | PROFRAW_PGO)))
-        module->sums = arena_allocate(segment->counters.size / 8, sizeof *module->sums);
+    void **latest = map_place(&modules->by_signature, KEY_OF(segment->signature));
+    module->twin = (uintptr_t)*latest;
+    *latest = (void *)(uintptr_t)modules->count;
+    if (!(segment->version & PROFRAW_PGO)) {
+        module->sums = arena_allocate(segment_counter_count(segment), sizeof *module->sums);
+        module->bits = arena_allocate(segment->bitmap.size, 1);
+    }
     module->major = version ? (int)strtol(version, NULL, 10) : 0;
     return module;
 }
 
 static void add_counters(struct module *module, const struct segment *segment)
 {
-    const struct segment *sample = &module->sample;
-    if (!bytes_equal(segment->records, sample->records) ||
-        !bytes_equal(segment->names, sample->names) ||
-        segment->counters_delta != sample->counters_delta ||
-        segment->big_endian != sample->big_endian)
-        module->sums = NULL;
     bool turned = segment->big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
-    for (size_t i = 0; module->sums && i < segment->counters.size / 8; i++) {
-        uint64_t count;
-        memcpy(&count, segment->counters.data + 8 * i, sizeof count);
-        module->sums[i] += turned ? __builtin_bswap64(count) : count;
+    size_t count = segment_counter_count(segment);
+    for (size_t i = 0; i < segment->bitmap.size; i++)
+        module->bits[i] |= segment->bitmap.data[i];
+    for (size_t i = 0; i < count && segment->version & PROFRAW_BYTE_COUNTERS; i++)
+        module->sums[i] |= !segment->counters.data[i];
+    for (size_t i = 0; i < count && !(segment->version & PROFRAW_BYTE_COUNTERS); i++) {
+        uint64_t value;
+        memcpy(&value, segment->counters.data + 8 * i, sizeof value);
+        module->sums[i] += turned ? __builtin_bswap64(value) : value;
     }
 }
 
@@ -94,7 +113,8 @@ static void add_pieces(struct modules *modules, const char *path, struct bytes c
             (struct piece){path, (size_t)(segment->content.data - content.data),
                            segment->content.size, segment->creator, alone};
         module->flags |= segment->flags;
-        add_counters(module, segment);
+        if (module->sums)
+            add_counters(module, segment);
         runs_add(&module->runs, runs_of(segment, opened ? &file : NULL, i));
     }
     if (opened)
@@ -153,7 +173,7 @@ struct segment module_load(const struct module *module, const struct piece *piec
     if (!file_map(piece->path, &content))
         fail("cannot read %s: %s", piece->path, strerror(errno));
     if (!copy_segment(bytes_slice(content, piece->offset, piece->size), &segment) ||
-        !modules_find((struct modules){(struct module *)module, 1}, &segment))
+        !is_same_build(&module->sample, &segment))
         fail("%s was replaced while it was being read; try again", piece->path);
     file_unmap(content);
     return segment;

@@ -2,6 +2,7 @@
 #ifndef TOOL_LLVM_MODULES_H
 #define TOOL_LLVM_MODULES_H
 
+#include "base/map.h"
 #include "tool/data/inventory.h"
 #include "tool/llvm/profile.h"
 #include "tool/model/runs.h"
@@ -21,12 +22,15 @@ struct module {
     size_t piece_count;
     struct runs runs;
     uint64_t flags; /* of all its segments' notes together */
-    uint64_t *sums; /* of all pieces' counters; NULL if these only mark, or the pieces differ */
+    uint64_t *sums; /* of all pieces' counters, where one that only marks is 0 or 1; NULL for PGO */
+    unsigned char *bits; /* of all pieces' bitmaps */
+    size_t twin;         /* 1 more than the index of an earlier module with its signature, or 0 */
 };
 
 struct modules {
     struct module *items;
     size_t count;
+    struct map by_signature; /* 1 more than the index of the latest */
 };
 
 /* Skips the files that are not whole profiles. */

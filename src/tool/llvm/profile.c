@@ -75,9 +75,10 @@ static uint64_t read_note(struct segment *segment, struct bytes note)
     segment->runs_finished = NOTE_NUMBER(runs_finished);
     segment->writer_id = (uint32_t)bytes_number(note, offsetof(struct profile_note, writer_id), 4,
                                                 segment->big_endian);
-    segment->compiler =
-        bytes_field(note, offsetof(struct profile_note, compiler), NOTE_COMPILER_BYTES);
-    segment->module = bytes_field(note, offsetof(struct profile_note, module), NOTE_MODULE_BYTES);
+    segment->compiler = bytes_string(
+        bytes_slice(note, offsetof(struct profile_note, compiler), NOTE_COMPILER_BYTES), 0);
+    segment->module = bytes_string(
+        bytes_slice(note, offsetof(struct profile_note, module), NOTE_MODULE_BYTES), 0);
     return NOTE_NUMBER(segment_bytes);
 }
 
@@ -90,7 +91,10 @@ static const char *read_parts(struct segment *segment)
     segment->records = take(&cursor, field(segment, FIELD_RECORDS), segment->record.size);
     struct bytes padding = take(&cursor, field(segment, FIELD_PADDING_BEFORE_COUNTERS), 1);
     segment->counters = take(&cursor, field(segment, FIELD_COUNTERS), counter_bytes(segment));
-    for (int part = FIELD_PADDING_AFTER_COUNTERS; part <= FIELD_PADDING_AFTER_UNIFORM; part++)
+    take(&cursor, field(segment, FIELD_PADDING_AFTER_COUNTERS), 1);
+    segment->bitmap = take(&cursor, field(segment, FIELD_BITMAP_BYTES), 1);
+    segment->bitmap_delta = field(segment, FIELD_BITMAP_DELTA);
+    for (int part = FIELD_PADDING_AFTER_BITMAP; part <= FIELD_PADDING_AFTER_UNIFORM; part++)
         take(&cursor, field(segment, part), part == FIELD_UNIFORM_COUNTERS ? 8 : 1);
     segment->names = take(&cursor, field(segment, FIELD_NAME_BYTES), 1);
     segment->counters_delta = field(segment, FIELD_COUNTERS_DELTA);
@@ -158,16 +162,37 @@ struct bytes segment_function_identity(const struct segment *segment, size_t ind
     return bytes_slice(segment->records, index * segment->record.size, IDENTITY_BYTES);
 }
 
+struct function_record segment_function(const struct segment *segment, size_t index)
+{
+    const struct profraw_record_layout *layout = &segment->record;
+    uint64_t at = index * layout->size;
+#define RECORD_NUMBER(name, width)                                                                 \
+    bytes_number(segment->records, at + layout->name, width, segment->big_endian)
+    uint64_t origin = segment->format >= 8 ? at : 0;
+    uint32_t counters = (uint32_t)(RECORD_NUMBER(counters, segment->pointer_bytes) + origin -
+                                   segment->counters_delta);
+    uint32_t bitmap =
+        (uint32_t)(RECORD_NUMBER(bitmap, segment->pointer_bytes) + origin - segment->bitmap_delta);
+    uint32_t bitmap_bytes = layout->bitmap_bytes ? (uint32_t)RECORD_NUMBER(bitmap_bytes, 4) : 0;
+    return (struct function_record){RECORD_NUMBER(name_hash, 8),
+                                    RECORD_NUMBER(structure_hash, 8),
+                                    counters / (uint32_t)counter_bytes(segment),
+                                    (uint32_t)RECORD_NUMBER(counter_count, 4),
+                                    bitmap_bytes ? bitmap : 0,
+                                    bitmap_bytes};
+}
+
+size_t segment_counter_count(const struct segment *segment)
+{
+    return segment->counters.size / counter_bytes(segment);
+}
+
 bool segment_function_ran(const struct segment *segment, size_t index)
 {
-    uint64_t record = index * segment->record.size;
-    uint64_t offset = bytes_number(segment->records, record + segment->record.counters,
-                                   segment->pointer_bytes, segment->big_endian);
-    offset += (segment->format >= 8 ? record : 0) - segment->counters_delta;
-    uint64_t count = bytes_number(segment->records, record + segment->record.counter_count, 4,
-                                  segment->big_endian);
+    struct function_record record = segment_function(segment, index);
     struct bytes counters =
-        bytes_slice(segment->counters, offset & UINT32_MAX, count * counter_bytes(segment));
+        bytes_slice(segment->counters, (uint64_t)record.first_counter * counter_bytes(segment),
+                    (uint64_t)record.counter_count * counter_bytes(segment));
     unsigned char untouched = counter_bytes(segment) == 1 ? 0xff : 0;
     for (size_t i = 0; i < counters.size; i++)
         if (counters.data[i] != untouched)

@@ -7,8 +7,8 @@
 
 /* One module's profile within a file. Its bytes point into the file's. */
 struct segment {
-    struct bytes content, build_id, records, counters, names;
-    uint64_t version, counters_delta;
+    struct bytes content, build_id, records, counters, bitmap, names;
+    uint64_t version, counters_delta, bitmap_delta;
     int format;
     bool big_endian;
     size_t pointer_bytes;
@@ -34,6 +34,15 @@ size_t segment_function_count(const struct segment *segment);
 
 /* What tells a function from others, and from its own earlier versions. */
 struct bytes segment_function_identity(const struct segment *segment, size_t index);
+
+/* Where a function's counters and bitmap are. They need not lie inside the segment's. */
+struct function_record {
+    uint64_t name_hash, structure_hash;
+    uint32_t first_counter, counter_count, bitmap_offset, bitmap_bytes;
+};
+
+struct function_record segment_function(const struct segment *segment, size_t index);
+size_t segment_counter_count(const struct segment *segment);
 bool segment_function_ran(const struct segment *segment, size_t index);
 
 #endif

@@ -2,32 +2,171 @@
 
 #include "base/arena.h"
 #include "base/file.h"
+#include "base/heap.h"
 #include "base/path.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-struct source *coverage_add_source(struct coverage *coverage, const char *path, const char *built)
+static bool exists(const char *path)
 {
-    path = path_with_slashes(path);
-    const char *mapped = path_map_apply(&coverage->path_map, path_tidy(path));
-    path = path_tidy(path_with_slashes(file_real_path(path_absolute(mapped ? mapped : path))));
-    if (!filter_wants(&coverage->filter, path)) {
-        coverage->left_out++;
-        return NULL;
-    }
-    struct source *source = ARENA_PUSH(coverage->records, coverage->record_count);
-    struct file_status status = file_status(path);
-    source->path = path;
-    source->missing = status.kind == FILE_MISSING;
-    source->changed = status.modified > file_status(built).modified;
-    return source;
+    return file_status(path).kind != FILE_MISSING;
 }
 
+/* Looks in each folder above the built file, and then in the current one. */
+static const char *search_near(const char *built, const char *relative)
+{
+    for (const char *folder = path_tidy(path_absolute(built));
+         !text_equal(folder, path_folder(folder));) {
+        folder = path_folder(folder);
+        if (exists(path_join(folder, relative)))
+            return path_join(folder, relative);
+    }
+    return exists(relative) ? relative : NULL;
+}
+
+/* -ffile-prefix-map=ROOT=. leaves a name that starts at ROOT and not at the compiler's folder, and
+ * may make that folder relative too. */
+static const char *locate(const struct path_map *map, const struct origin *origin)
+{
+    const char *name = path_with_slashes(origin->name);
+    bool is_whole = text_matches_any(name, "/* ?:/*");
+    const char *path = is_whole ? name : path_join(path_with_slashes(origin->folder), name);
+    const char *found = path_map_apply(map, path_tidy(path));
+    if (found || is_whole)
+        return found ? found : path;
+    if (text_matches_any(path, "/* ?:/*"))
+        found = exists(path) ? path : NULL;
+    else
+        found = search_near(origin->built, path);
+    if (!found && strchr(name, '/') && !text_starts(name, "../"))
+        found = search_near(origin->built, name);
+    return found ? found : path;
+}
+
+static struct source *source_at(struct coverage *coverage, const char *path)
+{
+    void **place = map_place(&coverage->by_path, text_bytes(path));
+    if (!*place) {
+        struct file_status status = file_status(path);
+        struct source source = {.path = heap_text(path),
+                                .modified = status.modified,
+                                .missing = status.kind == FILE_MISSING};
+        *place = heap_copy(&source, sizeof source);
+        coverage->sources = (struct source **)heap_grow((void *)coverage->sources, coverage->count,
+                                                        sizeof(struct source *));
+        coverage->sources[coverage->count++] = *place;
+    }
+    return *place;
+}
+
+struct source *coverage_source(struct coverage *coverage, const struct origin *origin)
+{
+    static struct source unwanted;
+    struct arena_mark mark = arena_mark();
+    const char *base = *origin->name == '/' ? "" : origin->folder;
+    const char *key = text_format("%d%s\n%s\n%s", origin->is_system_header, origin->name, base,
+                                  *origin->name == '/' || *base == '/' ? "" : origin->built);
+    void **place = map_place(&coverage->by_origin, text_bytes(key));
+    if (!*place) {
+        const char *path = path_absolute(locate(&coverage->selection.path_map, origin));
+        path = path_tidy(path_with_slashes(file_real_path(path)));
+        bool wanted = filter_wants(&coverage->selection.filter, path, origin->is_system_header);
+        coverage->left_out += !wanted;
+        *place = wanted ? source_at(coverage, path) : &unwanted;
+    }
+    arena_release(mark);
+    struct source *source = *place;
+    source->changed |= source->modified > origin->built_at;
+    return source == &unwanted ? NULL : source;
+}
+
+struct source *coverage_twin(struct coverage *coverage, const struct source *other, bool make)
+{
+    return make ? source_at(coverage, other->path)
+                : map_get(&coverage->by_path, text_bytes(other->path));
+}
+
+static int compare_items(const void *left, const void *right)
+{
+    const struct item *one = left;
+    const struct item *other = right;
+    int order = order_of(one->line, other->line);
+    order = order ? order : order_of(one->column, other->column);
+    order = order ? order : order_of(one->key, other->key);
+    order = order ? order : order_of(one->index, other->index);
+    order = order ? order : order_of(one->traits, other->traits);
+    order = order ? order : order_of(one->end_line, other->end_line);
+    return order || !one->name ? order : strcmp(one->name, other->name);
+}
+
+void items_settle(struct items *items)
+{
+    size_t kept = 1;
+    while (kept < items->count && compare_items(&items->items[kept - 1], &items->items[kept]) < 0)
+        kept++;
+    if (kept >= items->count)
+        return;
+    array_sort(items->items, items->count, sizeof *items->items, compare_items);
+    kept = 1;
+    for (size_t i = 1; i < items->count; i++) {
+        if (compare_items(&items->items[kept - 1], &items->items[i]) == 0) {
+            items->items[kept - 1].count += items->items[i].count;
+            free((void *)items->items[i].name);
+        } else {
+            items->items[kept++] = items->items[i];
+        }
+    }
+    items->count = kept;
+}
+
+/* Settling before each growth keeps a header that a thousand units include from being held a
+ * thousand times. */
 void source_add(struct source *source, enum item_kind kind, struct item item)
 {
-    item.name = item.name ? item.name : "";
-    *ARENA_PUSH(source->kinds[kind].items, source->kinds[kind].count) = item;
+    struct items *items = &source->kinds[kind];
+    if (items->count == items->capacity) {
+        items_settle(items);
+        items->capacity = 2 * items->count + 4;
+        items->items = heap_resize(items->items, items->capacity, sizeof item);
+    }
+    source->corrections += item.count >= WRAPPED_COUNT;
+    item.count = item.count >= WRAPPED_COUNT ? 0 : item.count;
+    item.name = item.name ? heap_text(item.name) : NULL;
+    items->items[items->count++] = item;
+}
+
+size_t items_position(struct items items, uint32_t line)
+{
+    size_t low = 0;
+    for (size_t high = items.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (items.items[middle].line < line)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void items_sweep(struct items *items)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < items->count; i++) {
+        if (items->items[i].line)
+            items->items[kept++] = items->items[i];
+        else
+            free((void *)items->items[i].name);
+    }
+    items->count = kept;
+}
+
+size_t items_covered(struct items items)
+{
+    size_t covered = 0;
+    for (size_t i = 0; i < items.count; i++)
+        covered += items.items[i].count != 0;
+    return covered;
 }
 
 void coverage_add_runs(struct coverage *coverage, struct runs runs, bool is_program)
@@ -42,95 +181,4 @@ struct runs coverage_runs(const struct coverage *coverage)
     struct runs runs = coverage->of_programs;
     runs_raise(&runs, coverage->of_any_part);
     return runs;
-}
-
-/* A function is known by its name alone, since builds may disagree about its first line. */
-static int compare_items(const void *left, const void *right)
-{
-    const struct item *one = left;
-    const struct item *other = right;
-    if (*one->name || *other->name)
-        return strcmp(one->name, other->name);
-    if (one->line != other->line)
-        return one->line < other->line ? -1 : 1;
-    return (one->index > other->index) - (one->index < other->index);
-}
-
-static void *resize(void *memory, size_t size)
-{
-    void *moved = realloc(memory, size + 1);
-    if (!moved)
-        fail("out of memory");
-    return moved;
-}
-
-static const char *keep_text(const char *text)
-{
-    return *text ? memcpy(resize(NULL, strlen(text)), text, strlen(text) + 1) : "";
-}
-
-static void merge_items(struct coverage *coverage, struct items *known, struct items more)
-{
-    if (more.count)
-        qsort(more.items, more.count, sizeof *more.items, compare_items);
-    struct items sum = {resize(NULL, (known->count + more.count) * sizeof *sum.items), 0};
-    size_t next = 0;
-    for (size_t i = 0; i < more.count; i++) {
-        struct item item = more.items[i];
-        coverage->corrections += item.count >= WRAPPED_COUNT;
-        item.count = item.count >= WRAPPED_COUNT ? 0 : item.count;
-        while (next < known->count && compare_items(&known->items[next], &item) <= 0)
-            sum.items[sum.count++] = known->items[next++];
-        if (sum.count && compare_items(&sum.items[sum.count - 1], &item) == 0) {
-            sum.items[sum.count - 1].count += item.count;
-        } else {
-            item.name = keep_text(item.name);
-            sum.items[sum.count++] = item;
-        }
-    }
-    while (next < known->count)
-        sum.items[sum.count++] = known->items[next++];
-    free(known->items);
-    *known = sum;
-}
-
-static struct source *place_for(struct coverage *coverage, const char *path)
-{
-    struct list paths = {coverage->paths, coverage->count};
-    size_t at = list_position(paths, path);
-    if (list_search(paths, path))
-        return &coverage->sources[at];
-    size_t later = coverage->count++ - at;
-    coverage->sources = resize(coverage->sources, coverage->count * sizeof *coverage->sources);
-    coverage->paths = (const char **)resize((void *)coverage->paths, coverage->count * sizeof path);
-    memmove(coverage->sources + at + 1, coverage->sources + at, later * sizeof *coverage->sources);
-    memmove((void *)(coverage->paths + at + 1), (void *)(coverage->paths + at),
-            later * sizeof path);
-    coverage->paths[at] = keep_text(path);
-    coverage->sources[at] = (struct source){.path = coverage->paths[at]};
-    return &coverage->sources[at];
-}
-
-void coverage_commit(struct coverage *coverage)
-{
-    for (size_t i = 0; i < coverage->record_count; i++) {
-        const struct source *record = &coverage->records[i];
-        if (!record->kinds[ITEM_LINE].count)
-            continue;
-        struct source *source = place_for(coverage, record->path);
-        source->missing |= record->missing;
-        source->changed |= record->changed;
-        for (enum item_kind kind = 0; kind < ITEM_KINDS; kind++)
-            merge_items(coverage, &source->kinds[kind], record->kinds[kind]);
-    }
-    coverage->records = NULL;
-    coverage->record_count = 0;
-}
-
-size_t items_covered(struct items items)
-{
-    size_t covered = 0;
-    for (size_t i = 0; i < items.count; i++)
-        covered += items.items[i].count != 0;
-    return covered;
 }

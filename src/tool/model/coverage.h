@@ -1,7 +1,8 @@
-/* What ran, by source file: the same for either compiler. */
+/* What ran, by source file: the same for every compiler. */
 #ifndef TOOL_MODEL_COVERAGE_H
 #define TOOL_MODEL_COVERAGE_H
 
+#include "base/map.h"
 #include "tool/model/filter.h"
 #include "tool/model/path_map.h"
 #include "tool/model/runs.h"
@@ -13,54 +14,93 @@ enum item_kind {
     ITEM_LINE,
     ITEM_FUNCTION,
     ITEM_BRANCH,
-    ITEM_KINDS
+    ITEM_CONDITION, /* of MC/DC; its count is 1 if it has been shown to decide the outcome */
+    ITEM_KINDS,     /* how many a report shows */
+    ITEM_VECTOR = ITEM_KINDS /* one way in which a decision has been evaluated: see decisions.h */
 };
 
+enum item_trait {
+    TRAIT_THROWS = 1,   /* a branch that the compiler added for exceptions */
+    TRAIT_UNUSED = 2,   /* a function that was never compiled, of which only the extent is known */
+    TRAIT_IN_MACRO = 4, /* a function whose place is that of a macro, which may define others */
+    TRAIT_MAY_BE_IN_MACRO = 8 /* the same, if the source has a #define there */
+};
+
+/* Items that differ only in their counts add up. */
 struct item {
-    uint32_t line;
-    uint32_t index;   /* of a branch, among those of its line */
-    const char *name; /* of a function; else "" */
+    uint32_t line, column;
+    uint32_t end_line; /* of a function */
+    uint16_t index;    /* among the branches or conditions that have one key */
+    uint16_t traits;
+    uint64_t key;     /* tells apart those of one place. It is never equal between compilers. */
+    const char *name; /* of a function or a vector; else NULL */
     uint64_t count;
 };
 
+/* On the heap, as are the names. */
 struct items {
     struct item *items;
-    size_t count;
+    size_t count, capacity;
 };
 
 struct source {
     const char *path; /* absolute, and where it is now */
-    struct items kinds[ITEM_KINDS];
+    struct items kinds[ITEM_VECTOR + 1];
+    uint64_t modified;
     bool missing, changed; /* since some of its counts' code was built */
+    bool in_flight;        /* a function has run on although its entry was not counted */
+    size_t corrections;    /* counts that had wrapped */
+};
+
+/* What the user has said of what is to be counted. */
+struct selection {
+    struct filter filter;
+    struct path_map path_map;
+    bool ignores_markers, excludes_throws;
 };
 
 struct coverage {
-    struct filter filter;
-    struct path_map path_map;
-    struct source *sources; /* sorted, as are their items, and on the heap */
-    const char **paths;     /* of those */
+    struct selection selection;
+    struct source **sources; /* sorted, as are their items, once the coverage is finished */
     size_t count;
-    struct source *records; /* in the arena, until they are committed */
-    size_t record_count;
-    size_t left_out;    /* records that the filter did not let through */
-    size_t corrections; /* counts that had wrapped */
-    struct list raced;  /* the modules whose counters threads or processes shared without atomics */
+    struct map by_path, by_origin;
+    size_t left_out;   /* sources that the filter did not let through */
+    struct list raced; /* the modules whose counters threads or processes shared without atomics */
+    struct list reset; /* and those whose counters the program reset */
+    bool cut_by_snapshot;          /* the counts are those since a snapshot of a running program */
+    size_t idle_lines, idle_files; /* that never ran, and are not among the sources */
     struct runs of_programs, of_any_part;
 };
 
-/* Starts a record for a source, by the path that the compiler saw. NULL if it is not wanted.
- * The pointer lasts until the next call. `built` is a file that the build made of it. */
-struct source *coverage_add_source(struct coverage *coverage, const char *path, const char *built);
+/* A source as a compiler named it. */
+struct origin {
+    const char *folder, *name; /* the compiler's current folder, or "" */
+    const char *built;         /* a file that the build made of it */
+    uint64_t built_at;
+    bool is_system_header;
+};
+
+/* The source to add to, or NULL if it is not wanted. It lasts as long as the coverage. */
+struct source *coverage_source(struct coverage *coverage, const struct origin *origin);
+
+/* The source at a path that another coverage has. Only with `make` is one added. */
+struct source *coverage_twin(struct coverage *coverage, const struct source *other, bool make);
+
+/* Takes a wrapped count as 0, and copies the name. */
 void source_add(struct source *source, enum item_kind kind, struct item item);
+
+/* Puts the items in order, and adds up those that are the same. */
+void items_settle(struct items *items);
+
+/* For settled items: the index of the first one that is on the line or after it. */
+size_t items_position(struct items items, uint32_t line);
+
+/* Removes the items whose line has been set to 0. */
+void items_sweep(struct items *items);
+size_t items_covered(struct items items);
 
 /* A process is counted in each of its modules and units, but only one of those has `main`. */
 void coverage_add_runs(struct coverage *coverage, struct runs runs, bool is_program);
 struct runs coverage_runs(const struct coverage *coverage);
-
-/* Adds the records to the sources, with wrapped counts as 0. Their memory can then be released,
- * which keeps a header that a thousand units include from being held a thousand times. */
-void coverage_commit(struct coverage *coverage);
-
-size_t items_covered(struct items items);
 
 #endif

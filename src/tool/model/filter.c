@@ -4,11 +4,6 @@
 #include "base/path.h"
 #include "base/process.h"
 
-/* clang leaves system headers out by itself, and gcc does not. */
-#define SYSTEM_HEADERS                                                                             \
-    "/usr/include/* /usr/local/include/* /usr/*-*/include/* /usr/share/mingw-w64/* */lib/gcc/* "   \
-    "*/include/c++/* */sysroot/usr/include/*"
-
 const char *short_path(const char *path)
 {
     const char *below = text_after(path, path_join(path_with_slashes(process_folder()), ""));
@@ -30,9 +25,9 @@ static bool matches_one(struct list patterns, const char *path)
     return false;
 }
 
-bool filter_wants(const struct filter *filter, const char *path)
+bool filter_wants(const struct filter *filter, const char *path, bool is_system_header)
 {
-    bool included = filter->includes.count ? matches_one(filter->includes, path)
-                                           : !text_matches_any(path, SYSTEM_HEADERS);
+    bool included =
+        filter->includes.count ? matches_one(filter->includes, path) : !is_system_header;
     return included && !matches_one(filter->excludes, path);
 }

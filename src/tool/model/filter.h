@@ -10,7 +10,7 @@ struct filter {
 };
 
 /* `path` is absolute. Without an include, every source but a system header is wanted. */
-bool filter_wants(const struct filter *filter, const char *path);
+bool filter_wants(const struct filter *filter, const char *path, bool is_system_header);
 
 /* Relative, if the path is below the current folder. */
 const char *short_path(const char *path);

@@ -6,6 +6,7 @@
 
 struct path_rule {
     const char *old, *new; /* folders, without a slash at the end */
+    bool used;
 };
 
 /* The first rule that fits a path decides. Starts zeroed. */
@@ -19,5 +20,8 @@ void path_map_add(struct path_map *map, const char *rule);
 
 /* NULL if no rule fits. */
 const char *path_map_apply(const struct path_map *map, const char *path);
+
+/* Warns of each rule that has fitted no path. */
+void path_map_report_unused(const struct path_map *map);
 
 #endif

@@ -3,12 +3,16 @@
 #include "base/file.h"
 #include "binary/bytes.h"
 
+struct bytes source_text_without_mark(struct bytes file)
+{
+    return bytes_start_with(file, "\xef\xbb\xbf") ? bytes_slice(file, 3, file.size - 3) : file;
+}
+
 bool source_text_map(const char *path, struct bytes *text)
 {
     if (!file_map(path, text))
         return false;
-    if (bytes_start_with(*text, "\xef\xbb\xbf"))
-        *text = bytes_slice(*text, 3, text->size - 3);
+    *text = source_text_without_mark(*text);
     return true;
 }
 

@@ -6,7 +6,10 @@
 
 #define WHERE_SOURCES_ARE "say where the sources are with --path-map OLD=NEW"
 
-/* Without any byte-order mark. False, with errno set, if it cannot be read. */
+/* Without any byte-order mark. */
+struct bytes source_text_without_mark(struct bytes file);
+
+/* The same, from a path. False, with errno set, if it cannot be read. */
 bool source_text_map(const char *path, struct bytes *text);
 
 /* Compilers end a line at CR, at LF, and at both together. */

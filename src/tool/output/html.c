@@ -16,7 +16,8 @@ static const char *harmless(const char *name)
 {
     char *copy = text_format("%s", name);
     for (char *at = copy; *at; at++)
-        if ((unsigned char)*at < ' ' || strchr("<>&\"'`$\\#?%:|;*", *at))
+        if ((unsigned char)*at < ' ' || strchr("<>&\"'`$\\#?%:|;*", *at) ||
+            (*at == '-' && (at == copy || at[-1] == '/')))
             *at = '_';
     return copy;
 }
@@ -43,13 +44,13 @@ void html_write(const struct coverage *coverage, const char *folder)
         fail("--html needs genhtml; install it (Debian: lcov)");
     const char *top = NULL;
     for (size_t i = 0; i < coverage->count; i++)
-        top = path_shared_folder(top, coverage->sources[i].path);
+        top = path_shared_folder(top, coverage->sources[i]->path);
     const char *project = *path_base(path_tidy(top)) ? path_base(path_tidy(top)) : "root";
     const char *tree = scratch_path("sources");
     struct buffer tracefile = {0};
     for (size_t i = 0; i < coverage->count; i++) {
-        const char *name = text_format("%s/%s", project, coverage->sources[i].path + strlen(top));
-        add_page(&tracefile, coverage->sources[i], path_join(tree, harmless(name)));
+        const char *name = text_format("%s/%s", project, coverage->sources[i]->path + strlen(top));
+        add_page(&tracefile, *coverage->sources[i], path_join(tree, harmless(name)));
     }
     if (!tracefile.size)
         fail("found none of the sources; " WHERE_SOURCES_ARE);

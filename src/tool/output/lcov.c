@@ -26,9 +26,10 @@ void lcov_write_source(struct buffer *text, const struct source *source)
     add_totals(text, "FN", items);
     char line[80];
     items = source->kinds[ITEM_BRANCH];
-    for (size_t i = 0; i < items.count; i++) {
-        snprintf(line, sizeof line, "BRDA:%" PRIu32 ",0,%" PRIu32 ",%" PRIu64 "\n",
-                 items.items[i].line, items.items[i].index, items.items[i].count);
+    for (size_t i = 0, index = 0; i < items.count; i++) {
+        index = i && items.items[i - 1].line == items.items[i].line ? index + 1 : 0;
+        snprintf(line, sizeof line, "BRDA:%" PRIu32 ",0,%zu,%" PRIu64 "\n", items.items[i].line,
+                 index, items.items[i].count);
         buffer_add_text(text, line);
     }
     add_totals(text, "BR", items);
@@ -46,6 +47,6 @@ struct bytes lcov_write(const struct coverage *coverage)
 {
     struct buffer text = {0};
     for (size_t i = 0; i < coverage->count; i++)
-        lcov_write_source(&text, &coverage->sources[i]);
+        lcov_write_source(&text, coverage->sources[i]);
     return buffer_bytes(&text);
 }

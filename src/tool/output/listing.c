@@ -12,8 +12,8 @@ static const struct source *find_source(const struct coverage *coverage, const c
 {
     const struct source *found = NULL;
     struct list paths = {0};
-    for (const struct source *source = coverage->sources;
-         source < coverage->sources + coverage->count; source++) {
+    for (size_t i = 0; i < coverage->count; i++) {
+        const struct source *source = coverage->sources[i];
         if (file_is_same(source->path, name) || text_equal(source->path, name))
             return source;
         if (text_ends(source->path, text_format("/%s", name))) {

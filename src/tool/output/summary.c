@@ -1,10 +1,10 @@
 #include "tool/output/summary.h"
 
-const char *const summary_keys[ITEM_KINDS] = {"lines", "functions", "branches"};
+const char *const summary_keys[ITEM_KINDS] = {"lines", "functions", "branches", "mcdc"};
 
-static void add_tallies(cJSON *object, const struct tally tallies[ITEM_KINDS])
+static void add_tallies(cJSON *object, const struct tally tallies[ITEM_KINDS], enum item_kind kinds)
 {
-    for (enum item_kind kind = 0; kind < ITEM_KINDS; kind++) {
+    for (enum item_kind kind = 0; kind < kinds; kind++) {
         struct tally tally = tallies[kind];
         cJSON *entry = cJSON_AddObjectToObject(object, summary_keys[kind]);
         json_add_count(entry, "covered", tally.covered);
@@ -21,28 +21,45 @@ cJSON *summary_make(const struct coverage *coverage)
     cJSON *summary = json_document();
     cJSON *files = cJSON_AddArrayToObject(summary, "files");
     struct tally totals[ITEM_KINDS] = {0};
+    enum item_kind kinds = ITEM_CONDITION;
+    size_t corrections = 0;
+    for (size_t i = 0; i < coverage->count; i++) {
+        kinds = coverage->sources[i]->kinds[ITEM_CONDITION].count ? ITEM_KINDS : kinds;
+        corrections += coverage->sources[i]->corrections;
+    }
     for (size_t i = 0; i < coverage->count; i++) {
         struct tally tallies[ITEM_KINDS];
         for (enum item_kind kind = 0; kind < ITEM_KINDS; kind++) {
-            struct items items = coverage->sources[i].kinds[kind];
+            struct items items = coverage->sources[i]->kinds[kind];
             tallies[kind] = (struct tally){items_covered(items), items.count};
             totals[kind].covered += tallies[kind].covered;
             totals[kind].total += tallies[kind].total;
         }
         cJSON *file = json_add_item(files);
-        json_add_text(file, "path", coverage->sources[i].path);
-        cJSON_AddBoolToObject(file, "changed", coverage->sources[i].changed);
-        cJSON_AddBoolToObject(file, "missing", coverage->sources[i].missing);
-        add_tallies(file, tallies);
+        json_add_text(file, "path", coverage->sources[i]->path);
+        cJSON_AddBoolToObject(file, "changed", coverage->sources[i]->changed);
+        cJSON_AddBoolToObject(file, "missing", coverage->sources[i]->missing);
+        cJSON_AddBoolToObject(file, "in_flight", coverage->sources[i]->in_flight);
+        add_tallies(file, tallies, kinds);
     }
-    add_tallies(cJSON_AddObjectToObject(summary, "total"), totals);
+    add_tallies(cJSON_AddObjectToObject(summary, "total"), totals, kinds);
     struct runs runs = coverage_runs(coverage);
     json_add_count(summary, "runs", runs.all);
     json_add_count(summary, "abrupt_runs", runs.abrupt);
     json_add_count(summary, "live_runs", runs.live);
-    json_add_count(summary, "corrected_counts", coverage->corrections);
+    json_add_count(summary, "corrected_counts", corrections);
     json_add_list(summary, "raced_modules", coverage->raced);
+    json_add_list(summary, "reset_modules", coverage->reset);
+    cJSON_AddBoolToObject(summary, "live_snapshot", coverage->cut_by_snapshot);
+    cJSON *idle = cJSON_AddObjectToObject(summary, "never_ran");
+    json_add_count(idle, "lines", coverage->idle_lines);
+    json_add_count(idle, "files", coverage->idle_files);
     return summary;
+}
+
+enum item_kind summary_kinds(const cJSON *summary)
+{
+    return summary_total(summary, ITEM_CONDITION).total ? ITEM_KINDS : ITEM_CONDITION;
 }
 
 struct tally summary_tally(const cJSON *owner, enum item_kind kind)

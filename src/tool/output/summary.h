@@ -13,6 +13,9 @@ struct tally {
 
 cJSON *summary_make(const struct coverage *coverage);
 
+/* How many kinds it has. Conditions are there only if some code was built for MC/DC. */
+enum item_kind summary_kinds(const cJSON *summary);
+
 /* `owner` is a file's entry. */
 struct tally summary_tally(const cJSON *owner, enum item_kind kind);
 struct tally summary_total(const cJSON *summary, enum item_kind kind);

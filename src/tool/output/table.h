@@ -10,7 +10,4 @@
 void table_print(FILE *out, const cJSON *summary, size_t most_files, bool only_touched);
 void table_print_totals(FILE *out, const cJSON *summary);
 
-/* Says how the runs ended, and what that means for the figures. */
-void table_print_caveats(FILE *out, const cJSON *summary);
-
 #endif

@@ -51,32 +51,73 @@ const char *program_in_range(struct list programs, int least_version, int most_v
     return NULL;
 }
 
-static const char *read_back(FILE *stream)
+static struct buffer read_back(FILE *stream)
 {
-    char text[8192];
-    size_t size = fseek(stream, 0, SEEK_SET) == 0 ? fread(text, 1, sizeof text, stream) : 0;
+    struct buffer text = {0};
+    char chunk[16384];
+    for (size_t size; (size = fread(chunk, 1, sizeof chunk, stream));)
+        buffer_add(&text, chunk, size);
     fclose(stream);
-    while (size && strchr("\r\n", text[size - 1]))
-        size--;
-    return text_copy(text, size);
+    return text;
+}
+
+/* Points a standard stream at a new file for a child to inherit. Returns a copy of the old one. */
+static int divert(int stream, FILE **file)
+{
+    *file = tmpfile();
+    int own = dup(stream);
+    if (!*file || own < 0 || dup2(fileno(*file), stream) < 0)
+        fail("cannot make a temporary file: %s", strerror(errno));
+    return own;
+}
+
+static void restore(int stream, int own)
+{
+    dup2(own, stream);
+    close(own);
+}
+
+struct subprocess subprocess_start(struct list command)
+{
+    struct subprocess subprocess = {.program = command.items[0]};
+    int output = divert(STDOUT_FILENO, &subprocess.output);
+    int errors = divert(STDERR_FILENO, &subprocess.errors);
+    subprocess.child = process_start(command, CAPTURE_NOTHING);
+    restore(STDOUT_FILENO, output);
+    restore(STDERR_FILENO, errors);
+    return subprocess;
+}
+
+struct outcome subprocess_finish(struct subprocess subprocess)
+{
+    struct outcome outcome = {.status = process_finish(subprocess.child, &(struct buffer){0})};
+    int cause = errno;
+    scratch_heed_interrupt();
+    if (outcome.status < 0)
+        fail("cannot run %s: %s", subprocess.program, strerror(cause));
+    if (fseek(subprocess.output, 0, SEEK_SET) != 0 || fseek(subprocess.errors, 0, SEEK_SET) != 0)
+        fail("cannot read a temporary file: %s", strerror(errno));
+    struct buffer errors = read_back(subprocess.errors);
+    while (errors.size && strchr("\r\n", errors.data[errors.size - 1]))
+        errors.data[--errors.size] = '\0';
+    outcome.errors = buffer_text(&errors);
+    return outcome;
+}
+
+const char *stream_take_line(FILE *stream)
+{
+    struct buffer line = {0};
+    char chunk[16384];
+    while ((!line.size || line.data[line.size - 1] != '\n') && fgets(chunk, sizeof chunk, stream))
+        buffer_add_text(&line, chunk);
+    return line.size ? line.data : NULL;
 }
 
 struct outcome subprocess_try(struct list command)
 {
-    /* The child inherits a file as its standard error, which keeps that apart from its output. */
-    FILE *errors = tmpfile();
-    int own = dup(STDERR_FILENO);
-    if (!errors || own < 0 || dup2(fileno(errors), STDERR_FILENO) < 0)
-        fail("cannot make a temporary file: %s", strerror(errno));
-    struct outcome outcome = {0};
-    outcome.status = process_run(command, CAPTURE_OUTPUT, &outcome.output);
-    int cause = errno;
-    dup2(own, STDERR_FILENO);
-    close(own);
-    outcome.errors = read_back(errors);
-    scratch_heed_interrupt();
-    if (outcome.status < 0)
-        fail("cannot run %s: %s", command.items[0], strerror(cause));
+    struct subprocess subprocess = subprocess_start(command);
+    struct outcome outcome = subprocess_finish(subprocess);
+    outcome.output = read_back(subprocess.output);
     return outcome;
 }
 

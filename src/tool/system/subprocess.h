@@ -2,7 +2,9 @@
 #ifndef TOOL_SYSTEM_SUBPROCESS_H
 #define TOOL_SYSTEM_SUBPROCESS_H
 
-#include "base/text.h"
+#include "base/process.h"
+
+#include <stdio.h>
 
 /* Each gives a program's path, or NULL. A variable that names a missing program is fatal. */
 const char *program_named_by(const char *variable);
@@ -17,6 +19,21 @@ struct outcome {
     struct buffer output;
     const char *errors; /* less the last line break */
 };
+
+/* A program that runs beside this one. Its output goes to a file, so it never has to wait. */
+struct subprocess {
+    struct child child;
+    const char *program;
+    FILE *output, *errors;
+};
+
+struct subprocess subprocess_start(struct list command);
+
+/* Leaves the output to be read from the subprocess's file, which the caller closes. */
+struct outcome subprocess_finish(struct subprocess subprocess);
+
+/* The next line with its line break, or NULL at the end. It lives in the arena. */
+const char *stream_take_line(FILE *stream);
 
 struct outcome subprocess_try(struct list command);
 

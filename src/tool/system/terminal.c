@@ -58,3 +58,10 @@ const char *counted(uint64_t count, const char *noun)
 {
     return text_format("%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
 }
+
+const char *first_and_others(struct list names)
+{
+    if (names.count < 2)
+        return names.count ? names.items[0] : NULL;
+    return text_format("%s and %s", names.items[0], counted(names.count - 1, "other"));
+}

@@ -28,4 +28,7 @@ size_t terminal_width(const char *text);
 /* "1 file", "2 files". */
 const char *counted(uint64_t count, const char *noun);
 
+/* "a", "a and 2 others"; NULL for none. */
+const char *first_and_others(struct list names);
+
 #endif

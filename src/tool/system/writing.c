@@ -1,6 +1,7 @@
 #include "tool/system/writing.h"
 
 #include "base/file.h"
+#include "base/heap.h"
 #include "base/path.h"
 #include "base/process.h"
 
@@ -59,7 +60,7 @@ const char *scratch_path(const char *name)
         plan_cleaning();
         if (!folder_make_one(path, true))
             fail("cannot make %s: %s; set TMPDIR to another folder", path, strerror(errno));
-        scratch_folder = path_absolute(path);
+        scratch_folder = heap_text(path_absolute(path));
         write_file(path_join(path, MARKER_NAME), text_bytes("scratch 1\n"));
     }
     return text_format("%s/%u-%s", scratch_folder, made++, name);

@@ -1,11 +1,16 @@
 #include "tool/verbs/verbs.h"
 
+#include "base/file.h"
+#include "base/path.h"
 #include "tool/data/saved.h"
+#include "tool/model/finish.h"
+#include "tool/output/caveats.h"
 #include "tool/output/html.h"
 #include "tool/output/lcov.h"
 #include "tool/output/listing.h"
 #include "tool/output/summary.h"
 #include "tool/output/table.h"
+#include "tool/system/terminal.h"
 #include "tool/system/writing.h"
 #include "tool/verbs/data.h"
 
@@ -24,14 +29,31 @@ static struct inventory read_snapshot(const struct data_options *options, const 
 
 static struct coverage collect(const struct arguments *arguments, struct inventory *data)
 {
-    struct inventory snapshot = read_snapshot(data->options, argument(arguments, OPTION_SINCE));
-    struct coverage coverage = {
-        .filter = {arguments->values[OPTION_INCLUDE], arguments->values[OPTION_EXCLUDE]},
-        .path_map = data->options->path_map};
-    inventory_require_data(data);
+    const char *since = argument(arguments, OPTION_SINCE);
+    struct inventory snapshot = read_snapshot(data->options, since);
+    struct selection selection = {
+        {arguments->values[OPTION_INCLUDE], arguments->values[OPTION_EXCLUDE]},
+        data->options->path_map,
+        argument(arguments, OPTION_NO_MARKERS),
+        argument(arguments, OPTION_EXCLUDE_THROWS)};
+    struct report_data report = {data,
+                                 &snapshot,
+                                 {.selection = selection},
+                                 {.selection = selection},
+                                 argument(arguments, OPTION_ALL)};
+    if (!report.wants_idle)
+        inventory_require_data(data);
     data_recover(data, false);
     for (size_t i = 0; i < DATA_FORMAT_COUNT; i++)
-        data_formats[i]->collect(&coverage, data, &snapshot);
+        data_formats[i]->collect(&report);
+    coverage_finish(&report.coverage, &report.idle, report.wants_idle);
+    path_map_report_unused(&selection.path_map);
+
+    struct coverage coverage = report.coverage;
+    coverage.cut_by_snapshot =
+        since && file_status(path_join(since, SNAPSHOT_LIVE_NAME)).kind == FILE_REGULAR;
+    if (!coverage.count)
+        inventory_require_data(data);
     if (snapshot.skipped.count)
         fail("the snapshot is damaged; take a new one");
     if (!coverage.count && coverage.left_out)
@@ -55,7 +77,7 @@ static void print(const struct arguments *arguments, const struct coverage *cove
         listing_print(stdout, coverage, shown.items[i]);
     if (!shown.count)
         table_print(stdout, summary, SIZE_MAX, argument(arguments, OPTION_SINCE) != NULL);
-    table_print_caveats(stdout, summary);
+    caveats_print(stdout, summary);
 }
 
 int verb_report(const struct arguments *arguments)
@@ -75,9 +97,19 @@ int verb_report(const struct arguments *arguments)
     inventory_add_skipped(&data, summary);
     if (!list_contains(arguments->values[OPTION_LCOV], "-"))
         print(arguments, &coverage, summary);
-    if (summary_line_percent(summary) >= least)
-        return 0;
     fflush(stdout);
-    warn("line coverage is under %g%%", least);
+    size_t missing = inventory_missing_count(&data);
+    if (data.skipped.count && argument(arguments, OPTION_STRICT))
+        fail("--strict allows no skipped file, and there %s %zu",
+             data.skipped.count == 1 ? "is" : "are", data.skipped.count);
+    if (summary_line_percent(summary) < least)
+        warn("line coverage is under %g%%", least);
+    else if (missing && argument(arguments, OPTION_FAIL_UNDER) &&
+             !argument(arguments, OPTION_ALLOW_SKIPPED))
+        warn("the threshold cannot be met while the data of %s is missing; --allow-skipped lets it "
+             "pass",
+             counted(missing, "file"));
+    else
+        return 0;
     return STATUS_NO;
 }

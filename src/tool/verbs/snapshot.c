@@ -1,7 +1,9 @@
 #include "tool/verbs/verbs.h"
 
+#include "base/path.h"
 #include "tool/data/saved.h"
 #include "tool/system/terminal.h"
+#include "tool/system/writing.h"
 #include "tool/verbs/data.h"
 
 #include <stdio.h>
@@ -12,8 +14,11 @@ int verb_snapshot(const struct arguments *arguments)
     struct inventory data = data_find(arguments, false);
     const char *folder = saved_start(output, "snapshot");
     size_t copies = 0;
+    bool live = false;
     for (size_t i = 0; i < DATA_FORMAT_COUNT; i++)
-        copies += data_formats[i]->snapshot(&data, folder);
+        copies += data_formats[i]->snapshot(&data, folder, &live);
+    if (live)
+        write_file(path_join(folder, SNAPSHOT_LIVE_NAME), text_bytes(""));
     inventory_require_usable(&data, copies || !data.skipped.count, false);
     saved_publish(output);
     if (!argument(arguments, OPTION_JSON)) {

@@ -9,7 +9,8 @@ enum {
 };
 
 /* The options that choose what a report covers. */
-#define SELECTION_OPTIONS "--binary --exclude --include --path-map --since"
+#define SELECTION_OPTIONS                                                                          \
+    "--all --binary --exclude --exclude-throw-branches --include --no-markers --path-map --since"
 
 int verb_check(const struct arguments *arguments);
 int verb_clean(const struct arguments *arguments);

@@ -1,0 +1,25 @@
+/* Runs gcov on many units, on all cores. */
+#ifndef TOOL_GCOV_ASKING_H
+#define TOOL_GCOV_ASKING_H
+
+#include "tool/data/inventory.h"
+#include "tool/gcov/units.h"
+#include "tool/model/coverage.h"
+
+/* A unit with its .gcno. One that never ran has no counts. */
+struct pair {
+    struct unit unit;
+    const char *gcno;
+    int major; /* of its gcc */
+};
+
+struct pairs {
+    struct pair *items;
+    size_t count;
+};
+
+/* Adds the units to the coverage. With `data`, those that gcov cannot read are skipped, and a
+ * missing gcov is an error; without, they are left out in silence. */
+void gcov_ask(struct coverage *coverage, struct inventory *data, struct pairs all);
+
+#endif

@@ -1,0 +1,209 @@
+#include "tool/llvm/counting.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "format/hash.h"
+
+enum {
+    CLANG_KEY = 1,
+    ORDINAL_SHIFT = 40
+};
+
+struct counting counting_start(struct coverage *coverage, const char *binary)
+{
+    return (struct counting){
+        .coverage = coverage, .binary = binary, .built_at = file_status(binary).modified};
+}
+
+/* clang has left out what it takes for a system header. */
+static struct source *source_of(struct counting *counting, const struct mapped_unit *unit,
+                                const char *name)
+{
+    static struct source unwanted;
+    void **place = map_place(&counting->sources, KEY_OF(name));
+    if (!*place)
+        *place = coverage_source(counting->coverage,
+                                 &(struct origin){unit->files.items[0], name, counting->binary,
+                                                  counting->built_at, false});
+    *place = *place ? *place : &unwanted;
+    return *place == &unwanted ? NULL : *place;
+}
+
+/* A walk through a function's regions, and through each macro where it is used. */
+struct walk {
+    const struct function_map *map;
+    struct source *source;
+    struct bitmap bitmap;
+    uint64_t ordinal; /* within the outermost macro */
+    struct open_decision {
+        struct decision decision;
+        struct item item;
+    } *open;
+    size_t depth;
+    bool damaged;
+};
+
+/* What is in a macro counts for the line that uses the macro. `use` is that place, or 0. */
+static struct item item_for(struct walk *walk, const struct region *region, uint64_t use,
+                            uint64_t path)
+{
+    uint64_t place = use ? use : region->start;
+    uint64_t hash = hash_number(hash_number(path, region->start), region->end);
+    return (struct item){.line = LINE_OF(place),
+                         .column = COLUMN_OF(place),
+                         .key = (use ? ++walk->ordinal << ORDINAL_SHIFT : 0) |
+                                hash >> (64 - ORDINAL_SHIFT)};
+}
+
+/* The side that a constant condition never takes has no counter. */
+static void add_branch(const struct walk *walk, const struct region *region, struct item item)
+{
+    for (item.index = 0; item.index < 2; item.index++) {
+        item.count = (uint64_t)region->counts[item.index];
+        if (region->terms[item.index] != TERM_ZERO)
+            source_add(walk->source, ITEM_BRANCH, item);
+    }
+}
+
+static void close_decision(struct walk *walk)
+{
+    struct open_decision *open = &walk->open[--walk->depth];
+    struct list vectors = {0};
+    walk->damaged |= !decision_vectors(&open->decision, walk->bitmap, &vectors);
+    struct item item = open->item;
+    for (; item.index < open->decision.found; item.index++) {
+        const struct region *condition = open->decision.conditions[item.index];
+        if (condition->terms[0] != TERM_ZERO && condition->terms[1] != TERM_ZERO)
+            source_add(walk->source, ITEM_CONDITION, item);
+    }
+    for (size_t i = 0; i < vectors.count; i++) {
+        open->item.name = vectors.items[i];
+        source_add(walk->source, ITEM_VECTOR, open->item);
+    }
+}
+
+static void open_decision(struct walk *walk, const struct region *region, struct item item)
+{
+    const struct region **conditions =
+        (const struct region **)arena_allocate(region->condition_count, sizeof(void *));
+    *ARENA_PUSH(walk->open, walk->depth) = (struct open_decision){{region, conditions, 0}, item};
+}
+
+/* A decision that has a condition in a system header's macro is never complete, and is left out. */
+static void add_condition(struct walk *walk, const struct region *region)
+{
+    for (; walk->depth; walk->depth--) {
+        struct decision *decision = &walk->open[walk->depth - 1].decision;
+        if ((uint32_t)region->condition >= decision->region->condition_count ||
+            decision->conditions[region->condition])
+            continue;
+        decision->conditions[region->condition] = region;
+        if (++decision->found == decision->region->condition_count)
+            close_decision(walk);
+        return;
+    }
+}
+
+static void walk_file(struct walk *walk, const struct mapped_file *file, uint64_t use,
+                      uint64_t path)
+{
+    for (size_t first = 0, end = 0; first < file->count; first = end) {
+        while (end < file->count && file->regions[end].start == file->regions[first].start)
+            end++;
+        for (const struct region *region = file->regions + first; region < file->regions + end;
+             region++)
+            if (region->kind == REGION_DECISION)
+                open_decision(walk, region, item_for(walk, region, use, path));
+        for (const struct region *region = file->regions + first; region < file->regions + end;
+             region++) {
+            if (region_is_branch(region))
+                add_branch(walk, region, item_for(walk, region, use, path));
+            if (region->kind == REGION_CONDITION)
+                add_condition(walk, region);
+        }
+        for (const struct region *region = file->regions + first; region < file->regions + end;
+             region++) {
+            walk->ordinal = use ? walk->ordinal : 0;
+            if (region->kind == REGION_EXPANSION)
+                walk_file(walk, &walk->map->files[region->expanded], use ? use : region->start,
+                          hash_number(path, region->start));
+        }
+    }
+}
+
+/* Returns how many counts were negative. */
+static size_t limit_counts(const struct mapped_file *file, bool only_marks)
+{
+    size_t negative = 0;
+    for (struct region *region = file->regions; region < file->regions + file->count; region++) {
+        for (int side = 0; side < 2; side++) {
+            int64_t *count = &region->counts[side];
+            negative += *count < 0 && (region->kind == REGION_CODE || region_is_branch(region));
+            *count = *count < 0 ? 0 : only_marks ? *count > 0 : *count;
+        }
+    }
+    return negative;
+}
+
+static struct item function_item(const struct mapped_file *main, const char *name)
+{
+    struct item item = {
+        .key = CLANG_KEY, .traits = TRAIT_MAY_BE_IN_MACRO, .name = name_without_unit(name)};
+    for (const struct region *region = main->regions; region < main->regions + main->count;
+         region++) {
+        if (region->kind > REGION_EXPANSION)
+            continue;
+        if (!item.line) {
+            item.line = LINE_OF(region->start);
+            item.column = COLUMN_OF(region->start);
+            item.count = (uint64_t)region->counts[0];
+        }
+        item.end_line = LINE_OF(region->end) > item.end_line ? LINE_OF(region->end) : item.end_line;
+    }
+    return item;
+}
+
+static bool ran_without_entry(struct function_counts counts)
+{
+    for (size_t i = 1; i < counts.count && !counts.counters[0]; i++)
+        if (counts.counters[i])
+            return true;
+    return false;
+}
+
+bool counting_add(struct counting *counting, const struct mapped_function *function,
+                  const char *name, struct function_counts counts)
+{
+    struct arena_mark mark = arena_mark();
+    struct function_map map;
+    if (!function_map_read(function, &map) || (counts.counters && counts.count < map.counter_count))
+        return false;
+    if (counts.counters)
+        function_map_count(&map, counts.counters);
+    bool is_unused = mapping_is_unused(function);
+    struct source *home = source_of(counting, function->unit, map.files[map.main].name);
+    for (const struct mapped_file *file = map.files; file < map.files + map.file_count; file++) {
+        size_t negative = limit_counts(file, counting->only_marks);
+        struct source *source = source_of(counting, function->unit, file->name);
+        if (source && !is_unused) {
+            source->corrections += negative;
+            bodies_add(&counting->bodies, source, file);
+        }
+    }
+    struct item item = function_item(&map.files[map.main], name);
+    struct walk walk = {.map = &map, .source = home, .bitmap = counts.bitmap};
+    if (home && item.line) {
+        item.traits |= is_unused ? TRAIT_UNUSED : 0;
+        home->in_flight |= ran_without_entry(counts);
+        source_add(home, ITEM_FUNCTION, item);
+        walk_file(&walk, &map.files[map.main], 0, 0);
+    }
+    arena_release(mark);
+    return !walk.damaged;
+}
+
+void counting_finish(struct counting *counting)
+{
+    bodies_commit(&counting->bodies);
+    map_free(&counting->sources);
+}

@@ -1,0 +1,31 @@
+/* Adds the functions of one binary to a coverage, from their mappings and their counters. */
+#ifndef TOOL_LLVM_COUNTING_H
+#define TOOL_LLVM_COUNTING_H
+
+#include "tool/llvm/lines.h"
+#include "tool/llvm/vectors.h"
+
+struct counting {
+    struct coverage *coverage;
+    const char *binary;
+    uint64_t built_at;
+    bool only_marks; /* the counters say whether code ran, and not how often */
+    struct bodies bodies;
+    struct map sources; /* by the addresses of their names */
+};
+
+/* All zeroed for a function that has no record. */
+struct function_counts {
+    const uint64_t *counters;
+    size_t count;
+    struct bitmap bitmap;
+};
+
+struct counting counting_start(struct coverage *coverage, const char *binary);
+
+/* False if the mapping is damaged, or does not fit the counters. */
+bool counting_add(struct counting *counting, const struct mapped_function *function,
+                  const char *name, struct function_counts counts);
+void counting_finish(struct counting *counting);
+
+#endif

@@ -1,0 +1,12 @@
+/* The comments with which lcov's and gcovr's users exclude lines and branches. */
+#ifndef TOOL_MODEL_MARKERS_H
+#define TOOL_MODEL_MARKERS_H
+
+#include "tool/model/coverage.h"
+#include "tool/model/source_lines.h"
+
+/* Removes what the markers exclude from a settled source, and warns of those that do not pair up.
+ */
+void markers_apply(struct source *source, const struct source_lines *text);
+
+#endif

@@ -1,0 +1,36 @@
+/* What each line of a source holds, by the lexical rules of C and C++. */
+#ifndef TOOL_MODEL_SOURCE_LINES_H
+#define TOOL_MODEL_SOURCE_LINES_H
+
+#include "base/text.h"
+
+enum line_kind {
+    LINE_EMPTY, /* nothing but spaces and comments */
+    LINE_CODE,
+    LINE_DEFINITION, /* a part of a #define */
+    LINE_DIRECTIVE   /* of any other */
+};
+
+struct source_line {
+    struct bytes text;
+    enum line_kind kind;
+};
+
+struct source_lines {
+    struct source_line *items; /* in the arena; line 1 is at index 1 */
+    size_t count;
+    bool known;             /* the text could be read */
+    uint32_t system_header; /* the line of a `#pragma GCC system_header`, or 0 */
+};
+
+struct source_lines source_lines_read(struct bytes text);
+
+/* A line past the end is empty. Where the text is not known, every line is code. */
+static inline enum line_kind source_line_kind(const struct source_lines *lines, uint32_t line)
+{
+    if (!lines->known)
+        return LINE_CODE;
+    return line && line <= lines->count ? lines->items[line].kind : LINE_EMPTY;
+}
+
+#endif
