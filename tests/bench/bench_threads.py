@@ -1,10 +1,9 @@
 """The cost of a segment for each thread, beside the ways in which threads share counters."""
 
-import resource
 import statistics
 
 from bench_llvm import BUILDS as LLVM_BUILDS
-from measure import HERE, WORKLOADS, Command, heading, instructions, paired, row, run, seconds, target
+from measure import HERE, WORKLOADS, Command, cpu_seconds, heading, instructions, paired, row, run, target
 
 BUILDS: dict[str, Command] = {
     **{build: LLVM_BUILDS[build] for build in ("none", "exit-time", "upstream")},
@@ -21,13 +20,6 @@ def build(mode: str, workload: str, *library_flags: str) -> str:
     run(*BUILDS[mode], "-O2", "-Dmain=workload", str(HERE / f"{workload}.c"), *(library_flags or ["-c"]), "-o", part)
     run(*BUILDS[mode], "-O2", str(HERE / "threads.c"), part, "-o", name)
     return f"./{name}"
-
-
-def cpu_seconds(command: Command) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    seconds(command)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def one_thread() -> None:

@@ -1,11 +1,10 @@
-"""The cost of the driver, and of profcc-data."""
+"""The cost of the driver."""
 
 import json
-import os
 import shutil
 from pathlib import Path
 
-from measure import CLANG, DATA, GCC, HERE, PROFCC, heading, paired, peak_kib, row, run, target
+from measure import CLANG, GCC, PROFCC, heading, paired, row, run, target
 
 FLAGS = ["-fprofile-instr-generate", "-fcoverage-mapping"]
 
@@ -65,31 +64,4 @@ def long_links() -> None:
     target("growth from 10,000 to 100,000 arguments", times["100000"] / times["10000"], 10)
 
 
-def make_profiles(count: int) -> str:
-    folder = f"profiles{count}"
-    os.mkdir(folder)
-    run("env", f"LLVM_PROFILE_FILE={folder}/0.profraw", "./reported", "5")
-    for index in range(1, count):
-        shutil.copy(f"{folder}/0.profraw", f"{folder}/{index}.profraw")
-    return folder
-
-
-def reporting() -> None:
-    """profcc-data report, beside llvm-profdata merge and llvm-cov report."""
-    run(PROFCC, CLANG, *FLAGS, str(HERE / "interpreter.c"), "-o", "reported")
-    by_hand = ('llvm-profdata-22 merge "$0"/*.profraw -o hand.profdata && '
-               "llvm-cov-22 report reported -instr-profile hand.profdata")
-    times, memory = {}, {}
-    heading("profiles", "by hand, ms", "report, ms", "report, peak KiB")
-    for count in 1, 1000, 10_000:
-        folder = make_profiles(count)
-        times[count] = paired({"hand": ["sh", "-c", by_hand, folder], "report": [DATA, "report", folder]}, 15)
-        memory[count] = peak_kib([DATA, "report", folder])
-        row(count, times[count]["hand"] * 1e3, times[count]["report"] * 1e3, memory[count])
-    for count, pair in times.items():
-        target(f"report / by hand, {count} profiles", pair["report"] / pair["hand"], 1.2)
-    target("time growth from 1,000 to 10,000", times[10_000]["report"] / times[1000]["report"], 10)
-    target("memory growth from 1,000 to 10,000", memory[10_000] / memory[1000], 10)
-
-
-BENCHMARKS = [driving, first_link, long_links, reporting]
+BENCHMARKS = [driving, first_link, long_links]

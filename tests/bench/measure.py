@@ -2,6 +2,7 @@
 
 import os
 import re
+import resource
 import statistics
 import subprocess
 import time
@@ -41,6 +42,13 @@ def seconds(command: Command) -> float:
     return elapsed
 
 
+def cpu_seconds(command: Command) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds(command)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
 def peak_kib(command: Command) -> int:
     """GNU time is small, so the figure is the command's own and not inherited from Python."""
     log = subprocess.run(["/usr/bin/time", "-f%M", *command], check=True, capture_output=True, text=True)
@@ -48,14 +56,14 @@ def peak_kib(command: Command) -> int:
 
 
 def paired(commands: dict[str, Command], rounds: int,
-           before: Optional[Callable[[str], None]] = None) -> dict[str, float]:
+           before: Optional[Callable[[str], None]] = None, clock: Callable[[Command], float] = seconds) -> dict[str, float]:
     """Median seconds. The commands take turns, so that a busy moment hits them all."""
     times: dict[str, list[float]] = {name: [] for name in commands}
     for turn in range(rounds + 1):
         for name in sorted(commands, reverse=turn % 2 == 1):
             if before:
                 before(name)
-            times[name].append(seconds(commands[name]))
+            times[name].append(clock(commands[name]))
     return {name: statistics.median(samples[1:]) for name, samples in times.items()}
 
 

@@ -6,11 +6,12 @@ import tempfile
 
 import bench_gcov
 import bench_llvm
+import bench_report
 import bench_threads
 import bench_tools
 from measure import ROOT
 
-BENCHMARKS = {function.__name__: function for module in (bench_llvm, bench_threads, bench_gcov, bench_tools)
+BENCHMARKS = {function.__name__: function for module in (bench_llvm, bench_threads, bench_gcov, bench_tools, bench_report)
               for function in module.BENCHMARKS}
 
 

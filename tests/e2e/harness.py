@@ -9,6 +9,7 @@ import re
 import shutil
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -238,6 +239,11 @@ class Folder:
                 counts[name, int(first)] = int(second)
         return counts
 
+    def sources(self, *arguments, **options):
+        """The report as read_lcov gives it, with paths from this folder."""
+        found = read_lcov(self.data("report --lcov -", *arguments, **options).stdout)
+        return {os.path.relpath(path, self.path): source for path, source in found.items()}
+
     def values(self, option, function, **options):
         """The values that have a count, by name; "" stands for targets that are not known."""
         totals = {}
@@ -252,6 +258,23 @@ class Folder:
 
     def coverage(self, binary):
         return json.loads(self.llvm_cov("export", binary))["data"][0]
+
+
+def read_lcov(text):
+    """By each source's name: its lines' counts, its functions' counts, and the counts of each line's branches."""
+    sources = {}
+    for line in text.splitlines():
+        kind, _, rest = line.partition(":")
+        fields = rest.split(",")
+        if kind == "SF":
+            source = sources.setdefault(rest, SimpleNamespace(lines={}, functions={}, branches={}))
+        elif kind == "DA":
+            source.lines[int(fields[0])] = int(fields[1])
+        elif kind == "FNDA":
+            source.functions[rest.partition(",")[2]] = int(fields[0])
+        elif kind == "BRDA":
+            source.branches.setdefault(int(fields[0]), []).append(int(fields[3].replace("-", "0")))
+    return sources
 
 
 def end_input(process):

@@ -70,7 +70,7 @@ def test_the_man_pages_have_every_option_and_variable(here):
 @pytest.mark.parametrize("program, line, offered", [
     (PROFCC, ["--ex"], "--explain"), (PROFCC, ["-c", "-fprofile-c"], "-fprofile-continuous"),
     (PROFCC, ["-fprofile-continuous", "=", "re"], "relocate remap"), (PROFCC, ["main."], ""),
-    (DATA, ["re"], "report recover"), (DATA, ["report", "--s"], "--show --since"), (DATA, ["merge", "--s"], "--strict")])
+    (DATA, ["re"], "report recover"), (DATA, ["report", "--si"], "--since"), (DATA, ["merge", "--s"], "--strict")])
 def test_completion(here, program, line, offered):
     script = """source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
         read -r _ _ _ _ function _ < <(complete -p "${1##*/}")

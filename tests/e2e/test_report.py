@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from harness import (BOTH, CLANGS, CONTINUOUS, DATA, GCC, GCCS, KILLED, NEWEST, PROGRAMS, beside, major, named,
+from harness import (BOTH, CLANGS, CONTINUOUS, DATA, GCC, GCCS, KILLED, NEWEST, PROGRAMS, named,
                      need, on_terminal)
 
 MAIN = """#include <signal.h>
@@ -88,8 +88,7 @@ def test_html_has_each_source_and_keeps_names_as_text(here):
     pages = "".join(path.read_text(errors="replace") for path in here.files("*.html"))
     assert (here / "pages/index.html").exists() and "&lt;script&gt;" in pages
     assert "<b>$" not in pages and "<script>" not in pages and not here.files("x")
-    assert "install it (Debian: lcov)" in here.data_refused("report --html pages", env={
-        "PATH": "/nowhere", "LLVM_COV": beside(NEWEST, "llvm-cov"), "LLVM_PROFDATA": beside(NEWEST, "llvm-profdata")})
+    assert "install it (Debian: lcov)" in here.data_refused("report --html pages", env={"PATH": "/nowhere"})
 
 
 @pytest.mark.parametrize("saved", [SIGN.encode(), b"\xef\xbb\xbf" + SIGN.replace("\n", "\r\n").encode()],
@@ -195,9 +194,10 @@ def test_an_empty_result_names_the_cure(here):
 
 
 def test_a_missing_tool_names_the_cure(app):
-    message = app.data_refused("report", env={"PATH": "/nowhere"})
+    verb = "report" if app.compiler == GCC else "merge -o merged"
+    message = app.data_refused(verb, env={"PATH": "/nowhere"})
     assert re.search(r"found no (llvm-profdata|gcov) for .*install it \(Debian: .*\), or set", message)
-    assert "which" in app.data_refused("report", env={"GCOV": "nosuch", "LLVM_COV": "nosuch"})
+    assert "which" in app.data_refused(verb, env={"GCOV": "nosuch", "LLVM_PROFDATA": "nosuch"})
 
 
 def test_unnumbered_tools_are_used_only_if_they_match(here):
@@ -205,7 +205,7 @@ def test_unnumbered_tools_are_used_only_if_they_match(here):
     for version, status in (22, 0), (19, 0), (14, 1):
         for tool in "llvm-cov", "llvm-profdata":
             here.script(f"bin/{tool}", f'exec {need(f"{tool}-{version}")} "$@"')
-        here.data("report", env={"PATH": here / "bin"}, status=status, quiet=not status)
+        here.data("merge -o merged", env={"PATH": here / "bin"}, status=status, quiet=not status)
 
 
 def test_programs_libraries_and_compilers_add_up(here):
@@ -215,7 +215,7 @@ def test_programs_libraries_and_compilers_add_up(here):
         here.run(f"./steps{index} count 10 load ./libin{index}.so plugin 1 kill", status=KILLED,
                  env=named(f"one{index}.profraw"))
     counts = here.reported()
-    assert [counts[name] for name in ("counted", "main", "in_library", "in0", "in2")] == [30, 3, 3, 1, 1]
+    assert [counts[name] for name in ("counted", "main", "in_library", "in0", "in2")] == [30, 3, 3, 2, 1]
     assert here.data_json("report")["abrupt_runs"] == 3
 
 
@@ -277,8 +277,7 @@ def test_no_wrapped_count_gets_out(here, clang):
     counts = here.reported()
     assert (counts["forks.c", 5], counts["forks.c", 8], counts["forks.c", 10]) == (2, 2, 0)
     branches = re.findall(r"BRDA:(\d+),0,\d+,(\d+)", (here / "report.info").read_text())
-    lines = [3, 5, 6, 7] if major(clang) >= 22 else [5, 6, 7]  # llvm-cov 22 has a macro's branch at its definition too
-    assert branches == [(str(line), count) for line in lines for count in "20"]
+    assert branches == [(str(line), count) for line in (5, 6, 7) for count in "20"]
     answer = here.data_json("report")
     assert answer["total"]["branches"]["percent"] == 50 and answer["corrected_counts"] > 0
     assert "came out negative" in here.data("report").stdout

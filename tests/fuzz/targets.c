@@ -1,12 +1,18 @@
 #include "targets.h"
 
+#include "base/arena.h"
 #include "binary/bytes.h"
 #include "binary/dependencies.h"
+#include "binary/macho.h"
 #include "driver/command/classify.h"
 #include "driver/command/inputs.h"
 #include "tool/gcov/gcda.h"
 #include "tool/gcov/journals.h"
+#include "tool/llvm/counting.h"
 #include "tool/llvm/profile.h"
+#include "tool/model/decisions.h"
+#include "tool/model/demangle.h"
+#include "tool/model/markers.h"
 #include "tool/verbs/data.h"
 
 #include <stdlib.h>
@@ -97,6 +103,56 @@ static bool run_binary(struct bytes input)
     return (input_traits(input, "/nowhere") != 0) | data_inspect(&object).instrumented;
 }
 
+/* The sections of a mapping, or any file that has them. Every counter is 1 and every bit is set. */
+static bool run_mapping(struct bytes input)
+{
+    enum {
+        MOST_LINES = 100000 /* a longer function is slow, and no more telling */
+    };
+    static struct coverage coverage;
+    static unsigned char bits[64];
+    struct mapping mapping;
+    struct names names;
+    if (mapping_open(macho_slice(input, 0), &mapping) || mapping_read_functions(&mapping) ||
+        !names_read(mapping.names, &names))
+        return false;
+    memset(bits, 0xff, sizeof bits);
+    bool accepted = mapping.function_count;
+    struct counting counting = counting_start(&coverage, "");
+    for (size_t i = 0; i < mapping.function_count && accepted; i++) {
+        struct function_map map;
+        accepted = function_map_read(&mapping.functions[i], &map) && map.counter_count < MOST_LINES;
+        for (size_t file = 0; accepted && file < map.file_count; file++)
+            for (size_t at = 0; at < map.files[file].count; at++)
+                accepted &= LINE_OF(map.files[file].regions[at].end) < MOST_LINES;
+        uint64_t *counters = arena_allocate(accepted ? map.counter_count : 0, sizeof *counters);
+        for (size_t at = 0; accepted && at < map.counter_count; at++)
+            counters[at] = 1;
+        accepted =
+            accepted && counting_add(&counting, &mapping.functions[i], "f",
+                                     (struct function_counts){
+                                         counters, map.counter_count, {KEY_OF(bits), i % 2}});
+    }
+    counting_finish(&counting);
+    for (size_t i = 0; i < coverage.count; i++) {
+        items_settle(&coverage.sources[i]->kinds[ITEM_CONDITION]);
+        items_settle(&coverage.sources[i]->kinds[ITEM_VECTOR]);
+        decisions_judge(coverage.sources[i]);
+    }
+    return accepted;
+}
+
+static bool run_source(struct bytes input)
+{
+    struct source_lines lines = source_lines_read(input);
+    for (size_t i = 1; i <= lines.count; i++)
+        require_inside(lines.items[i].text, input);
+    require(text_bytes(text_as_utf8(bytes_field(input, 0, input.size))).size <= 3 * input.size);
+    demangle_definition(bytes_field(input, 0, input.size));
+    markers_apply(&(struct source){.path = "fuzz"}, &lines);
+    return true;
+}
+
 static bool run_response(struct bytes input)
 {
     for (enum quoting quoting = QUOTING_GNU; quoting <= QUOTING_WINDOWS; quoting++) {
@@ -134,4 +190,5 @@ static bool run_command(struct bytes input)
 const struct fuzz_target fuzz_targets[FUZZ_TARGET_COUNT] = {
     {"profile", run_profile}, {"journal", run_journal},   {"gcov", run_gcov},
     {"binary", run_binary},   {"response", run_response}, {"command", run_command},
+    {"mapping", run_mapping}, {"source", run_source},
 };

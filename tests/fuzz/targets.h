@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 enum {
-    FUZZ_TARGET_COUNT = 6
+    FUZZ_TARGET_COUNT = 8
 };
 
 struct fuzz_target {

@@ -3,7 +3,10 @@
 #include "base/file.h"
 #include "binary/archive.h"
 #include "binary/bytes.h"
+#include "binary/md5.h"
 #include "driver/command/inputs.h"
+
+#include <string.h>
 
 static const char *const targets[] = {"x86_64-linux-gnu", "i386-linux-gnu", "s390x-linux-gnu",
                                       "x86_64-w64-mingw32"};
@@ -39,10 +42,30 @@ START_TEST(an_archive_round_trips_with_an_index)
 }
 END_TEST
 
+/* The digests are those of md5sum, for so many letters "a". */
+START_TEST(md5_pads_at_every_length)
+{
+    static const struct {
+        size_t length;
+        uint64_t prefix;
+    } digests[] = {{0, 0x04b2008fd98c1dd4U},
+                   {55, 0x22a1f9dfb67217efU},
+                   {56, 0xb028f803c78a0c3bU},
+                   {64, 0x4971b580d4424801U},
+                   {200, 0xf467283bb4307f88U}};
+    unsigned char letters[200];
+    memset(letters, 'a', sizeof letters);
+    for (size_t i = 0; i < COUNT_OF(digests); i++)
+        ck_assert_uint_eq(md5_prefix((struct bytes){letters, digests[i].length}),
+                          digests[i].prefix);
+}
+END_TEST
+
 TCase *binary_tests(void)
 {
     TCase *tests = tcase_create("binary");
     tcase_add_checked_fixture(tests, enter_scratch_folder, leave_scratch_folder);
     tcase_add_loop_test(tests, an_archive_round_trips_with_an_index, 0, COUNT_OF(targets));
+    tcase_add_test(tests, md5_pads_at_every_length);
     return tests;
 }

@@ -2,7 +2,9 @@
 
 #include "base/path.h"
 #include "tool/model/coverage.h"
+#include "tool/model/demangle.h"
 #include "tool/model/finish.h"
+#include "tool/model/source_lines.h"
 #include "tool/model/source_text.h"
 
 static struct list words(const char *text)
@@ -98,6 +100,35 @@ START_TEST(every_line_ending_counts_once)
 }
 END_TEST
 
+START_TEST(comments_end_where_the_compiler_ends_them)
+{
+    struct source_lines lines = source_lines_read(text_bytes("a = \"/*\";\n"
+                                                             "  /* b\n"
+                                                             "c */\n"
+                                                             "d = 1'000; /* '\n"
+                                                             "*/ e = R\"x(\n"
+                                                             "// )\"\n"
+                                                             "# )x\"; // /*\n"
+                                                             " # define F \\\n"
+                                                             "   g\n"
+                                                             "#if '\"'\n"
+                                                             "\t\n"));
+    struct buffer kinds = {0};
+    for (uint32_t line = 1; line <= 12; line++)
+        buffer_add_char(&kinds, " cd#"[source_line_kind(&lines, line)]);
+    ck_assert_str_eq(kinds.data, "c  ccccdd#  ");
+}
+END_TEST
+
+START_TEST(a_definition_has_one_name_for_all_instances)
+{
+    ck_assert_str_eq(demangle_definition("_ZN1n3BoxIiE3getIlEET_S3_"), "n::Box::get");
+    ck_assert_str_eq(demangle_definition("_ZN3BoxIiEltERKS0_"), "Box::operator<");
+    ck_assert_str_eq(demangle_definition("_Z1fl"), "f(long)");
+    ck_assert_str_eq(demangle_definition("i"), "i");
+}
+END_TEST
+
 TCase *model_tests(void)
 {
     TCase *tests = tcase_create("model");
@@ -106,5 +137,7 @@ TCase *model_tests(void)
     tcase_add_test(tests, records_of_one_source_add_up);
     tcase_add_test(tests, a_run_counts_once_however_many_modules_it_has);
     tcase_add_test(tests, every_line_ending_counts_once);
+    tcase_add_test(tests, comments_end_where_the_compiler_ends_them);
+    tcase_add_test(tests, a_definition_has_one_name_for_all_instances);
     return tests;
 }

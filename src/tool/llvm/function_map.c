@@ -142,8 +142,8 @@ static void read_regions(struct reader *reader, struct function_map *map, struct
             end_column & GAP_BIT && region->kind == REGION_CODE ? REGION_GAP : region->kind;
         end_column &= ~GAP_BIT;
         bool is_whole_lines = !column && !end_column;
-        region->start = PLACE(line, is_whole_lines ? 1 : column);
-        region->end = PLACE(end_line, is_whole_lines ? UINT32_MAX : end_column);
+        region->start = REGION_PLACE(line, is_whole_lines ? 1 : column);
+        region->end = REGION_PLACE(end_line, is_whole_lines ? UINT32_MAX : end_column);
         if (end_line > UINT32_MAX || region->end < region->start)
             region->end = region->start;
         reader->overrun |= line > MAPPING_LAST_LINE || LINE_OF(region->end) > MAPPING_LAST_LINE;

@@ -6,7 +6,7 @@
 #include "tool/llvm/mapping.h"
 
 /* A line and a column in one number, so that they compare in the order of the text. */
-#define PLACE(line, column) ((uint64_t)(line) << 32 | (column))
+#define REGION_PLACE(line, column) ((uint64_t)(line) << 32 | (column))
 #define LINE_OF(place) ((uint32_t)((place) >> 32))
 #define COLUMN_OF(place) ((uint32_t)(place))
 
