@@ -32,6 +32,8 @@ demangler = cc.find_library('stdc++', required: false, static: windows)
 if not demangler.found()
   demangler = cc.find_library('c++')
 endif
+libdw = dependency('libdw', include_type: 'system',
+                   required: get_option('observer').require(host_machine.system() == 'linux'))
 iconv = windows ? [] : dependency('iconv') # a library of its own on macOS
 includes = include_directories('src', 'include')
 

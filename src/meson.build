@@ -40,26 +40,29 @@ tool_sources = files(
   'journal/fold.c',
   'os/report.c', 'os/text.c',
   'tool/arguments.c',
-  'tool/data/cleaning.c', 'tool/data/exiting.c', 'tool/data/inspection.c', 'tool/data/inventory.c',
+  'tool/data/cleaning.c', 'tool/data/exiting.c', 'tool/data/format.c', 'tool/data/inspection.c',
+  'tool/data/inventory.c', 'tool/data/named_runs.c', 'tool/data/record.c', 'tool/data/records.c',
   'tool/data/saved.c',
-  'tool/gcov/answer.c', 'tool/gcov/asking.c', 'tool/gcov/clean.c', 'tool/gcov/collect.c',
-  'tool/gcov/format.c', 'tool/gcov/gcda.c', 'tool/gcov/gcno.c', 'tool/gcov/inspect.c',
-  'tool/gcov/journals.c', 'tool/gcov/merge.c', 'tool/gcov/programs.c', 'tool/gcov/snapshot.c',
-  'tool/gcov/status.c', 'tool/gcov/system_headers.c', 'tool/gcov/units.c',
+  'tool/gcov/amendments.c', 'tool/gcov/answer.c', 'tool/gcov/asking.c', 'tool/gcov/clean.c',
+  'tool/gcov/collect.c', 'tool/gcov/deaths.c', 'tool/gcov/format.c', 'tool/gcov/gcda.c',
+  'tool/gcov/gcno.c', 'tool/gcov/inspect.c', 'tool/gcov/journals.c', 'tool/gcov/merge.c',
+  'tool/gcov/notes.c', 'tool/gcov/programs.c', 'tool/gcov/snapshot.c', 'tool/gcov/status.c',
+  'tool/gcov/system_headers.c', 'tool/gcov/unfinished.c', 'tool/gcov/units.c',
   'tool/llvm/artefacts.c', 'tool/llvm/binaries.c', 'tool/llvm/collect.c', 'tool/llvm/counting.c',
-  'tool/llvm/export.c', 'tool/llvm/fallback.c', 'tool/llvm/format.c', 'tool/llvm/function_map.c',
-  'tool/llvm/indexing.c', 'tool/llvm/inspect.c', 'tool/llvm/lines.c', 'tool/llvm/mapping.c',
-  'tool/llvm/merge.c', 'tool/llvm/modules.c', 'tool/llvm/pairing.c', 'tool/llvm/profile.c',
-  'tool/llvm/programs.c', 'tool/llvm/regions.c', 'tool/llvm/status.c', 'tool/llvm/vectors.c',
+  'tool/llvm/deaths.c', 'tool/llvm/export.c', 'tool/llvm/fallback.c', 'tool/llvm/format.c',
+  'tool/llvm/function_map.c', 'tool/llvm/indexing.c', 'tool/llvm/inspect.c', 'tool/llvm/lines.c',
+  'tool/llvm/mapping.c', 'tool/llvm/merge.c', 'tool/llvm/modules.c', 'tool/llvm/pairing.c',
+  'tool/llvm/profile.c', 'tool/llvm/programs.c', 'tool/llvm/regions.c', 'tool/llvm/status.c',
+  'tool/llvm/straight_pass.c', 'tool/llvm/unfinished.c', 'tool/llvm/vectors.c',
   'tool/model/coverage.c', 'tool/model/decisions.c', 'tool/model/demangle.c', 'tool/model/filter.c',
   'tool/model/finish.c', 'tool/model/functions.c', 'tool/model/markers.c', 'tool/model/path_map.c',
   'tool/model/source_lines.c', 'tool/model/source_text.c',
-  'tool/output/caveats.c', 'tool/output/html.c', 'tool/output/lcov.c', 'tool/output/listing.c',
-  'tool/output/summary.c', 'tool/output/table.c',
+  'tool/output/caveats.c', 'tool/output/deaths.c', 'tool/output/html.c', 'tool/output/lcov.c',
+  'tool/output/listing.c', 'tool/output/summary.c', 'tool/output/table.c',
   'tool/system/subprocess.c', 'tool/system/terminal.c', 'tool/system/writing.c',
   'tool/verbs/check.c', 'tool/verbs/clean.c', 'tool/verbs/data.c', 'tool/verbs/merge.c',
-  'tool/verbs/recover.c', 'tool/verbs/report.c', 'tool/verbs/snapshot.c', 'tool/verbs/status.c',
-  'tool/verbs/watch.c',
+  'tool/verbs/recover.c', 'tool/verbs/report.c', 'tool/verbs/run.c', 'tool/verbs/snapshot.c',
+  'tool/verbs/status.c', 'tool/verbs/watch.c',
 )
 system = host_machine.system()
 tool_os = files('os/portable.c')
@@ -69,7 +72,15 @@ endif
 if system == 'linux'
   tool_os += files('os/locks_linux.c')
 endif
-tool = static_library('tool', tool_sources,
+trace_sources = files('tool/trace/observer_none.c')
+if libdw.found()
+  trace_sources = files(
+    'tool/trace/ending_linux.c', 'tool/trace/hazards_linux.c', 'tool/trace/images_libdw.c',
+    'tool/trace/memory_map_linux.c', 'tool/trace/observer_linux.c', 'tool/trace/tracees_linux.c',
+    'tool/trace/tracing_linux.c', 'tool/trace/unwinding_libdw.c',
+  )
+endif
+tool = static_library('tool', tool_sources, f'tool/system/supervision_@os@.c',
                       include_directories: includes, dependencies: [cjson, zlib, demangler],
                       link_with: base)
 
@@ -85,5 +96,5 @@ foreach name : ['profcc', 'profc++']
   executable(name, 'driver/main.c', manifest, link_args: bind_now,
              include_directories: includes, link_with: driver, install: true)
 endforeach
-executable('profcc-data', 'tool/main.c', tool_os, manifest,
-           include_directories: includes, link_with: tool, install: true)
+executable('profcc-data', 'tool/main.c', tool_os, trace_sources, manifest,
+           include_directories: includes, dependencies: libdw, link_with: tool, install: true)

@@ -12,6 +12,7 @@ if check.found() and not windows
   )
   test('unit', unit_tests, timeout: 300)
   executable('profcc-data-portable', '../src/tool/main.c', '../src/os/portable.c',
+             '../src/tool/trace/observer_none.c',
              include_directories: includes, link_with: tool)
 endif
 

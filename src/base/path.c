@@ -78,3 +78,11 @@ const char *path_program_name(const char *path)
         name[strlen(name) - 4] = '\0';
     return name;
 }
+
+size_t path_shared_ending(const char *one, const char *other)
+{
+    size_t length = 0;
+    for (size_t i = strlen(one), j = strlen(other); i && j && one[i - 1] == other[j - 1]; i--, j--)
+        length++;
+    return length;
+}

@@ -1,11 +1,6 @@
 #include "format/flow.h"
 
 enum {
-    ENTRY_BLOCK = 0,
-    EXIT_BLOCK = 1,
-    ARC_DERIVED = 1,
-    ARC_FAKE = 2, /* from a call that may not return; reports show no count for it */
-    ARC_RETURN = 1 << 30,
     STEP_BUDGET = 50000000 /* for one file, so that none can stall its reader */
 };
 
@@ -15,25 +10,6 @@ enum {
     COST_COUNT = 2,
     COST_COVERAGE = 20, /* it would move to or from zero */
     COST_CALLS = 400    /* it would change how often the function was called */
-};
-
-struct arc {
-    uint32_t from, to, flags;
-    uint64_t count; /* signed, but sums must wrap */
-};
-
-struct block {
-    uint64_t surplus; /* of known counts coming in over those going out */
-    uint64_t cost;
-    uint32_t unknown, unknown_arcs; /* how many arcs are not yet known, and their indexes' xor */
-    uint32_t via;                   /* the arc by which the cheapest path gets here */
-};
-
-struct graph {
-    struct arc *arcs;
-    struct block *blocks;
-    size_t room, arc_count, block_count;
-    long budget;
 };
 
 static size_t room_for(size_t gcno_size)
@@ -46,7 +22,16 @@ size_t pcc_flow_scratch_size(size_t gcno_size)
     return room_for(gcno_size) * (sizeof(struct arc) + sizeof(struct block));
 }
 
-static bool add_arc(struct graph *graph, uint32_t from, uint32_t to, uint32_t flags)
+void pcc_flow_start(struct graph *graph, void *scratch, size_t gcno_size)
+{
+    graph->room = room_for(gcno_size);
+    graph->arcs = scratch;
+    graph->blocks = (void *)(graph->arcs + graph->room);
+    graph->arc_count = graph->block_count = 0;
+    graph->budget = STEP_BUDGET;
+}
+
+bool pcc_flow_add_arc(struct graph *graph, uint32_t from, uint32_t to, uint32_t flags)
 {
     if (from >= graph->block_count || to >= graph->block_count || graph->arc_count == graph->room)
         return false;
@@ -57,8 +42,7 @@ static bool add_arc(struct graph *graph, uint32_t from, uint32_t to, uint32_t fl
     return true;
 }
 
-/* Reads the records that follow a function's, and leaves the reader at the next function. */
-static bool read_graph(struct graph *graph, struct gcov_reader *gcno)
+bool pcc_flow_read_graph(struct graph *graph, struct gcov_reader *gcno)
 {
     struct gcov_record record;
     bool whole = true;
@@ -71,11 +55,11 @@ static bool read_graph(struct graph *graph, struct gcov_reader *gcno)
         if (record.tag == TAG_BLOCKS && first <= graph->room && !graph->block_count)
             graph->block_count = first;
         for (size_t at = 4; record.tag == TAG_ARCS && at + 8 <= record.size; at += 8)
-            whole &= add_arc(graph, first, gcov_word(record.data + at),
-                             gcov_word(record.data + at + 4) & (ARC_DERIVED | ARC_FAKE));
+            whole &= pcc_flow_add_arc(graph, first, gcov_word(record.data + at),
+                                      gcov_word(record.data + at + 4) & (ARC_DERIVED | ARC_FAKE));
     }
     gcno->at = before;
-    return whole && add_arc(graph, EXIT_BLOCK, ENTRY_BLOCK, ARC_DERIVED | ARC_RETURN);
+    return whole && pcc_flow_add_arc(graph, EXIT_BLOCK, ENTRY_BLOCK, ARC_DERIVED | ARC_RETURN);
 }
 
 static void count_unknown(struct graph *graph, uint32_t index, uint32_t step)
@@ -95,7 +79,7 @@ static void set_count(struct graph *graph, struct arc *arc, uint64_t count)
 }
 
 /* The derived arcs form a tree, so its leaves can be settled one after another. */
-static bool solve(struct graph *graph, const struct gcov_record *counters)
+bool pcc_flow_solve(struct graph *graph, const struct gcov_record *counters)
 {
     size_t counted = 0;
     size_t unknown = 0;
@@ -178,7 +162,7 @@ static uint64_t push(struct graph *graph, const struct arc *negative, uint64_t a
     return most;
 }
 
-static bool remove_negatives(struct graph *graph)
+bool pcc_flow_remove_negatives(struct graph *graph)
 {
     bool changed = false;
     for (struct arc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++) {
@@ -226,8 +210,8 @@ size_t pcc_flow_repair(unsigned char *data, size_t data_size, const void *gcno, 
         !pcc_gcov_open(&graphs, GCNO_MAGIC, gcno, gcno_size) ||
         counts.header.stamp != graphs.header.stamp)
         return 0;
-    size_t room = room_for(gcno_size);
-    struct graph graph = {scratch, (void *)((struct arc *)scratch + room), room, 0, 0, STEP_BUDGET};
+    struct graph graph;
+    pcc_flow_start(&graph, scratch, gcno_size);
     const unsigned char *first = graphs.at;
     size_t changed = 0;
     uint32_t function = 0;
@@ -235,8 +219,9 @@ size_t pcc_flow_repair(unsigned char *data, size_t data_size, const void *gcno, 
         if (record.tag == TAG_FUNCTION && record.data && record.size >= 4)
             function = gcov_word(record.data);
         if (record.tag == gcov_counters_tag(KIND_ARCS) && record.data && record.size &&
-            find_function(&graph, &graphs, first, function) && read_graph(&graph, &graphs) &&
-            solve(&graph, &record) && remove_negatives(&graph)) {
+            find_function(&graph, &graphs, first, function) &&
+            pcc_flow_read_graph(&graph, &graphs) && pcc_flow_solve(&graph, &record) &&
+            pcc_flow_remove_negatives(&graph)) {
             store_counts(&graph, data + (record.data - data));
             changed++;
         }

@@ -13,7 +13,8 @@ struct workspace {
     struct fold *fold;
     struct room run, old, merged, scratch;
     struct pcc_file file;
-    uint32_t peak, abrupt_runs;
+    uint32_t peak;
+    struct pcc_history history;
     bool abrupt;
 };
 
@@ -150,7 +151,10 @@ static bool add_old_file(struct workspace *work, uint32_t index, struct gcda_wri
         pcc_gcda_merge(&sum, newer, older) && sum.size <= sum.capacity) {
         result->data = sum.data;
         result->size = sum.size;
-        work->abrupt_runs += pcc_abrupt_runs(&work->file);
+        struct pcc_history earlier = pcc_history(&work->file);
+        work->history.abrupt_runs += earlier.abrupt_runs;
+        if (earlier.origin < work->history.origin)
+            work->history.origin = earlier.origin;
         return true;
     }
     if (same_build && is_objected_to(work, index, true)) /* -frandom-seed fixes the stamp */
@@ -197,12 +201,13 @@ static bool replace_guarded(struct workspace *work, uint32_t index, const char *
 {
     const struct journal *journal = &work->fold->journal;
     struct gcda_writer result;
-    work->abrupt_runs = work->abrupt;
+    work->history.abrupt_runs = work->abrupt;
+    work->history.origin = journal->header->id;
     if (!write_run(work, index, &result) || !add_old_file(work, index, &result))
         return false;
     if (work->abrupt)
         repair(work, index, &result);
-    int error = pcc_write_draft(draft, result.data, result.size, work->abrupt_runs, &work->file);
+    int error = pcc_write_draft(draft, result.data, result.size, work->history, &work->file);
     if (!error) {
         set_state(journal, index,
                   (journal->states[index] & UNIT_COUNTED) | UNIT_STAGED |

@@ -110,6 +110,12 @@ bool pcc_read(const struct pcc_file *file, uint64_t offset, void *to, size_t siz
     return pread((int)file->handle, to, size, (off_t)offset) == (ssize_t)size;
 }
 
+int pcc_write(const struct pcc_file *file, uint64_t offset, const void *from, size_t size)
+{
+    ssize_t written = pwrite((int)file->handle, from, size, (off_t)offset);
+    return written == (ssize_t)size ? 0 : written < 0 ? errno : ENOSPC;
+}
+
 static int write_with(const char *path, int flags, const void *content, size_t size)
 {
     int descriptor = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC | flags, 0666);
@@ -181,16 +187,16 @@ void pcc_unguard(struct pcc_file *file)
     pcc_close(file);
 }
 
-uint32_t pcc_abrupt_runs(const struct pcc_file *file)
+struct pcc_history pcc_history(const struct pcc_file *file)
 {
     (void)file;
-    return 0;
+    return (struct pcc_history){0, 0};
 }
 
-int pcc_write_draft(const char *path, const void *content, size_t size, uint32_t abrupt_runs,
+int pcc_write_draft(const char *path, const void *content, size_t size, struct pcc_history history,
                     const struct pcc_file *model)
 {
-    (void)abrupt_runs;
+    (void)history;
     (void)model;
     return write_with(path, O_TRUNC, content, size);
 }

@@ -10,13 +10,22 @@
 int pcc_guard(struct pcc_file *file, const char *path);
 void pcc_unguard(struct pcc_file *file);
 
-/* How many of a .gcda's runs ended abruptly; 0 where the file system has no place to keep that. */
-uint32_t pcc_abrupt_runs(const struct pcc_file *file);
+/* What is kept beside a .gcda's content. Both are 0 where the file system has no place for them. */
+struct pcc_history {
+    uint32_t abrupt_runs;
+    uint64_t origin; /* the lowest id of the journals that it has the counts of */
+};
+
+struct pcc_history pcc_history(const struct pcc_file *file);
+
+/* A number for a new journal, which is higher than those of earlier ones where there is a history.
+ */
+uint64_t pcc_journal_id(uint64_t hash);
 
 /* Writes a file with the owner and mode of `model`. One that exists is emptied, never removed.
  * If `model` has content, the draft is on the disk when this returns, so that a power cut after
  * pcc_replace leaves the one or the other. */
-int pcc_write_draft(const char *path, const void *content, size_t size, uint32_t abrupt_runs,
+int pcc_write_draft(const char *path, const void *content, size_t size, struct pcc_history history,
                     const struct pcc_file *model);
 
 /* Renames a draft over a guarded file, which can no longer be read. */

@@ -3,8 +3,10 @@
 #include "os/linux.h"
 
 #include <sys/stat.h>
+#include <time.h>
 
 #define ABRUPT_RUNS_ATTRIBUTE "user.profcc.abrupt.v1"
+#define ORIGIN_ATTRIBUTE "user.profcc.origin.v1"
 
 int pcc_guard(struct pcc_file *file, const char *path)
 {
@@ -32,11 +34,21 @@ void pcc_unguard(struct pcc_file *file)
     pcc_close(file);
 }
 
-uint32_t pcc_abrupt_runs(const struct pcc_file *file)
+struct pcc_history pcc_history(const struct pcc_file *file)
 {
-    uint32_t abrupt_runs = 0;
-    syscall(SYS_fgetxattr, file->handle, ABRUPT_RUNS_ATTRIBUTE, &abrupt_runs, sizeof abrupt_runs);
-    return abrupt_runs;
+    struct pcc_history history = {0, 0};
+    syscall(SYS_fgetxattr, file->handle, ABRUPT_RUNS_ATTRIBUTE, &history.abrupt_runs,
+            sizeof history.abrupt_runs);
+    syscall(SYS_fgetxattr, file->handle, ORIGIN_ATTRIBUTE, &history.origin, sizeof history.origin);
+    return history;
+}
+
+/* The upper bits count 128ths of a second. */
+uint64_t pcc_journal_id(uint64_t hash)
+{
+    struct timespec now = {0, 0};
+    clock_gettime(CLOCK_REALTIME, &now);
+    return ((uint64_t)now.tv_sec << 7 | (uint64_t)(now.tv_nsec / 7812500)) << 24 | hash >> 40;
 }
 
 static void imitate(int draft, int model)
@@ -52,7 +64,7 @@ static void imitate(int draft, int model)
         fchmod(draft, (wanted.st_mode | 0600) & 0777);
 }
 
-int pcc_write_draft(const char *path, const void *content, size_t size, uint32_t abrupt_runs,
+int pcc_write_draft(const char *path, const void *content, size_t size, struct pcc_history history,
                     const struct pcc_file *model)
 {
     struct pcc_file draft = {.lock_handle = -1};
@@ -60,9 +72,12 @@ int pcc_write_draft(const char *path, const void *content, size_t size, uint32_t
     if (draft.handle < 0)
         return errno;
     imitate((int)draft.handle, (int)model->handle);
-    if (abrupt_runs)
-        syscall(SYS_fsetxattr, draft.handle, ABRUPT_RUNS_ATTRIBUTE, &abrupt_runs,
-                sizeof abrupt_runs, 0);
+    if (history.abrupt_runs)
+        syscall(SYS_fsetxattr, draft.handle, ABRUPT_RUNS_ATTRIBUTE, &history.abrupt_runs,
+                sizeof history.abrupt_runs, 0);
+    if (history.origin)
+        syscall(SYS_fsetxattr, draft.handle, ORIGIN_ATTRIBUTE, &history.origin,
+                sizeof history.origin, 0);
     int error = pcc_write(&draft, 0, content, size);
     if (!error && model->size && syscall(SYS_fdatasync, draft.handle) != 0 && errno != EINVAL)
         error = errno;

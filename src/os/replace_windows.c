@@ -33,17 +33,22 @@ void pcc_unguard(struct pcc_file *file)
     CloseHandle(file->lock_handle);
 }
 
-uint32_t pcc_abrupt_runs(const struct pcc_file *file)
+struct pcc_history pcc_history(const struct pcc_file *file)
 {
     (void)file;
-    return 0;
+    return (struct pcc_history){0, 0};
 }
 
-int pcc_write_draft(const char *path, const void *content, size_t size, uint32_t abrupt_runs,
+uint64_t pcc_journal_id(uint64_t hash)
+{
+    return hash;
+}
+
+int pcc_write_draft(const char *path, const void *content, size_t size, struct pcc_history history,
                     const struct pcc_file *model)
 {
     static struct pcc_file draft;
-    (void)abrupt_runs;
+    (void)history;
     int error = pcc_open_with(&draft, path, ACCESS_WRITE, CREATE_ALWAYS);
     if (!error)
         error = pcc_write(&draft, 0, content, size);

@@ -22,6 +22,9 @@ unsigned pcc_process_module_count(void);
 void pcc_process_start_thread(void);
 void pcc_process_prepare_exec(void);
 
+/* Lets an observer see the calling thread's stack before an exec. */
+void pcc_process_announce_exec(void);
+
 /* For every module's handlers of fork. */
 void pcc_process_before_fork(void);
 void pcc_process_after_fork(void);

@@ -1,10 +1,12 @@
 #include "runtime/process.h"
 
+#include "format/observer.h"
 #include "os/linux.h"
 #include "os/report.h"
 #include "runtime/module.h"
 #include "runtime/mutex.h"
 
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
@@ -111,6 +113,32 @@ void pcc_process_start_thread(void)
 void pcc_process_prepare_exec(void)
 {
     call_members(true);
+}
+
+/* The observer takes the signal away. If it has gone, the signal must find no handler. */
+void pcc_process_announce_exec(void)
+{
+    if (!pcc_variable(OBSERVED_VARIABLE) || pcc_process_is_filtered())
+        return;
+    int saved = pcc_enter();
+    struct sigaction action;
+    sigset_t notice;
+    sigset_t mask;
+    siginfo_t information;
+    pcc_fill(&information, 0, sizeof information);
+    information.si_signo = EXEC_NOTICE_SIGNAL;
+    information.si_code = SI_QUEUE;
+    information.si_value.sival_int = EXEC_NOTICE_VALUE;
+    sigemptyset(&notice);
+    sigaddset(&notice, EXEC_NOTICE_SIGNAL);
+    if (sigaction(EXEC_NOTICE_SIGNAL, NULL, &action) == 0 &&
+        (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) && sigpending(&mask) == 0 &&
+        !sigismember(&mask, EXEC_NOTICE_SIGNAL) && sigprocmask(SIG_UNBLOCK, &notice, &mask) == 0) {
+        syscall(SYS_rt_tgsigqueueinfo, pcc_process_id(), pcc_thread_id(), EXEC_NOTICE_SIGNAL,
+                &information);
+        sigprocmask(SIG_SETMASK, &mask, NULL);
+    }
+    pcc_leave(saved);
 }
 
 void pcc_process_before_fork(void)

@@ -11,6 +11,7 @@ static const struct {
     [OPTION_ALLOW_SKIPPED] = {"--allow-skipped", NULL,
                               "let a threshold pass although data is missing"},
     [OPTION_BINARY] = {"--binary", "FILE", "a program or library that is not where it ran"},
+    [OPTION_CLEAN] = {"--clean", NULL, "remove the old data first"},
     [OPTION_DRY_RUN] = {"--dry-run", NULL, "list the files, and remove nothing"},
     [OPTION_EXCLUDE] = {"--exclude", "PATTERN", "leave out these sources; * and ? are wildcards"},
     [OPTION_EXCLUDE_THROWS] = {"--exclude-throw-branches", NULL,
@@ -22,12 +23,17 @@ static const struct {
     [OPTION_INTERVAL] = {"--interval", "SECONDS", "the pause between updates (default: 1)"},
     [OPTION_JSON] = {"--json", NULL, "print JSON"},
     [OPTION_LCOV] = {"--lcov", "FILE", "also write an LCOV tracefile; - prints only that"},
+    [OPTION_NAME] = {"--name", "NAME", "keep this run's data apart, for 'who'"},
     [OPTION_NO_MARKERS] = {"--no-markers", NULL, "ignore LCOV_EXCL and GCOVR_EXCL comments"},
+    [OPTION_NO_TRACE] = {"--no-trace", NULL, "do not observe deaths"},
     [OPTION_OUTPUT] = {"--output", "OUT", "where to write; -o for short"},
     [OPTION_PATH_MAP] = {"--path-map", "OLD=NEW", "what the data has under OLD is now under NEW"},
+    [OPTION_REPORT] = {"--report", NULL, "print a report afterwards"},
     [OPTION_SHOW] = {"--show", "FILE", "print this source with its counts, not the table"},
     [OPTION_SINCE] = {"--since", "DIR", "count only what ran after this snapshot"},
     [OPTION_STRICT] = {"--strict", NULL, "fail if any file has to be skipped"},
+    [OPTION_TIMEOUT] = {"--timeout", "SECONDS",
+                        "then kill it all, say where it was, and exit with 124"},
     [OPTION_UPDATES] = {"--updates", "N", "stop after N updates"},
 };
 
@@ -56,6 +62,7 @@ void arguments_parse(struct arguments *arguments, struct list words, const char 
         const char *word = words.items[i];
         if (only_paths || *word != '-') {
             list_add(&arguments->paths, word);
+            only_paths |= text_equal(arguments->verb, "run"); /* the rest is the command's */
             continue;
         }
         only_paths = text_equal(word, "--");

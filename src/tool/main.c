@@ -8,6 +8,10 @@ static const struct verb {
     int (*run)(const struct arguments *arguments);
     const char *usage, *options, *purpose, *example;
 } verbs[] = {
+    {"run", verb_run, "[OPTION...] -- COMMAND...",
+     "--clean --name --no-trace --output --report --timeout",
+     "Run a command, keep its profiles in one place, and see where it dies",
+     "--clean --report --timeout 60 -- make check"},
     {"report", verb_report, "[OPTION...] [PATH...]",
      SELECTION_OPTIONS " --allow-skipped --fail-under --html --json --lcov --show --strict",
      "Show the coverage of each source file", "--exclude tests --html coverage"},

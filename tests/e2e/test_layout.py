@@ -17,7 +17,8 @@ BELOW = {
     "runtime/gcov": ["format", "os", "journal", "runtime"],
     **{folder: LOW + DRIVER[:index] for index, folder in enumerate(DRIVER)},
     **{folder: TOOL[:index] for index, folder in enumerate(TOOL) if folder.startswith("tool/")},
-    "tool/llvm": TOOL, "tool/gcov": TOOL, "tool/verbs": [*TOOL, "tool/llvm", "tool/gcov", "tool"],
+    "tool/llvm": TOOL, "tool/gcov": TOOL, "tool/trace": TOOL,
+    "tool/verbs": [*TOOL, "tool/llvm", "tool/gcov", "tool/trace", "tool"],
     "tool": [*LOW, "tool/verbs"],
 }
 

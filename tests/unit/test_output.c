@@ -26,7 +26,7 @@ static void make_report(void)
     source_add(source, ITEM_BRANCH, (struct item){.line = 3});
     source_add(source, ITEM_BRANCH, (struct item){.line = 3, .index = 1, .count = 4});
     coverage_finish(&coverage, &(struct coverage){0}, false);
-    coverage_add_runs(&coverage, (struct runs){.all = 3, .abrupt = 1}, true);
+    coverage_add_runs(&coverage, (struct runs){.all = 3, .abrupt = 1, .uncorrected = 1}, true);
     out = fopen("printed", "w");
 }
 

@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+#define DEBUG_LEVELS                                                                               \
+    "-g -g0 -g1 -g2 -g3 -ggdb* -gdwarf -gdwarf-? -gline-* -gmlt -glldb -gsce -gdbx -gfull -gused " \
+    "-gmodules -gstabs* -gbtf -gctf* --debug --debug=*"
+
 /* The stages that an input passes through, when no option stops the command early. */
 enum stage {
     STAGE_COMPILE = 1,
@@ -316,6 +320,7 @@ static size_t read_words(struct scan *scan, size_t index)
         scan->only_inputs = true;
         return match.role == ROLE_END ? 1 : command->count - index;
     }
+    job->chooses_debug_level |= strchr("g-", word[1]) && text_matches_any(word, DEBUG_LEVELS);
     struct span span = {index, 1 + match.following,
                         match.following ? command->words[index + 1].text : match.value};
     read_option(scan, match.role, span);

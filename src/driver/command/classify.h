@@ -42,6 +42,7 @@ struct job {
     struct flag arcs;     /* --coverage and -fprofile-arcs */
     bool mapping, mcdc, uses_profile, says_correction, info_section, loop_motion, lto;
     bool cold; /* -fprofile-generate-cold-function-coverage */
+    bool chooses_debug_level;
     bool pthread, pic, lacks_tls, writes_assembly;
     bool names_runtimes; /* clang-cl has other libraries of its own to name in an object */
     const char *update, *tls_model; /* the values of -fprofile-update and -ftls-model, or NULL */

@@ -70,8 +70,10 @@ static void plan_gcc(const struct facts *facts, struct plan *plan)
     if (job->compiles && lacks_instrumentation(facts, plan))
         list_add(&plan->compile_flags, "--coverage");
 
-    if (job->compiles && (job->arcs.choice == CHOICE_ON || lacks_instrumentation(facts, plan)))
+    if (job->compiles && (job->arcs.choice == CHOICE_ON || lacks_instrumentation(facts, plan))) {
         system_headers_mark(facts, plan);
+        plan_line_tables(facts, plan, "-g1");
+    }
 
     /* A link may generate code too, from LTO objects. */
     struct list *flags = job->compiles ? &plan->compile_flags : &plan->link_flags;

@@ -140,6 +140,10 @@ static void plan_compile(const struct facts *facts, struct plan *plan)
     llvm_threads_compile(facts, plan);
     if (plan->threads == THREADS_SEPARATE && !job->cold)
         take_back_percent_c(job, plan);
+    /* Merged calls have no line, so a death in one could not be placed. */
+    if ((job->mapping || !job_has_llvm_flag(job)) &&
+        plan_line_tables(facts, plan, "-gline-tables-only"))
+        llvm_option_set(facts, plan, "enable-tail-merge", "=false");
     struct list loops = llvm_loop_options(facts);
     for (size_t i = 0; i < loops.count; i++) {
         int length = (int)strcspn(loops.items[i], "=");

@@ -29,3 +29,16 @@ void plan_refuse_mixture(const struct facts *facts, struct plan *plan)
     /* A link that names a runtime by hand is mixed on purpose. */
     plan->stops = !facts->job.partial_link && !list_contains(facts->job.libraries, "gcov");
 }
+
+bool plan_line_tables(const struct facts *facts, struct plan *plan, const char *flag)
+{
+    if (!text_matches(facts->target.triple.normal, "*-linux*") || plan->runtime != RUNTIME_PROFCC)
+        return false;
+    bool chosen = facts->job.chooses_debug_level;
+    /* Assembly that has line tables of its own cannot be given more. */
+    for (size_t i = 0; i < facts->job.sources.count; i++)
+        chosen |= text_matches_any(facts->job.sources.items[i], "*.s *.S *.sx");
+    if (!chosen)
+        list_add(&plan->compile_flags, flag);
+    return true;
+}

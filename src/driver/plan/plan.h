@@ -85,6 +85,10 @@ extern const struct instrumentation gcc_instrumentation, gcc_objects_instrumenta
 bool plan_is_msvc(const struct facts *facts);
 bool plan_is_mingw(const struct facts *facts);
 
+/* Adds `flag` to a coverage build that `profcc-data run` could observe, unless the user has chosen
+ * a level of debug information. Returns whether it is such a build. */
+bool plan_line_tables(const struct facts *facts, struct plan *plan, const char *flag);
+
 /* A `way_out` of NULL stands for WITHOUT_CONTINUOUS. */
 void plan_refuse(struct plan *plan, const char *reason, const char *way_out);
 

@@ -45,7 +45,7 @@ static int create_locked(struct pcc_text *path, struct pcc_file *file, const str
     uint64_t seed = hash_number(pcc_process_identity(), (uintptr_t)&made);
     int error = 0;
     for (int attempt = 0; attempt < CREATE_ATTEMPTS; attempt++) {
-        header->id = hash_number(seed, made++);
+        header->id = pcc_journal_id(hash_number(seed, made++));
         pcc_text_set(path, blank->texts + header->folder);
         add_stem(path, blank);
         pcc_text_add_number(path, header->id, 16, 16);

@@ -4,6 +4,7 @@
 
 #include "tool/data/cleaning.h"
 #include "tool/data/inspection.h"
+#include "tool/data/record.h"
 #include "tool/model/coverage.h"
 
 #define COUNTS_WENT_DOWN                                                                           \
@@ -30,10 +31,14 @@ struct recovery {
 struct report_data {
     struct inventory *data;
     struct inventory *snapshot; /* has the counts to take away, and may be empty */
+    struct record deaths;       /* less those of the snapshot */
     struct coverage coverage;
     struct coverage idle; /* the code that was built, and has no data */
     bool wants_idle;      /* in the figures, so that a failure to read it matters */
 };
+
+/* Lists a group's deaths in the report. `built` is as in struct origin. */
+void report_add_deaths(struct report_data *report, const struct group *group, const char *built);
 
 /* A call leaves out the files that it cannot use, with inventory_skip. */
 struct data_format {
@@ -62,6 +67,16 @@ struct data_format {
     const char *(*merge)(struct inventory *data, const char *output, bool strict);
 
     void (*collect)(struct report_data *report);
+
+    /* Whether a mapped file is one that a process counts in. */
+    bool (*is_counted_in)(struct bytes file);
+
+    /* Adds the groups that a report needs to correct a process's counts. It has not run on since.
+     */
+    void (*record_death)(struct record *record, const struct death *death);
+
+    /* Whether a group is of this format, and the file at its path still has its counts. */
+    bool (*has_counts_of)(const struct group *group);
 
     void (*clean)(struct cleaning *cleaning);
 };

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "format/journal.h"
 #include "os/os.h"
+#include "tool/data/record.h"
 #include "tool/data/saved.h"
 
 #include <errno.h>
@@ -35,7 +36,7 @@ static struct list *kind_by_name(struct inventory *inventory, const char *path)
         return extension[3] == 'd' ? &inventory->gcda_files : &inventory->gcno_files;
     if (text_matches(path_base(path), JOURNAL_PREFIX "*" JOURNAL_SUFFIX))
         return &inventory->journals;
-    return NULL;
+    return text_equal(extension, path_extension(RECORD_NAME)) ? &inventory->records : NULL;
 }
 
 static void add_find(struct search *search, const char *path, struct list *kind,

@@ -18,6 +18,7 @@ struct inventory {
     const struct data_options *options;
     struct list paths;
     struct list profiles, journals, gcda_files, gcno_files;
+    struct list records;     /* of deaths */
     struct list built_files; /* what may be objects, archives, libraries and programs */
     bool has_gcc_data;
     struct list saved_folders;

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "format/hash.h"
+#include "tool/gcov/amendments.h"
 #include "tool/gcov/system_headers.h"
 #include "tool/model/demangle.h"
 
@@ -18,6 +19,8 @@ struct function {
 struct entry {
     struct source *source;
     uint64_t compiler;
+    const char *name;
+    const struct map *amendments;
     struct map functions; /* by name */
 };
 
@@ -77,7 +80,6 @@ static size_t mark_throws(const cJSON *first, struct item *items)
     size_t throws = 0;
     size_t at = 0;
     for (const cJSON *branch = first; branch; branch = branch->next, at++) {
-        items[at].count = json_count_of(branch, "count");
         if (!is_throw(branch))
             continue;
         bool follows_return = at && !items[at - 1].traits;
@@ -110,9 +112,14 @@ static void add_branches(const struct entry *entry, const cJSON *line,
     if (function && function->item.traits)
         owner = hash_name(owner, function->item.name);
     uint16_t indexes[2] = {0};
-    for (struct item *item = items; item < items + count; item++) {
+    const cJSON *branch = json_first(line, "branches");
+    for (struct item *item = items; item < items + count; item++, branch = branch->next) {
         bool for_throws = item->traits;
         item->line = (uint32_t)json_count_of(line, "line_number");
+        struct amendment which = {entry->name, item->line, (uint32_t)(item - items),
+                                  (uint32_t)count, 0};
+        item->count =
+            amendment_apply(entry->amendments, &which, NULL, cJSON_GetObjectItem(branch, "count"));
         item->key = (uint64_t)for_throws << 63 |
                     hash_number(owner, for_throws ? throws : count - throws) >> 1;
         item->index = indexes[for_throws]++;
@@ -131,23 +138,29 @@ static void add_file(struct entry *entry, const cJSON *file)
     for (const cJSON *each = json_first(file, "functions"); each; each = each->next) {
         const struct function *function =
             map_get(&entry->functions, text_bytes(json_text(each, "name")));
+        struct item item = read_function(entry, each);
+        item.count = amendment_apply(entry->amendments, &(struct amendment){0}, item.name,
+                                     cJSON_GetObjectItem(each, "execution_count"));
         if (!function->only_deletes)
-            source_add(entry->source, ITEM_FUNCTION, read_function(entry, each));
-        entry->source->in_flight |= !function->item.count && json_count_of(each, "blocks_executed");
+            source_add(entry->source, ITEM_FUNCTION, item);
+        entry->source->in_flight |= !item.count && json_count_of(each, "blocks_executed");
     }
     for (const cJSON *line = json_first(file, "lines"); line; line = line->next) {
         const struct function *function = function_of(entry, line);
         if (function && function->only_deletes)
             continue;
-        source_add(entry->source, ITEM_LINE,
-                   (struct item){.line = (uint32_t)json_count_of(line, "line_number"),
-                                 .count = json_count_of(line, "count")});
+        struct item item = {.line = (uint32_t)json_count_of(line, "line_number")};
+        item.count = amendment_apply(entry->amendments,
+                                     &(struct amendment){.file = entry->name, .line = item.line},
+                                     NULL, cJSON_GetObjectItem(line, "count"));
+        source_add(entry->source, ITEM_LINE, item);
         add_branches(entry, line, function);
     }
     map_free(&entry->functions);
 }
 
-bool answer_add(struct coverage *coverage, const char *text, const char *gcno)
+bool answer_add(struct coverage *coverage, const char *text, const char *gcno,
+                const struct map *amendments)
 {
     const cJSON *answer = json_parse(text);
     if (!answer)
@@ -160,7 +173,10 @@ bool answer_add(struct coverage *coverage, const char *text, const char *gcno)
     for (const cJSON *file = json_first(answer, "files"); file; file = file->next) {
         origin.name = json_text(file, "file");
         origin.is_system_header = is_system_header(origin.name, marked);
-        struct entry entry = {.source = coverage_source(coverage, &origin), .compiler = compiler};
+        struct entry entry = {.source = coverage_source(coverage, &origin),
+                              .compiler = compiler,
+                              .name = origin.name,
+                              .amendments = amendments};
         if (entry.source)
             add_file(&entry, file);
         for (const cJSON *function = json_first(file, "functions"); function;

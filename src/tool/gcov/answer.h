@@ -4,7 +4,9 @@
 
 #include "tool/model/coverage.h"
 
-/* Adds the unit's sources, and returns whether it has `main`. `gcno` is the unit's. */
-bool answer_add(struct coverage *coverage, const char *text, const char *gcno);
+/* Adds the unit's sources, and returns whether it has `main`. `gcno` is the unit's, and
+ * `amendments` are as in amendments.h. */
+bool answer_add(struct coverage *coverage, const char *text, const char *gcno,
+                const struct map *amendments);
 
 #endif

@@ -24,7 +24,7 @@ enum {
 };
 
 struct asking {
-    struct coverage *coverage;
+    struct coverage *coverage, *own_runs;
     struct inventory *data;
     const char *gcov;
 };
@@ -97,9 +97,10 @@ static void finish_batch(const struct asking *asking, struct pairs batch,
         complaint = "no answer";
     for (const struct pair *pair = batch.items; !complaint && pair < batch.items + batch.count;
          pair++) {
-        bool has_main =
-            answer_add(asking->coverage, stream_take_line(subprocess.output), pair->gcno);
+        bool has_main = answer_add(asking->coverage, stream_take_line(subprocess.output),
+                                   pair->gcno, pair->amendments.count ? &pair->amendments : NULL);
         coverage_add_runs(asking->coverage, pair->unit.runs, has_main);
+        coverage_add_runs(asking->own_runs, pair->unit.runs, has_main);
         arena_release(mark);
     }
     fclose(subprocess.output);
@@ -136,8 +137,9 @@ static void ask_one_gcov(const struct asking *asking, struct pairs all)
     }
 }
 
-void gcov_ask(struct coverage *coverage, struct inventory *data, struct pairs all)
+struct runs gcov_ask(struct coverage *coverage, struct inventory *data, struct pairs all)
 {
+    struct coverage own_runs = {0};
     for (int major = GCC_OLDEST; major <= GCC_NEWEST; major++) {
         struct pairs own = {0};
         for (size_t i = 0; i < all.count; i++)
@@ -145,6 +147,7 @@ void gcov_ask(struct coverage *coverage, struct inventory *data, struct pairs al
                 *ARENA_PUSH(own.items, own.count) = all.items[i];
         const char *gcov = own.count ? gcov_program(major, data != NULL) : NULL;
         if (gcov)
-            ask_one_gcov(&(struct asking){coverage, data, gcov}, own);
+            ask_one_gcov(&(struct asking){coverage, &own_runs, data, gcov}, own);
     }
+    return coverage_runs(&own_runs);
 }

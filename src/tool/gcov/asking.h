@@ -10,7 +10,8 @@
 struct pair {
     struct unit unit;
     const char *gcno;
-    int major; /* of its gcc */
+    int major;             /* of its gcc */
+    struct map amendments; /* as in amendments.h */
 };
 
 struct pairs {
@@ -19,7 +20,8 @@ struct pairs {
 };
 
 /* Adds the units to the coverage. With `data`, those that gcov cannot read are skipped, and a
- * missing gcov is an error; without, they are left out in silence. */
-void gcov_ask(struct coverage *coverage, struct inventory *data, struct pairs all);
+ * missing gcov is an error; without, they are left out in silence. Returns the runs of these units
+ * alone. */
+struct runs gcov_ask(struct coverage *coverage, struct inventory *data, struct pairs all);
 
 #endif

@@ -14,7 +14,7 @@ struct gcda_paths {
     struct list forgotten; /* those whose counts are gone */
 };
 
-static bool has_journal_magic(struct bytes file)
+bool gcov_is_journal(struct bytes file)
 {
     uint64_t magic = 0;
     if (file.size >= sizeof magic)
@@ -63,7 +63,7 @@ void gcov_clean(struct cleaning *cleaning)
     const struct inventory *data = &cleaning->data;
     struct gcda_paths paths = {0};
     for (size_t i = 0; i < data->journals.count; i++)
-        if (cleaning_may_remove(cleaning, data->journals.items[i], has_journal_magic))
+        if (cleaning_may_remove(cleaning, data->journals.items[i], gcov_is_journal))
             clean_journal(cleaning, &paths, data->journals.items[i]);
     list_sort(&paths.in_use);
     for (size_t i = 0; i < data->gcda_files.count; i++) {

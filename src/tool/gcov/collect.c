@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "tool/gcov/asking.h"
+#include "tool/gcov/deaths.h"
 #include "tool/gcov/gcda.h"
 #include "tool/gcov/gcno.h"
 #include "tool/gcov/snapshot.h"
@@ -18,7 +19,7 @@ static struct pairs read_pairs(struct inventory *inventory)
         uint32_t other_stamp;
         if (gcno)
             *ARENA_PUSH(pairs.items, pairs.count) =
-                (struct pair){*unit, gcno, gcov_major(gcda_header(unit->counts).version)};
+                (struct pair){*unit, gcno, gcov_major(gcda_header(unit->counts).version), {0}};
         else if (gcno_stamp(gcno_beside(unit->path), &other_stamp))
             fail("%s is stale: its .gcno is of another build; link and run the program again, or "
                  "remove old counts with 'profcc-data clean'",
@@ -80,7 +81,8 @@ static struct pairs find_idle(struct list gcno_files, struct pairs ran)
             *ARENA_PUSH(idle.items, idle.count) =
                 (struct pair){{.path = path_absolute(gcda), .as_on_disk = true},
                               path_absolute(gcno),
-                              gcov_major(version)};
+                              gcov_major(version),
+                              {0}};
     }
     map_free(&used);
     return idle;
@@ -92,6 +94,9 @@ void gcov_collect(struct report_data *report)
     struct pairs ran = read_pairs(report->data);
     if (report->snapshot->gcda_files.count)
         subtract_snapshot(ran, report->snapshot);
-    gcov_ask(&report->coverage, report->data, ran);
+    uint64_t explained = deaths_attach(report, ran);
+    struct runs runs = gcov_ask(&report->coverage, report->data, ran);
+    runs.uncorrected = runs.abrupt > explained ? runs.abrupt - explained : 0;
+    coverage_add_runs(&report->coverage, (struct runs){.uncorrected = runs.uncorrected}, true);
     gcov_ask(&report->idle, report->wants_idle ? report->data : NULL, find_idle(gcno_files, ran));
 }

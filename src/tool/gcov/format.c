@@ -35,5 +35,8 @@ const struct data_format gcov_format = {
     .snapshot = gcov_snapshot,
     .merge = gcov_merge,
     .collect = gcov_collect,
+    .is_counted_in = gcov_is_journal,
+    .record_death = gcov_record_death,
+    .has_counts_of = gcov_has_counts_of,
     .clean = gcov_clean,
 };

@@ -65,14 +65,6 @@ static void make_index(struct inventory *inventory)
     list_sort(&inventory->gcno_index);
 }
 
-static size_t shared_ending(const char *one, const char *other)
-{
-    size_t length = 0;
-    for (size_t i = strlen(one), j = strlen(other); i && j && one[i - 1] == other[j - 1]; i--, j--)
-        length++;
-    return length;
-}
-
 /* With -frandom-seed all stamps are equal, and the likeliest path has to decide. */
 static const char *look_up(struct list index, const char *wanted, uint32_t stamp)
 {
@@ -81,7 +73,8 @@ static const char *look_up(struct list index, const char *wanted, uint32_t stamp
     for (size_t i = list_position(index, key); i < index.count && text_starts(index.items[i], key);
          i++) {
         const char *path = text_after(index.items[i], key);
-        best = !best || shared_ending(path, wanted) > shared_ending(best, wanted) ? path : best;
+        best = !best || path_shared_ending(path, wanted) > path_shared_ending(best, wanted) ? path
+                                                                                            : best;
     }
     return best;
 }

@@ -15,7 +15,7 @@ static void add_journal(struct file_states *rows, const struct found_journal *fo
         .kind = "journal",
         .module = journal->texts + header->module,
         .compiler = journal->texts + header->compiler,
-        .runs = {1, !found->live && header->phase != PHASE_EXITED, found->live}};
+        .runs = {1, !found->live && header->phase != PHASE_EXITED, found->live, 0}};
     for (uint32_t i = 0; i < header->unit_count; i++)
         gcda_tally_functions(journal_counts(found, i, NULL, 0), &row.reached, &row.functions);
     *ARENA_PUSH(rows->items, rows->count) = row;

@@ -44,6 +44,7 @@ const char *unit_read_file(struct unit *unit)
     struct pcc_file file;
     unit->counts = text_bytes("");
     unit->runs = (struct runs){0};
+    unit->origin = UINT64_MAX;
     int error = pcc_open(&file, unit->path, PCC_READ);
     if (error)
         return pcc_error_kind(error) == PCC_MISSING ? NULL
@@ -51,14 +52,15 @@ const char *unit_read_file(struct unit *unit)
     size_t size = file.size < GCOV_LARGEST_FILE ? (size_t)file.size : 0;
     struct bytes content = {arena_allocate(size, 1), size};
     bool whole = size == file.size && pcc_read(&file, 0, (void *)content.data, size);
-    uint32_t abrupt = pcc_abrupt_runs(&file);
+    struct pcc_history history = pcc_history(&file);
     pcc_close(&file);
     if (!whole)
         return "cannot read it, or it is larger than 1 GiB";
     const char *problem = size ? gcda_check(&content) : NULL;
     if (size && !problem) {
         unit->counts = content;
-        unit->runs = (struct runs){.all = gcda_header(content).runs, .abrupt = abrupt};
+        unit->runs = (struct runs){.all = gcda_header(content).runs, .abrupt = history.abrupt_runs};
+        unit->origin = history.origin;
     }
     return problem;
 }
@@ -120,6 +122,7 @@ static void add_share(struct inventory *inventory, struct unit *unit, const stru
         unit->runs = (struct runs){0};
     }
     unit->as_on_disk = false;
+    unit->origin = journal->header->id < unit->origin ? journal->header->id : unit->origin;
     unit->runs.all = gcda_header(unit->counts).runs;
     unit->runs.live += share->journal->live;
     unit->runs.abrupt += !share->journal->live && journal->header->phase != PHASE_EXITED;

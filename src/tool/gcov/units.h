@@ -11,6 +11,7 @@ struct unit {
     struct bytes counts; /* see counts.h */
     bool as_on_disk;
     struct runs runs;
+    uint64_t origin; /* as in struct pcc_history */
 };
 
 struct units {

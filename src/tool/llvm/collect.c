@@ -7,11 +7,13 @@
 #include "base/path.h"
 #include "tool/llvm/binaries.h"
 #include "tool/llvm/counting.h"
+#include "tool/llvm/deaths.h"
 #include "tool/llvm/fallback.h"
 #include "tool/llvm/pairing.h"
 #include "tool/system/terminal.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define PROFILE_DAMAGED "the profile is cut short or damaged"
@@ -19,7 +21,8 @@
 struct collection {
     struct report_data *report;
     struct artefacts artefacts;
-    struct map units; /* the references of those that are in the report */
+    struct map units;   /* the references of those that are in the report */
+    uint64_t corrected; /* abrupt runs of the module that was added last */
 };
 
 /* Subtracting lines' counts would not do, because each is the highest of several regions'. A bit
@@ -62,6 +65,17 @@ static struct function_counts counts_of(const struct module *module,
                                     {bits, module->sample.format == 9}};
 }
 
+/* A stop that is left over spoils a run at most for each of its calls. One that is in no function,
+ * and is no call, is at the name of a function that has counted nothing yet. */
+static uint64_t corrected_runs(struct stops stops)
+{
+    uint64_t spoilt = stops.unexplained;
+    for (const struct stop *stop = stops.items; stop < stops.items + stops.count; stop++)
+        if (stop->is_in_mapped_file && (stop->home || stop->is_call))
+            spoilt += (uint64_t)llabs(stop->count) + stop->is_guess;
+    return stops.explained > spoilt ? stops.explained - spoilt : 0;
+}
+
 /* What has been added of the module cannot be taken back, so damage is an error here. */
 static struct list add_functions(struct collection *collection, const struct module *module,
                                  const char *binary, const struct mapping *mapping,
@@ -72,6 +86,12 @@ static struct list add_functions(struct collection *collection, const struct mod
         pairs_make(mapping, &module->sample, &collection->artefacts, counting.built_at);
     struct list lost = {0};
     counting.only_marks = module->sample.version & PROFRAW_BYTE_COUNTERS;
+    struct stops stops = stops_read(collection->report, module, binary, names);
+    counting.stops = stops.items;
+    counting.stop_count = stops.count;
+    for (size_t i = 0; i < pairs.count && stops.count; i++)
+        if (pairs.items[i].function)
+            counting_place_stops(&counting, pairs.items[i].function);
     for (const struct pair *pair = pairs.items; pair < pairs.items + pairs.count; pair++) {
         const char *name =
             names_find(names, pair->function ? pair->function->name_hash : pair->record->name_hash);
@@ -82,6 +102,7 @@ static struct list add_functions(struct collection *collection, const struct mod
             fail("cannot read %s: " MAPPING_DAMAGED, binary);
     }
     counting_finish(&counting);
+    collection->corrected = corrected_runs(stops);
     for (size_t i = 0; i < mapping->unit_count; i++)
         map_add(&collection->units, KEY_OF(mapping->units[i].reference));
     return lost;
@@ -169,14 +190,18 @@ void llvm_collect(struct report_data *report)
         const struct module *then = modules_find(earlier, &module->sample);
         if (binaries[i] && then)
             subtract(module, then);
+        collection.corrected = 0;
         if (!binaries[i] || !add_module(&collection, module, binaries[i]))
             continue;
         if (module->flags & (NOTE_THREADS_RACED | NOTE_PROCESSES_RACED))
             list_add(&coverage->raced, binaries[i]);
         if (module->flags & NOTE_RESET)
             list_add(&coverage->reset, binaries[i]);
+        struct runs runs = module->runs;
+        runs.uncorrected =
+            runs.abrupt > collection.corrected ? runs.abrupt - collection.corrected : 0;
         coverage_add_runs(
-            coverage, module->runs,
+            coverage, runs,
             !text_matches_any(path_program_name(binaries[i]), "*.so *.so.* *.dll *.dylib"));
     }
     struct artefact_visit visit = {&collection.units, false, add_idle, &collection, NULL};

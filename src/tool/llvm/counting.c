@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "format/hash.h"
+#include "tool/model/source_text.h"
 
 enum {
     CLANG_KEY = 1,
@@ -171,6 +172,74 @@ static bool ran_without_entry(struct function_counts counts)
     return false;
 }
 
+static struct stop *first_stop(const struct counting *counting, const struct source *source,
+                               uint64_t place)
+{
+    size_t low = 0;
+    for (size_t high = counting->stop_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const struct stop *stop = &counting->stops[middle];
+        if (stop->source == source ? stop->place < place
+                                   : (uintptr_t)stop->source < (uintptr_t)source)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return counting->stops + low;
+}
+
+static bool is_stop_before(const struct counting *counting, const struct stop *stop,
+                           const struct source *source, uint64_t end)
+{
+    return stop < counting->stops + counting->stop_count && stop->source == source &&
+           stop->place < end;
+}
+
+void counting_place_stops(struct counting *counting, const struct mapped_function *function)
+{
+    struct arena_mark mark = arena_mark();
+    struct function_map map;
+    if (!mapping_is_unused(function) && function_map_read(function, &map)) {
+        struct source *source = source_of(counting, function->unit, map.files[map.main].name);
+        struct item item = function_item(&map.files[map.main], "");
+        uint64_t start = REGION_PLACE(item.line, item.column);
+        for (struct stop *stop = first_stop(counting, source, 0);
+             is_stop_before(counting, stop, source, UINT64_MAX) && !stop->is_in_mapped_file; stop++)
+            stop->is_in_mapped_file = true;
+        uint64_t end = 0;
+        for (size_t i = 0; i < map.files[map.main].count; i++)
+            end =
+                map.files[map.main].regions[i].end > end ? map.files[map.main].regions[i].end : end;
+        for (struct stop *stop = first_stop(counting, source, start);
+             is_stop_before(counting, stop, source, end); stop++)
+            stop->home = start > stop->home ? start : stop->home;
+    }
+    arena_release(mark);
+}
+
+static void apply_stops(const struct counting *counting, struct function_map *map,
+                        const struct source *home)
+{
+    struct item item = function_item(&map->files[map->main], "");
+    uint64_t start = REGION_PLACE(item.line, item.column);
+    struct stop **own = NULL;
+    size_t count = 0;
+    for (struct stop *stop = first_stop(counting, home, start);
+         is_stop_before(counting, stop, home, REGION_PLACE(item.end_line + 1, 0)); stop++) {
+        if (stop->home == start && stop->count) {
+            own = (struct stop **)arena_grow((void *)own, count, sizeof(void *));
+            own[count++] = stop;
+        }
+    }
+    struct bytes file = text_bytes("");
+    if (!count)
+        return;
+    file_map(home->path, &file);
+    struct source_lines text = source_lines_read(source_text_without_mark(file));
+    unfinished_apply(map, own, count, &text);
+    file_unmap(file);
+}
+
 bool counting_add(struct counting *counting, const struct mapped_function *function,
                   const char *name, struct function_counts counts)
 {
@@ -182,6 +251,8 @@ bool counting_add(struct counting *counting, const struct mapped_function *funct
         function_map_count(&map, counts.counters);
     bool is_unused = mapping_is_unused(function);
     struct source *home = source_of(counting, function->unit, map.files[map.main].name);
+    if (counting->stop_count && counts.counters && home && !counting->only_marks)
+        apply_stops(counting, &map, home);
     for (const struct mapped_file *file = map.files; file < map.files + map.file_count; file++) {
         size_t negative = limit_counts(file, counting->only_marks);
         struct source *source = source_of(counting, function->unit, file->name);

@@ -3,6 +3,7 @@
 #define TOOL_LLVM_COUNTING_H
 
 #include "tool/llvm/lines.h"
+#include "tool/llvm/unfinished.h"
 #include "tool/llvm/vectors.h"
 
 struct counting {
@@ -11,6 +12,8 @@ struct counting {
     uint64_t built_at;
     bool only_marks; /* the counters say whether code ran, and not how often */
     struct bodies bodies;
+    struct stop *stops; /* sorted by source and place */
+    size_t stop_count;
     struct map sources; /* by the addresses of their names */
 };
 
@@ -22,6 +25,9 @@ struct function_counts {
 };
 
 struct counting counting_start(struct coverage *coverage, const char *binary);
+
+/* Where there are stops, every function goes through this before any is added. */
+void counting_place_stops(struct counting *counting, const struct mapped_function *function);
 
 /* False if the mapping is damaged, or does not fit the counters. */
 bool counting_add(struct counting *counting, const struct mapped_function *function,

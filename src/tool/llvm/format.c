@@ -59,5 +59,8 @@ const struct data_format llvm_format = {
     .snapshot = snapshot,
     .merge = llvm_merge,
     .collect = llvm_collect,
+    .is_counted_in = profile_has_magic,
+    .record_death = llvm_record_death,
+    .has_counts_of = llvm_has_counts_of,
     .clean = clean,
 };

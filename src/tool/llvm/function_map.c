@@ -258,3 +258,32 @@ void function_map_count(struct function_map *map, const uint64_t *counters)
             for (int side = 0; side < 2; side++)
                 region->counts[side] = (int64_t)value_of(map, counters, region->terms[side]);
 }
+
+int64_t function_map_value(const struct function_map *map, const uint64_t *counters, uint32_t term)
+{
+    return (int64_t)value_of(map, counters, term);
+}
+
+/* `operands` has the weights of each expression's two. */
+static void add_weight(uint64_t *counters, uint64_t *operands, uint32_t term, uint64_t weight)
+{
+    size_t number = term >> TAG_BITS;
+    if (term & TAG_DIFFERENCE) {
+        operands[2 * number] += weight;
+        operands[2 * number + 1] += (term & TAG_MASK) == TAG_SUM ? weight : 0 - weight;
+    } else if (term) {
+        counters[number] += weight;
+    }
+}
+
+const int64_t *function_map_weights(const struct function_map *map, uint32_t term)
+{
+    uint64_t *counters = arena_allocate(map->counter_count, sizeof *counters);
+    uint64_t *operands = arena_allocate(2 * map->expression_count, sizeof *operands);
+    add_weight(counters, operands, term, 1);
+    for (size_t i = map->expression_count; i-- > 0;)
+        for (size_t side = 0, at = map->order[i]; side < 2; side++)
+            add_weight(counters, operands, map->expressions[at].operands[side],
+                       operands[2 * at + side]);
+    return (const int64_t *)counters;
+}

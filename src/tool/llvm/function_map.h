@@ -61,6 +61,12 @@ bool function_map_read(const struct mapped_function *function, struct function_m
 /* Sets the regions' counts, which may come out negative. */
 void function_map_count(struct function_map *map, const uint64_t *counters);
 
+/* A term's value under the counters that the map was last counted with. */
+int64_t function_map_value(const struct function_map *map, const uint64_t *counters, uint32_t term);
+
+/* How much a term grows with each counter. */
+const int64_t *function_map_weights(const struct function_map *map, uint32_t term);
+
 static inline bool region_is_branch(const struct region *region)
 {
     return region->kind == REGION_BRANCH || region->kind == REGION_CONDITION;

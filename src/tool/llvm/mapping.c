@@ -156,11 +156,6 @@ bool mapping_is_unused(const struct mapped_function *function)
            reader_number(&reader, UINT32_MAX) >= 1 && !reader_number(&reader, UINT32_MAX);
 }
 
-struct hashed_name {
-    uint64_t hash;
-    const char *name;
-};
-
 static int compare_hashes(const void *left, const void *right)
 {
     return order_of(((const struct hashed_name *)left)->hash,

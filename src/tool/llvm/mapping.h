@@ -40,7 +40,10 @@ const char *mapping_read_functions(struct mapping *mapping);
 bool mapping_is_unused(const struct mapped_function *function);
 
 struct names {
-    struct hashed_name *items;
+    struct hashed_name {
+        uint64_t hash;
+        const char *name;
+    } *items;
     size_t count;
 };
 

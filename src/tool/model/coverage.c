@@ -44,6 +44,12 @@ static const char *locate(const struct path_map *map, const struct origin *origi
     return found ? found : path;
 }
 
+const char *coverage_locate(const struct coverage *coverage, const struct origin *origin)
+{
+    const char *path = path_absolute(locate(&coverage->selection.path_map, origin));
+    return path_tidy(path_with_slashes(file_real_path(path)));
+}
+
 static struct source *source_at(struct coverage *coverage, const char *path)
 {
     void **place = map_place(&coverage->by_path, text_bytes(path));
@@ -69,8 +75,7 @@ struct source *coverage_source(struct coverage *coverage, const struct origin *o
                                   *origin->name == '/' || *base == '/' ? "" : origin->built);
     void **place = map_place(&coverage->by_origin, text_bytes(key));
     if (!*place) {
-        const char *path = path_absolute(locate(&coverage->selection.path_map, origin));
-        path = path_tidy(path_with_slashes(file_real_path(path)));
+        const char *path = coverage_locate(coverage, origin);
         bool wanted = filter_wants(&coverage->selection.filter, path, origin->is_system_header);
         coverage->left_out += !wanted;
         *place = wanted ? source_at(coverage, path) : &unwanted;
@@ -180,5 +185,24 @@ struct runs coverage_runs(const struct coverage *coverage)
 {
     struct runs runs = coverage->of_programs;
     runs_raise(&runs, coverage->of_any_part);
+    runs.uncorrected = runs.uncorrected < runs.abrupt ? runs.uncorrected : runs.abrupt;
     return runs;
+}
+
+void coverage_add_end(struct coverage *coverage, struct run_end end)
+{
+    struct buffer text = {0};
+    buffer_add_text(&text, end.cause);
+    for (const struct thread_end *thread = end.threads; thread < end.threads + end.thread_count;
+         thread++)
+        for (size_t i = 0; i < thread->count; i++)
+            buffer_add_text(&text, text_format("\n%zu %s:%lu", i, thread->frames[i].path,
+                                               (unsigned long)thread->frames[i].line));
+    void **place = map_place(&coverage->ends_by_text, buffer_bytes(&text));
+    if (*place) {
+        coverage->ends[(uintptr_t)*place - 1].count += end.count;
+    } else {
+        *HEAP_PUSH(coverage->ends, coverage->end_count) = end;
+        *place = (void *)(uintptr_t)coverage->end_count;
+    }
 }

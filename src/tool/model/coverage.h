@@ -70,6 +70,9 @@ struct coverage {
     bool cut_by_snapshot;          /* the counts are those since a snapshot of a running program */
     size_t idle_lines, idle_files; /* that never ran, and are not among the sources */
     struct runs of_programs, of_any_part;
+    struct run_end *ends; /* on the heap */
+    size_t end_count;
+    struct map ends_by_text;
 };
 
 /* A source as a compiler named it. */
@@ -79,6 +82,9 @@ struct origin {
     uint64_t built_at;
     bool is_system_header;
 };
+
+/* Its absolute path today. */
+const char *coverage_locate(const struct coverage *coverage, const struct origin *origin);
 
 /* The source to add to, or NULL if it is not wanted. It lasts as long as the coverage. */
 struct source *coverage_source(struct coverage *coverage, const struct origin *origin);
@@ -102,5 +108,8 @@ size_t items_covered(struct items items);
 /* A process is counted in each of its modules and units, but only one of those has `main`. */
 void coverage_add_runs(struct coverage *coverage, struct runs runs, bool is_program);
 struct runs coverage_runs(const struct coverage *coverage);
+
+/* Equal ends add up. */
+void coverage_add_end(struct coverage *coverage, struct run_end end);
 
 #endif

@@ -35,9 +35,15 @@ static void add_about(struct list *caveats, const char *before, const char *subj
 static void add_about_runs(struct list *caveats, const cJSON *summary)
 {
     uint64_t abrupt = json_count_of(summary, "abrupt_runs");
+    uint64_t uncorrected = json_count_of(summary, "uncorrected_runs");
     uint64_t live = json_count_of(summary, "live_runs");
     const char *runs = counted(json_count_of(summary, "runs"), "run");
-    if (abrupt)
+    if (uncorrected && uncorrected < abrupt)
+        list_add(caveats, text_format("%" PRIu64 " of %s ended abruptly, and %" PRIu64
+                                      " of those could not be corrected. Lines just after the "
+                                      "point of death may be shown as run.",
+                                      abrupt, runs, uncorrected));
+    else if (uncorrected)
         list_add(
             caveats,
             text_format(

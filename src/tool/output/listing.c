@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "tool/model/source_text.h"
+#include "tool/output/deaths.h"
 #include "tool/system/terminal.h"
 
 #include <errno.h>
@@ -37,6 +38,7 @@ void listing_print(FILE *out, const struct coverage *coverage, const char *name)
         fail("cannot read %s: %s; " WHERE_SOURCES_ARE, source->path, strerror(errno));
     fprintf(out, "%s\n", terminal_paint(COLOUR_BOLD, terminal_cell(short_path(source->path), 0)));
     size_t next = 0;
+    const char **deaths = deaths_by_line(coverage, source, text.size);
     for (uint32_t number = 1; text.size; number++) {
         while (next < lines.count && lines.items[next].line < number)
             next++;
@@ -45,7 +47,10 @@ void listing_print(FILE *out, const struct coverage *coverage, const char *name)
             count = terminal_paint(lines.items[next].count ? COLOUR_GREEN : COLOUR_RED,
                                    text_format("%9" PRIu64, lines.items[next].count));
         struct bytes line = source_text_take_line(&text);
-        fprintf(out, "%5" PRIu32 "|%s|%.*s\n", number, count, (int)line.size,
-                (const char *)line.data);
+        fprintf(out, "%5" PRIu32 "|%s|%.*s%s\n", number, count, (int)line.size,
+                (const char *)line.data,
+                deaths[number] ? terminal_paint(COLOUR_YELLOW,
+                                                text_format("  <-- died here (%s)", deaths[number]))
+                               : "");
     }
 }

@@ -16,6 +16,30 @@ static void add_tallies(cJSON *object, const struct tally tallies[ITEM_KINDS], e
     }
 }
 
+static void add_deaths(cJSON *summary, const struct coverage *coverage)
+{
+    cJSON *deaths = cJSON_AddArrayToObject(summary, "deaths");
+    for (const struct run_end *end = coverage->ends; end < coverage->ends + coverage->end_count;
+         end++) {
+        cJSON *death = json_add_item(deaths);
+        json_add_text(death, "cause", end->cause);
+        json_add_count(death, "count", end->count);
+        cJSON *threads = cJSON_AddArrayToObject(death, "threads");
+        for (const struct thread_end *thread = end->threads;
+             thread < end->threads + end->thread_count; thread++) {
+            cJSON *frames = cJSON_CreateArray();
+            cJSON_AddItemToArray(threads, frames);
+            for (const struct frame *frame = thread->frames; frame < thread->frames + thread->count;
+                 frame++) {
+                cJSON *object = json_add_item(frames);
+                json_add_text(object, "function", frame->function);
+                json_add_text(object, "path", frame->path);
+                json_add_count(object, "line", frame->line);
+            }
+        }
+    }
+}
+
 cJSON *summary_make(const struct coverage *coverage)
 {
     cJSON *summary = json_document();
@@ -46,6 +70,7 @@ cJSON *summary_make(const struct coverage *coverage)
     struct runs runs = coverage_runs(coverage);
     json_add_count(summary, "runs", runs.all);
     json_add_count(summary, "abrupt_runs", runs.abrupt);
+    json_add_count(summary, "uncorrected_runs", runs.uncorrected);
     json_add_count(summary, "live_runs", runs.live);
     json_add_count(summary, "corrected_counts", corrections);
     json_add_list(summary, "raced_modules", coverage->raced);
@@ -54,6 +79,7 @@ cJSON *summary_make(const struct coverage *coverage)
     cJSON *idle = cJSON_AddObjectToObject(summary, "never_ran");
     json_add_count(idle, "lines", coverage->idle_lines);
     json_add_count(idle, "files", coverage->idle_files);
+    add_deaths(summary, coverage);
     return summary;
 }
 

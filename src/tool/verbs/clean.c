@@ -24,10 +24,7 @@ static void print(const struct cleaning *cleaning, bool json)
 
 int verb_clean(const struct arguments *arguments)
 {
-    struct cleaning cleaning = {.data = data_find(arguments, true),
-                                .dry_run = argument(arguments, OPTION_DRY_RUN) != NULL};
-    for (size_t i = 0; i < DATA_FORMAT_COUNT; i++)
-        data_formats[i]->clean(&cleaning);
+    struct cleaning cleaning = data_clean(arguments);
     print(&cleaning, argument(arguments, OPTION_JSON) != NULL);
     return cleaning.failed;
 }

@@ -1,6 +1,8 @@
 #include "tool/verbs/data.h"
 
 #include "base/arena.h"
+#include "base/file.h"
+#include "tool/data/records.h"
 #include "tool/gcov/format.h"
 #include "tool/llvm/format.h"
 
@@ -30,6 +32,16 @@ struct recovery data_recover(struct inventory *data, bool name_failures)
     return recovery;
 }
 
+struct cleaning data_clean(const struct arguments *arguments)
+{
+    struct cleaning cleaning = {.data = data_find(arguments, true),
+                                .dry_run = argument(arguments, OPTION_DRY_RUN) != NULL};
+    for (size_t i = 0; i < DATA_FORMAT_COUNT; i++)
+        data_formats[i]->clean(&cleaning);
+    records_clean(&cleaning);
+    return cleaning;
+}
+
 struct inspection data_inspect(const struct object *object)
 {
     struct binary binary = {object, object_symbols(object)};
@@ -38,4 +50,33 @@ struct inspection data_inspect(const struct object *object)
     for (size_t i = 0; i < DATA_FORMAT_COUNT && !result.instrumented; i++)
         result.instrumented = data_formats[i]->inspect_binary(&binary, &result);
     return result;
+}
+
+bool data_is_counted_in(const char *path)
+{
+    struct bytes file;
+    bool counted_in = false;
+    if (!file_map(path, &file))
+        return false;
+    for (size_t i = 0; i < DATA_FORMAT_COUNT; i++)
+        counted_in |= data_formats[i]->is_counted_in(file);
+    file_unmap(file);
+    return counted_in;
+}
+
+struct record data_record_death(const struct death *death)
+{
+    struct record record = {0};
+    for (size_t i = 0; i < DATA_FORMAT_COUNT; i++)
+        data_formats[i]->record_death(&record, death);
+    record_close(&record);
+    return record;
+}
+
+bool data_has_counts_of(const struct group *group)
+{
+    bool has = false;
+    for (size_t i = 0; i < DATA_FORMAT_COUNT; i++)
+        has |= data_formats[i]->has_counts_of(group);
+    return has;
 }

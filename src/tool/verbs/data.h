@@ -14,6 +14,15 @@ extern const struct data_format *const data_formats[DATA_FORMAT_COUNT];
 struct inventory data_find(const struct arguments *arguments, bool takes_merged);
 
 struct recovery data_recover(struct inventory *data, bool name_failures);
+struct cleaning data_clean(const struct arguments *arguments);
+
 struct inspection data_inspect(const struct object *object);
+
+/* Whether a process that has the file mapped counts in it. */
+bool data_is_counted_in(const char *path);
+
+/* What a report needs to know of a death. */
+struct record data_record_death(const struct death *death);
+bool data_has_counts_of(const struct group *group);
 
 #endif

@@ -2,9 +2,11 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "tool/data/records.h"
 #include "tool/data/saved.h"
 #include "tool/model/finish.h"
 #include "tool/output/caveats.h"
+#include "tool/output/deaths.h"
 #include "tool/output/html.h"
 #include "tool/output/lcov.h"
 #include "tool/output/listing.h"
@@ -38,12 +40,15 @@ static struct coverage collect(const struct arguments *arguments, struct invento
         argument(arguments, OPTION_EXCLUDE_THROWS)};
     struct report_data report = {data,
                                  &snapshot,
+                                 {0},
                                  {.selection = selection},
                                  {.selection = selection},
                                  argument(arguments, OPTION_ALL)};
     if (!report.wants_idle)
         inventory_require_data(data);
     data_recover(data, false);
+    records_read(&report.deaths, data, 1);
+    records_read(&report.deaths, &snapshot, -1);
     for (size_t i = 0; i < DATA_FORMAT_COUNT; i++)
         data_formats[i]->collect(&report);
     coverage_finish(&report.coverage, &report.idle, report.wants_idle);
@@ -77,6 +82,7 @@ static void print(const struct arguments *arguments, const struct coverage *cove
         listing_print(stdout, coverage, shown.items[i]);
     if (!shown.count)
         table_print(stdout, summary, SIZE_MAX, argument(arguments, OPTION_SINCE) != NULL);
+    deaths_print(stdout, coverage);
     caveats_print(stdout, summary);
 }
 

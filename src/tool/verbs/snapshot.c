@@ -1,6 +1,7 @@
 #include "tool/verbs/verbs.h"
 
 #include "base/path.h"
+#include "tool/data/records.h"
 #include "tool/data/saved.h"
 #include "tool/system/terminal.h"
 #include "tool/system/writing.h"
@@ -19,6 +20,10 @@ int verb_snapshot(const struct arguments *arguments)
         copies += data_formats[i]->snapshot(&data, folder, &live);
     if (live)
         write_file(path_join(folder, SNAPSHOT_LIVE_NAME), text_bytes(""));
+    struct record deaths = {0};
+    records_read(&deaths, &data, 1);
+    if (deaths.count)
+        write_file(path_join(folder, RECORD_NAME), record_print(&deaths, true));
     inventory_require_usable(&data, copies || !data.skipped.count, false);
     saved_publish(output);
     if (!argument(arguments, OPTION_JSON)) {

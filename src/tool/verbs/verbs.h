@@ -17,6 +17,7 @@ int verb_clean(const struct arguments *arguments);
 int verb_merge(const struct arguments *arguments);
 int verb_recover(const struct arguments *arguments);
 int verb_report(const struct arguments *arguments);
+int verb_run(const struct arguments *arguments);
 int verb_snapshot(const struct arguments *arguments);
 int verb_status(const struct arguments *arguments);
 int verb_watch(const struct arguments *arguments);

@@ -1,0 +1,336 @@
+#include "tool/llvm/unfinished.h"
+
+#include "base/arena.h"
+#include "tool/llvm/straight_pass.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum {
+    LONGEST_CALL_LINES = 200
+};
+
+/* A region with its real counts. The map's own serve for straight passes meanwhile. */
+struct entry {
+    struct region *region;
+    uint64_t start, end; /* in the function's own file; a macro's regions are where it is used */
+    bool is_in_macro;
+    int64_t counts[2];
+    int64_t errors[2]; /* of one unfinished call at the present stop */
+    bool is_cut;       /* that error is only in its part after the stop */
+    int64_t cut_so_far;
+};
+
+struct cut {
+    struct entry *entry;
+    uint64_t place;
+    int64_t amount;
+};
+
+struct work {
+    struct function_map *map;
+    const struct source_lines *text;
+    struct entry *entries;
+    size_t count;
+    struct cut *cuts;
+    size_t cut_count;
+};
+
+/* Moves to the next character, and returns it; 0 at the end of the text. */
+static unsigned char advance(const struct source_lines *text, uint64_t *place)
+{
+    if (LINE_OF(*place) > text->count)
+        return 0;
+    struct bytes line = text->items[LINE_OF(*place)].text;
+    if (COLUMN_OF(*place) && COLUMN_OF(*place) <= line.size)
+        return line.data[COLUMN_OF((*place)++) - 1];
+    *place = REGION_PLACE(LINE_OF(*place) + 1, 1);
+    return ' ';
+}
+
+/* A call's arguments have run, though they may be on later lines than its name. */
+static uint64_t end_of_call(const struct source_lines *text, uint64_t start)
+{
+    uint64_t place = start;
+    unsigned char quote = 0;
+    int depth = 0;
+    for (uint64_t at = place; LINE_OF(place) - LINE_OF(start) < LONGEST_CALL_LINES; at = place) {
+        unsigned char character = advance(text, &place);
+        if (!character ||
+            (!depth && character != '(' && !isalnum(character) && !strchr("_:<> ", character)))
+            break;
+        if (quote && character == '\\')
+            advance(text, &place);
+        else if (character == '"' || character == '\'')
+            quote = !quote ? character : quote == character ? 0 : quote;
+        else if (!quote && character == '(')
+            depth++;
+        else if (!quote && character == ')' && !--depth)
+            return at;
+    }
+    return start;
+}
+
+static bool is_before_bracket(const struct source_lines *text, uint64_t place)
+{
+    unsigned char character;
+    while ((character = advance(text, &place)) == ' ' || character == '\t')
+        continue;
+    return character == ')';
+}
+
+static bool is_code(const struct entry *entry)
+{
+    return entry->region->kind == REGION_CODE && !entry->is_in_macro;
+}
+
+static bool holds(const struct entry *entry, uint64_t place)
+{
+    return !entry->is_in_macro && entry->start <= place && place < entry->end;
+}
+
+/* A case's region starts with its label, which is a branch. */
+static bool is_case(const struct work *work, const struct entry *entry, uint64_t place)
+{
+    for (const struct entry *other = work->entries; other < work->entries + work->count; other++)
+        if (other->start == entry->start && !other->is_in_macro &&
+            region_is_branch(other->region) && other->end <= place && other->end < entry->end &&
+            other->region->terms[0] != TERM_ZERO)
+            return true;
+    return false;
+}
+
+/* The terms of the regions that a straight pass goes through, innermost last. Earlier cases of a
+ * switch may reach to its end, and are not among them. */
+static size_t list_holders(const struct work *work, uint64_t place, const struct entry **holders)
+{
+    size_t count = 0;
+    size_t first_case = SIZE_MAX;
+    for (const struct entry *entry = work->entries; entry < work->entries + work->count; entry++) {
+        if (!is_code(entry) || !holds(entry, place))
+            continue;
+        if (is_case(work, entry, place) && first_case < count &&
+            holders[first_case]->end == entry->end)
+            count = first_case;
+        else if (is_case(work, entry, place))
+            first_case = count;
+        holders[count++] = entry;
+    }
+    return count;
+}
+
+/* Within a macro, the line table has only the macro's name. If one of its regions has run just as
+ * often as calls have stopped there, they are taken to have stopped in it. */
+static const struct entry *guess_in_macro(const struct work *work, struct stop *stop)
+{
+    const struct entry *rarest = NULL;
+    const struct entry *outermost = NULL;
+    for (const struct entry *entry = work->entries; entry < work->entries + work->count; entry++) {
+        if (!entry->is_in_macro || entry->start != stop->place ||
+            entry->region->kind != REGION_CODE)
+            continue;
+        outermost = outermost ? outermost : entry;
+        if (entry->counts[0] > 0 && (!rarest || entry->counts[0] < rarest->counts[0]))
+            rarest = entry;
+    }
+    if (!rarest || rarest->region->terms[0] == outermost->region->terms[0])
+        return NULL;
+    stop->is_guess |= rarest->counts[0] != stop->count;
+    return rarest->counts[0] == stop->count ? rarest : NULL;
+}
+
+static bool find_pass(struct work *work, struct stop *stop, uint64_t place,
+                      const struct entry **innermost)
+{
+    const struct entry **holders =
+        (const struct entry **)arena_allocate(work->count + 1, sizeof(void *));
+    size_t count = list_holders(work, place, holders);
+    *innermost = count ? holders[count - 1] : NULL;
+    holders[count] = guess_in_macro(work, stop);
+    count += holders[count] != NULL;
+    uint32_t *terms = arena_allocate(count, sizeof *terms);
+    for (size_t i = 0; i < count; i++)
+        terms[i] = holders[i]->region->terms[0];
+    return count && (straight_pass_find(work->map, terms, count) ||
+                     straight_pass_find(work->map, terms + count - 1, 1));
+}
+
+/* The body of a `for` has run when its increment does, though it comes later in the text. */
+static uint64_t end_of_what_ran(const struct work *work, const struct entry *innermost,
+                                uint64_t place)
+{
+    const struct entry *previous = NULL;
+    for (const struct entry *entry = work->entries; entry < innermost; entry++)
+        previous = is_code(entry) && entry->end <= innermost->start &&
+                           (!previous || entry->end > previous->end)
+                       ? entry
+                       : previous;
+    if (!previous || previous->region->counts[0] != 2 ||
+        !is_before_bracket(work->text, innermost->end))
+        return place;
+    for (const struct entry *entry = innermost; entry < work->entries + work->count; entry++)
+        if (is_code(entry) && entry->start >= innermost->end)
+            return entry->end;
+    return place;
+}
+
+/* A loop's condition seems to have run twice, and to have ended the loop the second time. */
+static void find_earlier_error(struct entry *entry, bool in_increment)
+{
+    const struct region *region = entry->region;
+    if (in_increment) {
+        entry->errors[0] = region->counts[0];
+        entry->errors[1] = region->counts[1];
+    } else if (!region_is_branch(region)) {
+        entry->errors[0] = region->counts[0] > 1;
+    } else if (region->counts[0] + region->counts[1] > 1) {
+        entry->errors[region->counts[1] > 0] = 1;
+    }
+}
+
+/* A `for`'s increment is what lies between its condition and the body that holds the stop. */
+static bool is_in_increment(const struct entry *entry, const uint64_t *heads, size_t head_count)
+{
+    for (size_t i = 0; i < head_count; i += 2)
+        if (entry->start >= heads[i] && entry->start < heads[i + 1] &&
+            entry->region->kind != REGION_GAP)
+            return true;
+    return false;
+}
+
+static void find_errors(struct work *work, const struct stop *stop, uint64_t place,
+                        const struct entry *innermost)
+{
+    uint64_t ran_until = end_of_what_ran(work, innermost, place);
+    uint64_t *heads = arena_allocate(2 * work->count, sizeof *heads);
+    size_t head_count = 0;
+    uint64_t condition_end = 0;
+    for (const struct entry *entry = work->entries; entry <= innermost; entry++) {
+        if (is_code(entry) && holds(entry, place) && condition_end) {
+            heads[head_count++] = condition_end;
+            heads[head_count++] = entry->start;
+            condition_end = 0;
+        } else if (is_code(entry) && entry->region->counts[0] == 2 && entry->end > condition_end) {
+            condition_end = entry->end;
+        }
+    }
+    for (struct entry *entry = work->entries; entry < work->entries + work->count; entry++) {
+        bool is_branch = region_is_branch(entry->region);
+        bool is_later = entry->start > place && entry->start != stop->place &&
+                        (entry->start >= ran_until || entry->start < innermost->end);
+        entry->errors[0] = entry->errors[1] = 0;
+        entry->is_cut = holds(entry, place) && !is_branch;
+        if (is_later || holds(entry, place) ||
+            (is_branch && !entry->is_in_macro && entry->start <= stop->place &&
+             stop->place < entry->end)) {
+            entry->errors[0] = entry->region->counts[0];
+            entry->errors[1] = entry->region->counts[1];
+        } else {
+            find_earlier_error(entry, is_in_increment(entry, heads, head_count));
+        }
+    }
+}
+
+/* How many such calls there can have been, with no count below 0 once they are taken away. */
+static int64_t most_calls(const struct work *work, int64_t wanted)
+{
+    for (const struct entry *entry = work->entries; entry < work->entries + work->count; entry++) {
+        for (int side = 0; side < 2 && entry->region->kind != REGION_GAP; side++) {
+            int64_t count = entry->counts[side] > 0 ? entry->counts[side] : 0;
+            if (entry->errors[side] > 0 && wanted > count / entry->errors[side] && !entry->is_cut)
+                wanted = count / entry->errors[side];
+        }
+    }
+    return wanted;
+}
+
+static void apply_stop(struct work *work, struct stop *stop)
+{
+    struct arena_mark mark = arena_mark();
+    uint64_t place = stop->is_call ? end_of_call(work->text, stop->place) : stop->place;
+    const struct entry *innermost;
+    bool found = find_pass(work, stop, place, &innermost);
+    if (found)
+        find_errors(work, stop, place, innermost);
+    arena_release(mark);
+    if (!found || (stop->count > 0 && innermost->counts[0] <= 0))
+        return;
+    int64_t calls = most_calls(work, stop->count);
+    stop->count -= calls;
+    for (struct entry *entry = work->entries; entry < work->entries + work->count; entry++) {
+        if (entry->is_cut)
+            *ARENA_PUSH(work->cuts, work->cut_count) =
+                (struct cut){entry, place + 1, calls * entry->errors[0]};
+        for (int side = 0; side < 2 && !entry->is_cut; side++)
+            entry->counts[side] -= calls * entry->errors[side];
+    }
+}
+
+static void list_entries(struct work *work)
+{
+    const struct function_map *map = work->map;
+    for (size_t step = 0; step < map->file_count; step++) {
+        const struct mapped_file *file = &map->files[(map->main + step) % map->file_count];
+        const struct region *use = NULL;
+        for (const struct mapped_file *outer = file; outer->user;
+             outer = &map->files[outer->parent])
+            use = outer->user;
+        for (struct region *region = file->regions; region < file->regions + file->count; region++)
+            if (region->kind != REGION_SKIPPED && region->kind != REGION_DECISION && (use || !step))
+                *ARENA_PUSH(work->entries, work->count) =
+                    (struct entry){region,
+                                   (use ? use : region)->start,
+                                   (use ? use : region)->end,
+                                   use,
+                                   {region->counts[0], region->counts[1]},
+                                   {0},
+                                   false,
+                                   0};
+    }
+}
+
+static int compare_cuts(const void *left, const void *right)
+{
+    const struct cut *one = left;
+    const struct cut *other = right;
+    int order = order_of(one->place, other->place);
+    return order ? order : order_of((uintptr_t)one->entry, (uintptr_t)other->entry);
+}
+
+/* The part of a region after a stop becomes a gap, which lends its count to the lines that follow.
+ */
+static void write_back(struct work *work)
+{
+    struct mapped_file *main = &work->map->files[work->map->main];
+    for (const struct entry *entry = work->entries; entry < work->entries + work->count; entry++)
+        memcpy(entry->region->counts, entry->counts, sizeof entry->counts);
+    struct region *rests = arena_allocate(work->cut_count, sizeof *rests);
+    array_sort(work->cuts, work->cut_count, sizeof *work->cuts, compare_cuts);
+    for (size_t i = 0; i < work->cut_count; i++) {
+        struct entry *entry = work->cuts[i].entry;
+        entry->cut_so_far += work->cuts[i].amount;
+        rests[i] = (struct region){.kind = REGION_GAP,
+                                   .start = work->cuts[i].place,
+                                   .end = entry->end,
+                                   .counts = {entry->counts[0] - entry->cut_so_far}};
+    }
+    struct region *all = arena_allocate(main->count + work->cut_count, sizeof *all);
+    memcpy(all, main->regions, main->count * sizeof *all);
+    memcpy(all + main->count, rests, work->cut_count * sizeof *all);
+    main->regions = all;
+    main->count += work->cut_count;
+}
+
+/* Forks come first, since they add what the deaths take away. */
+void unfinished_apply(struct function_map *map, struct stop **stops, size_t count,
+                      const struct source_lines *text)
+{
+    struct work work = {.map = map, .text = text};
+    list_entries(&work);
+    for (int pass = 0; pass < 2 && work.count; pass++)
+        for (size_t i = 0; i < count; i++)
+            if (pass ? stops[i]->count > 0 : stops[i]->count < 0)
+                apply_stop(&work, stops[i]);
+    if (work.count)
+        write_back(&work);
+}

@@ -1,0 +1,154 @@
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/programs.h"
+#include "tool/data/named_runs.h"
+#include "tool/data/records.h"
+#include "tool/system/supervision.h"
+#include "tool/trace/observer.h"
+#include "tool/verbs/data.h"
+#include "tool/verbs/verbs.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+#define DEFAULT_OUTPUT "profcc-profiles"
+
+/* Only where profcc links no runtime of its own does the name have to ask for continuous mode. */
+#if defined __linux__ || defined _WIN32
+#define PROFILE_NAME "default_%m.profraw"
+#else
+#define PROFILE_NAME "default_%m%c.profraw"
+#endif
+
+enum {
+    LONGEST_TIMEOUT = 4000000
+};
+
+static const char *record_path, *timeout;
+static struct observer observer;
+
+static struct bytes describe_death(const struct death *death)
+{
+    struct record record = data_record_death(death);
+    return record_print(&record, false);
+}
+
+static void store_death(struct bytes lines)
+{
+    static bool has_failed;
+    if (!records_append(record_path, lines, data_has_counts_of) && !has_failed) {
+        warn("cannot write %s: %s; " UNOBSERVED, record_path, strerror(errno));
+        has_failed = true;
+    }
+}
+
+static void attach_observer(void)
+{
+    observer_attach(observer);
+}
+
+static void announce_kill(void)
+{
+    warn("the command has not ended after %s seconds, and is being killed%s", timeout,
+         observer.process ? "; its threads were here:" : "");
+    observer_print_stacks(observer);
+}
+
+/* A value that an outer `run` has set is not the user's. Returns whether the variable was free. */
+static bool set_unless_chosen(const char *variable, const char *value)
+{
+    const char *witness = text_format("PROFCC_RUN_%s", variable);
+    const char *present = process_variable(variable);
+    const char *ours = process_variable(witness);
+    if (present && !(ours && text_equal(present, ours)))
+        return false;
+    process_set_variable(variable, value);
+    process_set_variable(witness, value);
+    return true;
+}
+
+static void direct_data(const char *output, const char *name)
+{
+    const char *folder = name ? named_run_prepare(output, name) : output;
+    if (!set_unless_chosen("LLVM_PROFILE_FILE", path_join(folder, PROFILE_NAME)) && name)
+        warn("LLVM_PROFILE_FILE is set, so --name cannot keep clang's data apart");
+    if (name && !set_unless_chosen("GCOV_PREFIX", folder))
+        warn("GCOV_PREFIX is set, so --name cannot keep gcc's data apart");
+    record_path = path_join(folder, RECORD_NAME);
+}
+
+/* gcc's data is beside the objects, which are taken to be below the current folder. */
+static struct arguments for_verb(const struct arguments *arguments, const char *verb,
+                                 const char *output)
+{
+    struct arguments other = {.verb = verb, .own_path = arguments->own_path};
+    const char *pattern = process_variable("LLVM_PROFILE_FILE");
+    const char *places[] = {output, pattern ? path_folder(text_field(pattern, "", "%")) : NULL,
+                            process_variable("GCOV_PREFIX")};
+    const char *current = path_join(file_real_path("."), "");
+    list_add(&other.paths, ".");
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        if (places[i] && file_status(places[i]).kind == FILE_FOLDER &&
+            !text_starts(path_join(file_real_path(places[i]), ""), current) &&
+            (!i || text_equal(verb, "report")))
+            list_add(&other.paths, places[i]);
+    return other;
+}
+
+/* As a process of its own, so that its failure cannot hide the command's status. */
+static int report(const struct arguments *arguments, const char *output)
+{
+    struct list command = {0};
+    list_add(&command, arguments->own_path);
+    list_add_words(&command, "report --");
+    list_extend(&command, for_verb(arguments, "report", output).paths);
+    return process_run(command, CAPTURE_NOTHING, &(struct buffer){0});
+}
+
+static void start_observer(const char *program)
+{
+    static const struct witness witness = {data_is_counted_in, describe_death, store_death};
+    struct list found = programs_find(program);
+    observer = observer_start(&witness, found.count ? found.items[0] : program);
+    /* A report that starts as the command is dying has to find the file. */
+    if (observer.process)
+        store_death(text_bytes(""));
+}
+
+int verb_run(const struct arguments *arguments)
+{
+    struct supervision supervision = {
+        arguments->paths, argument_number(arguments, OPTION_TIMEOUT, 0.001, LONGEST_TIMEOUT, 0), 0,
+        attach_observer, announce_kill};
+    const char *output = argument(arguments, OPTION_OUTPUT);
+    output = path_tidy(path_with_slashes(path_absolute(output ? output : DEFAULT_OUTPUT)));
+    timeout = argument(arguments, OPTION_TIMEOUT);
+    if (!supervision.command.count)
+        fail("say what to run: profcc-data run [OPTION...] -- COMMAND...");
+    if (strchr(output, '%'))
+        fail("a profile's name cannot have the %% of %s; give -o another folder", output);
+    if (!folder_make(output, false))
+        fail("cannot make %s: %s", output, strerror(errno));
+    if (argument(arguments, OPTION_CLEAN)) {
+        struct arguments cleaning = for_verb(arguments, "clean", output);
+        if (data_clean(&cleaning).failed)
+            fail("the old data could not all be removed, so the command was not run");
+    }
+    direct_data(output, argument(arguments, OPTION_NAME));
+    if (!argument(arguments, OPTION_NO_TRACE))
+        start_observer(supervision.command.items[0]);
+    supervision.spared = observer.process;
+
+    if (!timeout && !argument(arguments, OPTION_REPORT) && !supervision_is_needed()) {
+        attach_observer();
+        process_replace(supervision.command);
+        return status_of_failed_start(supervision.command.items[0]);
+    }
+    int status = supervise(&supervision);
+    int verdict = argument(arguments, OPTION_REPORT) ? report(arguments, output) : 0;
+    if (status == 128 + SIGINT) /* a shell leaves its loop only for a command that died of it */
+        raise(SIGINT);
+    return status ? status : verdict;
+}
