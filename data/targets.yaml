@@ -32,18 +32,24 @@ targets:
       mechanism: none
       reason: GPU code has no file system to map its counters onto
     gcc: *gpu
+    clang_gcov: *gpu
+    rustc: *gpu
 
   - name: gpu-ptx
     match: {arch: [nvptx, nvptx64]}
     object_format: PTX
     clang: *gpu
     gcc: *gpu
+    clang_gcov: *gpu
+    rustc: *gpu
 
   - name: gpu-spirv
     match: {arch: [spir, spir64, spirv*]}
     object_format: SPIRV
     clang: *gpu
     gcc: *gpu
+    clang_gcov: *gpu
+    rustc: *gpu
 
   - name: wasm
     match: {arch: [wasm32, wasm64]}
@@ -52,6 +58,8 @@ targets:
       mechanism: none
       reason: WebAssembly cannot map a file into its memory
     gcc: *wasm
+    clang_gcov: *wasm
+    rustc: *wasm
 
   - name: no-system-processor
     match: {arch: [avr, msp430, bpf, bpfel, bpfeb]}
@@ -60,6 +68,8 @@ targets:
       mechanism: none
       reason: there is no operating system to keep a mapped file after the program dies
     gcc: *bare-metal
+    clang_gcov: *bare-metal
+    rustc: *bare-metal
 
   - name: android
     match: {os: linux, environment: [android, ohos]}
@@ -71,6 +81,10 @@ targets:
     gcc: &no-gcc
       mechanism: none
       reason: profcc has no gcov runtime for this system
+    clang_gcov: *no-gcc
+    rustc: &no-rustc
+      mechanism: none
+      reason: profcc does not wrap rustc for this system
 
   - name: linux-x86
     match: {arch: [x86_64, amd64, "i?86"], os: linux}
@@ -81,12 +95,14 @@ targets:
       runtime: profcc
       threads: per-thread
       tested: run
-      reason: counters live in a shared mapping of the profile, which the kernel keeps
+      reason: &mapping counters live in a shared mapping of the profile, which the kernel keeps
     gcc:
       mechanism: remap
       runtime: profcc
       tested: run
       reason: &journal counters live in a shared mapping of a journal, which the kernel keeps
+    clang_gcov: {mechanism: remap, runtime: profcc, tested: run, reason: *journal}
+    rustc: {mechanism: relocate, runtime: profcc, tested: run, reason: *mapping}
 
   - name: linux-aarch64
     match: {arch: [aarch64, arm64], os: linux}
@@ -98,6 +114,8 @@ targets:
       tested: emulated
       reason: counters live in a shared mapping of the profile, which the kernel keeps
     gcc: &gcc-emulated {mechanism: remap, runtime: profcc, tested: emulated, reason: *journal}
+    clang_gcov: *gcc-emulated
+    rustc: &rustc-linux {mechanism: relocate, runtime: profcc, reason: *mapping}
 
   - name: linux-s390x
     match: {arch: s390x, os: linux}
@@ -105,6 +123,8 @@ targets:
     page_size: 4096
     clang: *linux-emulated
     gcc: *gcc-emulated
+    clang_gcov: *gcc-emulated
+    rustc: *rustc-linux
 
   - name: linux
     match: {os: linux}
@@ -113,7 +133,9 @@ targets:
       mechanism: relocate
       runtime: profcc
       reason: counters live in a shared mapping of the profile, which the kernel keeps
-    gcc: {mechanism: remap, runtime: profcc, reason: *journal}
+    gcc: &gcc-linux {mechanism: remap, runtime: profcc, reason: *journal}
+    clang_gcov: *gcc-linux
+    rustc: *rustc-linux
 
   - name: macos
     match: {arch: [x86_64, amd64, arm64, aarch64], os: [darwin, macos, macosx]}
@@ -124,6 +146,8 @@ targets:
       tested: linked
       reason: the linker gives the counters their own pages and the toolchain's runtime maps them
     gcc: *no-gcc
+    clang_gcov: *no-gcc
+    rustc: *no-rustc
 
   - name: apple
     match: {os: [darwin, macos, macosx, ios, tvos, watchos, xros, visionos, driverkit]}
@@ -133,6 +157,8 @@ targets:
       runtime: toolchain
       reason: the linker gives the counters their own pages and the toolchain's runtime maps them
     gcc: *no-gcc
+    clang_gcov: *no-gcc
+    rustc: *no-rustc
 
   - name: windows-gnu
     match: {arch: [x86_64, amd64], os: windows, environment: gnu}
@@ -142,13 +168,15 @@ targets:
       runtime: profcc
       tested: emulated
       reason: counters live in a mapped view of the profile, which the system keeps
-    gcc:
+    gcc: &gcc-windows
       mechanism: snapshot
       runtime: profcc
       tested: emulated
       reason: &snapshot >-
         a weaker promise: counters are copied to a journal, so a crash or ExitProcess loses
         nothing, but TerminateProcess loses up to the last 100 ms
+    clang_gcov: *gcc-windows
+    rustc: *windows
 
   - name: windows-msvc
     match: {arch: [x86_64, amd64], os: windows, environment: msvc}
@@ -156,6 +184,8 @@ targets:
     linker_style: msvc
     clang: *windows
     gcc: *no-gcc
+    clang_gcov: *no-gcc
+    rustc: *no-rustc
 
   - name: windows-gnu-other
     match: {os: windows, environment: gnu}
@@ -164,7 +194,9 @@ targets:
       mechanism: relocate
       runtime: profcc
       reason: counters live in a mapped view of the profile, which the system keeps
-    gcc: {mechanism: snapshot, runtime: profcc, reason: *snapshot}
+    gcc: &gcc-windows-untested {mechanism: snapshot, runtime: profcc, reason: *snapshot}
+    clang_gcov: *gcc-windows-untested
+    rustc: *windows-untested
 
   - name: windows-msvc-other
     match: {os: windows, environment: msvc}
@@ -172,6 +204,8 @@ targets:
     linker_style: msvc
     clang: *windows-untested
     gcc: *no-gcc
+    clang_gcov: *no-gcc
+    rustc: *no-rustc
 
   - name: cygwin-itanium
     match: {os: windows, environment: [cygnus, itanium]}
@@ -180,18 +214,24 @@ targets:
       mechanism: none
       reason: clang links no profile runtime for this environment, and profcc has none
     gcc: *no-gcc
+    clang_gcov: *no-gcc
+    rustc: *no-rustc
 
   - name: uefi
     match: {os: uefi}
     object_format: COFF
     clang: *bare-metal
     gcc: *bare-metal
+    clang_gcov: *bare-metal
+    rustc: *bare-metal
 
   - name: aix
     match: {os: aix}
     object_format: XCOFF
     clang: *toolchain
     gcc: *no-gcc
+    clang_gcov: *no-gcc
+    rustc: *no-rustc
 
   - name: zos
     match: {os: zos}
@@ -200,6 +240,8 @@ targets:
       mechanism: none
       reason: clang has neither counter relocation nor a continuous runtime for GOFF
     gcc: *no-gcc
+    clang_gcov: *no-gcc
+    rustc: *no-rustc
 
   - name: other-elf
     match:
@@ -207,30 +249,40 @@ targets:
     object_format: ELF
     clang: *toolchain
     gcc: *no-gcc
+    clang_gcov: *no-gcc
+    rustc: *no-rustc
 
   - name: elf-elsewhere
     match: {os: [darwin, macos, macosx, ios, windows], format: elf}
     object_format: ELF
     clang: *toolchain
     gcc: *no-gcc
+    clang_gcov: *no-gcc
+    rustc: *no-rustc
 
   - name: macho-elsewhere
     match: {os: [linux, windows], format: macho}
     object_format: MachO
     clang: *apple
     gcc: *no-gcc
+    clang_gcov: *no-gcc
+    rustc: *no-rustc
 
   - name: bare-metal-macho
     match: {format: macho}
     object_format: MachO
     clang: *bare-metal
     gcc: *bare-metal
+    clang_gcov: *bare-metal
+    rustc: *bare-metal
 
   - name: bare-metal
     match: {os: [none, unknown]}
     object_format: ELF
     clang: *bare-metal
     gcc: *bare-metal
+    clang_gcov: *bare-metal
+    rustc: *bare-metal
 
   - name: unknown
     match: {}
@@ -239,3 +291,5 @@ targets:
       mechanism: none
       reason: the table has no row for this system and format; PROFCC_TARGETS can add one
     gcc: *unknown
+    clang_gcov: *unknown
+    rustc: *unknown

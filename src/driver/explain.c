@@ -15,6 +15,7 @@ static const char *const tested_meanings[] = {
 };
 
 struct answer {
+    enum family column;
     struct facts facts;
     struct plan compile, link;
 };
@@ -61,19 +62,20 @@ static struct plan plan_example(struct facts *facts, const char *example)
 }
 
 static struct answer answer_for(const struct table *table, struct triple triple,
-                                struct compiler compiler)
+                                struct compiler compiler, enum family column)
 {
-    struct answer answer = {.facts = {.compiler = compiler, .target.triple = triple}};
-    answer.facts.target.row = triple_find_row(table, &triple, compiler.family);
-    answer.compile = plan_example(&answer.facts, "-c main.c");
-    answer.link = plan_example(&answer.facts, "main.o");
+    struct answer answer = {.column = column,
+                            .facts = {.compiler = compiler, .target.triple = triple}};
+    answer.facts.target.row = triple_find_row(table, &triple, column);
+    const char *flag = column == FAMILY_CLANG_GCOV ? "--coverage " : "";
+    answer.compile = plan_example(&answer.facts, text_format("%s-c main.c", flag));
+    answer.link = plan_example(&answer.facts, text_format("%smain.o", flag));
     return answer;
 }
 
 static enum tested tested_of(const struct answer *answer)
 {
-    const struct support *support =
-        &answer->facts.target.row->support[answer->facts.compiler.family];
+    const struct support *support = &answer->facts.target.row->support[answer->column];
     return answer->compile.runtime == support->runtime ? support->tested : TESTED_NOT;
 }
 
@@ -123,7 +125,8 @@ static void print_text(const struct answer *answer)
     const struct row *row = answer->facts.target.row;
     const struct plan *plan = &answer->compile;
     bool supported = plan->mechanism != MECHANISM_NONE;
-    printf("\n%s%s: %s\n", family_names[compiler->family],
+    printf("\n%s%s%s: %s\n", family_names[compiler->family],
+           answer->column == FAMILY_CLANG_GCOV ? " --coverage" : "",
            compiler->version ? text_format(" %s (%s)", compiler->version, compiler->path) : "",
            supported ? "supported" : "not supported");
     printf("  why        %s\n", plan->reason);
@@ -177,15 +180,17 @@ void explain(const struct request *request)
         fail("'%.*s' is not a target triple; one looks like x86_64-linux-gnu or arm64-apple-macos",
              TRIPLE_MAX_LENGTH, text);
 
-    struct answer answer = answer_for(table, triple, compiler);
+    struct answer answer = answer_for(table, triple, compiler, compiler.family);
     if (request->json) {
         print_json(&answer);
         return;
     }
     printf("%s (%s)\n", triple.normal, format_names[answer.facts.target.row->format]);
-    for (int family = 0; family < FAMILY_COUNT; family++) {
-        struct compiler other = {.known = true, .family = family};
-        answer = answer_for(table, triple, other.family == compiler.family ? compiler : other);
+    for (enum family column = 0; column < FAMILY_RUSTC; column++) {
+        struct compiler other = {.known = true,
+                                 .family = column == FAMILY_CLANG_GCOV ? FAMILY_CLANG : column};
+        answer =
+            answer_for(table, triple, other.family == compiler.family ? compiler : other, column);
         print_text(&answer);
     }
 }

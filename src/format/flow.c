@@ -52,8 +52,9 @@ bool pcc_flow_read_graph(struct graph *graph, struct gcov_reader *gcno)
         if (!record.data || record.size < 4)
             continue;
         uint32_t first = gcov_word(record.data);
-        if (record.tag == TAG_BLOCKS && first <= graph->room && !graph->block_count)
-            graph->block_count = first;
+        size_t blocks = gcno->header.version == CLANG_VERSION_OLD ? record.size / 4 : first;
+        if (record.tag == TAG_BLOCKS && blocks <= graph->room && !graph->block_count)
+            graph->block_count = blocks;
         for (size_t at = 4; record.tag == TAG_ARCS && at + 8 <= record.size; at += 8)
             whole &= pcc_flow_add_arc(graph, first, gcov_word(record.data + at),
                                       gcov_word(record.data + at + 4) & (ARC_DERIVED | ARC_FAKE));

@@ -23,27 +23,60 @@ static unsigned length_shift(uint32_t version)
     return gcov_major(version) < 12 ? 2 : 0;
 }
 
+/* The reader is left to end where the summary starts. */
+static bool read_last_summary(struct gcov_reader *reader)
+{
+    bool is_old = reader->header.version == CLANG_VERSION_OLD;
+    ptrdiff_t size = is_old ? 28 : 24; /* with the two zero words that end the file */
+    reader->damaged = reader->end - reader->at < size;
+    if (reader->damaged)
+        return false;
+    reader->runs = reader->end - (is_old ? 12 : 16);
+    reader->header.runs = gcov_word(reader->runs);
+    reader->end -= size;
+    reader->damaged = gcov_word(reader->end) != (is_old ? TAG_OLD_SUMMARY : TAG_SUMMARY) ||
+                      gcov_word(reader->end + 4) != 2U + is_old;
+    return !reader->damaged;
+}
+
+/* A .gcno goes on with the compiler's folder, for which clang says ".". */
+static bool is_from_clang(const struct gcov_reader *reader, uint32_t magic)
+{
+    uint32_t version = gcov_as_clang(reader->header.version);
+    if (version != CLANG_VERSION_NEW || reader->end - reader->at < 8)
+        return version == CLANG_VERSION_OLD;
+    return magic == GCDA_MAGIC ? gcov_word(reader->at) == TAG_FUNCTION
+                               : reader->at[4] == '.' && !reader->at[5];
+}
+
 bool pcc_gcov_open(struct gcov_reader *reader, uint32_t magic, const void *file, size_t size)
 {
     struct gcov_header *header = &reader->header;
-    reader->at = file;
+    reader->at = reader->runs = file;
     reader->end = size ? reader->at + size : reader->at;
     reader->damaged = false;
     header->runs = header->sum_max = 0;
     bool matches = take_word(reader) == magic;
     header->version = take_word(reader);
     header->stamp = take_word(reader);
+    header->version =
+        is_from_clang(reader, magic) ? gcov_as_clang(header->version) : header->version;
     header->checksum = gcov_major(header->version) < 12 ? 0 : take_word(reader);
     if (!matches || !gcov_is_known(header->version))
         return false;
     if (magic == GCNO_MAGIC) { /* the compiler's folder, then a flag */
-        take_content(reader, ((uint64_t)take_word(reader) << length_shift(header->version)) + 4);
+        if (header->version != CLANG_VERSION_OLD)
+            take_content(reader,
+                         ((uint64_t)take_word(reader) << length_shift(header->version)) + 4);
         return !reader->damaged;
     }
+    if (gcov_is_clang(header->version))
+        return read_last_summary(reader);
     struct gcov_record summary;
     if (!pcc_gcov_next(reader, &summary) || summary.tag != TAG_SUMMARY || summary.size != 8 ||
         !summary.data)
         return false;
+    reader->runs = summary.data;
     header->runs = gcov_word(summary.data);
     header->sum_max = gcov_word(summary.data + 4);
     return true;
@@ -89,14 +122,14 @@ void pcc_gcda_open_record(struct gcda_writer *writer, uint32_t tag)
 
 static void set_length(struct gcda_writer *writer, size_t size, bool zeros)
 {
-    uint32_t length = (uint32_t)(size >> writer->length_shift);
+    uint32_t length = (uint32_t)(size >> length_shift(writer->version));
     if (writer->record <= writer->capacity)
         gcov_set_word(writer->data + writer->record - 4, zeros ? 0 - length : length);
 }
 
 void pcc_gcda_close_record(struct gcda_writer *writer, bool may_shrink)
 {
-    bool zeros = may_shrink && !writer->bits;
+    bool zeros = may_shrink && !writer->bits && !gcov_is_clang(writer->version);
     set_length(writer, writer->size - writer->record, zeros);
     if (zeros)
         writer->size = writer->record;
@@ -104,17 +137,37 @@ void pcc_gcda_close_record(struct gcda_writer *writer, bool may_shrink)
 
 void pcc_gcda_begin(struct gcda_writer *writer, const struct gcov_header *header)
 {
+    bool is_clang = gcov_is_clang(header->version);
     writer->size = 0;
-    writer->length_shift = length_shift(header->version);
+    writer->version = header->version;
+    writer->runs = header->runs;
     pcc_gcda_add_word(writer, GCDA_MAGIC);
-    pcc_gcda_add_word(writer, header->version);
+    pcc_gcda_add_word(writer, is_clang ? (header->version & ~0xffU) | '*' : header->version);
     pcc_gcda_add_word(writer, header->stamp);
+    if (is_clang)
+        return;
     if (gcov_major(header->version) >= 12)
         pcc_gcda_add_word(writer, header->checksum);
     pcc_gcda_open_record(writer, TAG_SUMMARY);
     pcc_gcda_add_word(writer, header->runs);
     pcc_gcda_add_word(writer, header->sum_max);
     pcc_gcda_close_record(writer, false);
+}
+
+void pcc_gcda_end(struct gcda_writer *writer)
+{
+    bool is_old = writer->version == CLANG_VERSION_OLD;
+    if (gcov_is_clang(writer->version)) {
+        pcc_gcda_open_record(writer, is_old ? TAG_OLD_SUMMARY : TAG_SUMMARY);
+        if (is_old)
+            pcc_gcda_add_counter(writer, 0);
+        pcc_gcda_add_word(writer, writer->runs);
+        if (!is_old)
+            pcc_gcda_add_word(writer, 0);
+        pcc_gcda_close_record(writer, false);
+        pcc_gcda_add_word(writer, 0);
+    }
+    pcc_gcda_add_word(writer, 0);
 }
 
 void pcc_gcda_add_site(struct gcda_writer *writer, const struct site *site)
@@ -252,6 +305,41 @@ bool pcc_gcda_merge(struct gcda_writer *writer, struct gcov_reader newer, struct
     while (one.record.tag && other.record.tag)
         if (!merge_function(writer, &one, &other))
             return false;
-    pcc_gcda_add_word(writer, 0);
+    pcc_gcda_end(writer);
     return one.record.tag == other.record.tag && !newer.damaged && !older.damaged;
+}
+
+bool pcc_gcda_is_laid_out_alike(const unsigned char *one, const unsigned char *other, size_t size)
+{
+    struct gcov_reader reader;
+    struct gcov_record record;
+    if (!pcc_gcov_open(&reader, GCDA_MAGIC, one, size))
+        return false;
+    for (const unsigned char *head = reader.at; pcc_gcov_next(&reader, &record); head = reader.at)
+        if ((record.tag != TAG_FUNCTION && record.tag != gcov_counters_tag(KIND_ARCS)) ||
+            gcov_word(other + (head - one)) != record.tag ||
+            gcov_word(other + (head - one) + 4) != gcov_word(head + 4))
+            return false;
+    return !reader.damaged;
+}
+
+void pcc_gcda_keep_unwritten(unsigned char *newer, const unsigned char *older, size_t size,
+                             size_t written)
+{
+    struct gcov_reader reader;
+    if (!pcc_gcov_open(&reader, GCDA_MAGIC, newer, size))
+        return;
+    size_t runs = (size_t)(reader.runs - newer);
+    for (size_t at = runs; at < runs + 8; at += 4)
+        gcov_set_word(newer + at, at < written ? 0 : gcov_word(newer + at) - gcov_word(older + at));
+    for (struct gcov_record record; pcc_gcov_next(&reader, &record);) {
+        for (size_t i = 0; record.tag != TAG_FUNCTION && record.data && i < record.size / 8; i++) {
+            size_t at = (size_t)(record.data - newer) + 8 * i;
+            uint64_t torn = gcov_word((at < written ? newer : older) + at) |
+                            (uint64_t)gcov_word((at + 4 < written ? newer : older) + at + 4) << 32;
+            uint64_t rest = gcov_counter(&record, i) - torn;
+            gcov_set_word(newer + at, (uint32_t)rest);
+            gcov_set_word(newer + at + 4, (uint32_t)(rest >> 32));
+        }
+    }
 }

@@ -1,4 +1,4 @@
-/* gcc's counts (.gcda) and flow graphs (.gcno), as the gccs of versions.h write them. Both are rows
+/* Counts (.gcda) and flow graphs (.gcno), as the compilers of versions.h write them. Both are rows
  * of 32-bit words in the writer's byte order. This code is part of the runtime, so it uses no
  * library. */
 #ifndef FORMAT_GCDA_H
@@ -18,6 +18,13 @@
 #define TAG_LINES 0x01450000U
 #define TAG_FIRST_COUNTERS 0x01a10000U
 #define TAG_SUMMARY 0xa1000000U
+#define TAG_OLD_SUMMARY 0xa3000000U
+
+/* clang poses as gcc 11.1, or as gcc 4.8, but its files differ from theirs: the summary comes last,
+ * and zeros are written out. So in memory and in journals, its version word ends in another letter.
+ */
+#define CLANG_VERSION_NEW 0x4231314cU /* "B11L" */
+#define CLANG_VERSION_OLD 0x3430384cU /* "408L" */
 
 /* In a .gcno's path, profcc has gcc put this after a folder of system headers. */
 #define GCNO_SYSTEM_MARK "/././"
@@ -51,9 +58,22 @@ static inline uint32_t gcov_counters_tag(unsigned kind)
 }
 
 /* The version word of gcc 12.2 is "B22*". */
+static inline bool gcov_is_clang(uint32_t version)
+{
+    return version == CLANG_VERSION_NEW || version == CLANG_VERSION_OLD;
+}
+
+static inline uint32_t gcov_as_clang(uint32_t version)
+{
+    return (version & ~0xffU) | 'L';
+}
+
+/* The version word of gcc 12.2 is "B22*". */
 static inline int gcov_major(uint32_t version)
 {
-    return 10 * ((int)(version >> 24) - 'A') + (int)(version >> 16 & 0xff) - '0';
+    return gcov_is_clang(version)
+               ? 11
+               : 10 * ((int)(version >> 24) - 'A') + (int)(version >> 16 & 0xff) - '0';
 }
 
 static inline bool gcov_is_known(uint32_t version)
@@ -89,6 +109,7 @@ static inline bool gcda_may_add(const struct gcov_header *one, const struct gcov
 struct gcov_reader {
     const unsigned char *at, *end;
     struct gcov_header header;
+    const unsigned char *runs; /* where a .gcda has that number */
     bool damaged;
 };
 
@@ -114,17 +135,18 @@ static inline uint64_t gcov_counter(const struct gcov_record *record, size_t ind
 struct gcda_writer {
     unsigned char *data;
     size_t capacity, size;
-    unsigned length_shift; /* gcc 11 gives lengths in words */
-    size_t record;         /* where the open record's content starts */
-    uint64_t bits;         /* of all its counters together */
+    uint32_t version, runs;
+    size_t record; /* where the open record's content starts */
+    uint64_t bits; /* of all its counters together */
 };
 
 void pcc_gcda_begin(struct gcda_writer *writer, const struct gcov_header *header);
+void pcc_gcda_end(struct gcda_writer *writer);
 void pcc_gcda_open_record(struct gcda_writer *writer, uint32_t tag);
 void pcc_gcda_add_word(struct gcda_writer *writer, uint32_t word);
 void pcc_gcda_add_counter(struct gcda_writer *writer, uint64_t counter);
 
-/* With `may_shrink`, counters that are all zero are written as a negative length. */
+/* With `may_shrink`, gcc's counters that are all zero are written as a negative length. */
 void pcc_gcda_close_record(struct gcda_writer *writer, bool may_shrink);
 
 /* A site's values in the order they were first seen. The same in memory and in a journal. */
@@ -165,5 +187,14 @@ void pcc_gcda_add_site(struct gcda_writer *writer, const struct site *site);
 /* Writes what libgcov would, on adding the run in `newer` to the file `older`. The result is no
  * larger than both together. False if they are not whole files of the same functions. */
 bool pcc_gcda_merge(struct gcda_writer *writer, struct gcov_reader newer, struct gcov_reader older);
+
+/* Whether two files of one size differ only in counts that add up. Then any mixture of their pages
+ * is a valid file too. */
+bool pcc_gcda_is_laid_out_alike(const unsigned char *one, const unsigned char *other, size_t size);
+
+/* For two such files, of which the first `written` bytes of `newer` have been written over `older`:
+ * turns `newer` into the counts that the mixture lacks. */
+void pcc_gcda_keep_unwritten(unsigned char *newer, const unsigned char *older, size_t size,
+                             size_t written);
 
 #endif

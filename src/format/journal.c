@@ -19,7 +19,15 @@ void pcc_journal_lay_out(struct journal *journal, void *file)
     journal->texts = (void *)(journal->series + header->series_count);
     journal->states = (void *)(journal->texts + header->text_bytes);
     journal->live = (void *)((char *)file + header->counters);
-    journal->folded = journal->staged = NULL;
+    journal->ledger = header->version > 1 ? journal_ledger(header) : NULL;
+    journal->folded = journal->staged = journal->inherited = NULL;
+}
+
+void pcc_journal_lay_out_baseline(struct journal *journal, void *baseline)
+{
+    journal->folded = baseline;
+    journal->staged = journal->folded + journal->header->counter_words;
+    journal->inherited = journal->ledger ? journal->staged + journal->header->counter_words : NULL;
 }
 
 uint64_t pcc_journal_checksum(const struct journal *journal)
@@ -39,7 +47,7 @@ static bool units_fit(const struct journal *journal)
         if (!gcov_is_known(unit->version) || unit->path >= header->text_bytes ||
             unit->built_path >= header->text_bytes || unit->first_function != functions ||
             unit->first_series != series || unit->series_per_function > GCOV_KINDS ||
-            journal->states[i] > (UNIT_STAGED | UNIT_COUNTED | UNIT_FINAL))
+            journal->states[i] >= (journal->ledger ? 2 * UNIT_WRITING : UNIT_WRITING))
             return false;
         functions += unit->function_count;
         series += (uint64_t)unit->function_count * unit->series_per_function;
@@ -69,23 +77,31 @@ const char *pcc_journal_read(struct journal *journal, void *file, uint64_t size)
         return "the journal is from a machine of the other byte order";
     if (size < sizeof *header || header->magic != JOURNAL_MAGIC)
         return "this is not a journal of profcc's";
-    if (header->version != JOURNAL_VERSION)
+    if (!header->version || header->version > JOURNAL_VERSION)
         return "the journal is from a later version of profcc";
     uint64_t words = header->counter_words;
     if (header->counters > size || header->counters % 8 || words > size / 8 ||
-        words * (header->baseline ? 24 : 8) > size - header->counters ||
+        words * 8 > size - header->counters ||
         pcc_journal_description_end(header) + header->unit_count > header->counters ||
         header->phase > PHASE_EXITED)
         return damaged;
     pcc_journal_lay_out(journal, file);
+    uint64_t rest = size - header->counters - 8 * words;
+    const struct journal_ledger *ledger = journal->ledger;
+    if (ledger &&
+        (rest < sizeof *ledger || ledger->bytes < sizeof *ledger || ledger->bytes > rest ||
+         ledger->bytes % 8 || ledger->redo_size > journal_redo_room(ledger)))
+        return damaged;
+    uint32_t ledger_bytes = ledger ? ledger->bytes : 0;
+    bool has_baseline = header->baseline;
+    if (has_baseline && words * (ledger ? 24 : 16) > rest - ledger_bytes)
+        return damaged;
     if (header->checksum != pcc_journal_checksum(journal) || header->folder >= header->text_bytes ||
         header->module >= header->text_bytes || header->compiler >= header->text_bytes ||
         journal->texts[header->text_bytes - 1] || !units_fit(journal) || !series_fit(journal))
         return damaged;
-    if (header->baseline) {
-        journal->folded = journal->live + words;
-        journal->staged = journal->folded + words;
-    }
+    if (has_baseline)
+        pcc_journal_lay_out_baseline(journal, journal->live + words + ledger_bytes / 8);
     return NULL;
 }
 
@@ -101,7 +117,37 @@ uint32_t pcc_journal_peak(const struct journal *journal)
     return (uint32_t)peak;
 }
 
-/* A reset clears the live counts before the folded ones, and may be killed in between. */
+uint32_t pcc_journal_runs(const struct journal *journal, uint32_t index)
+{
+    return journal->states[index] & UNIT_COUNTED
+               ? 0
+               : 1 + (journal->ledger ? journal->ledger->earlier_runs : 0);
+}
+
+uint32_t pcc_journal_abrupt_runs(const struct journal *journal, uint32_t index, bool has_ended)
+{
+    uint32_t earlier = journal->ledger && !(journal->states[index] & UNIT_COUNTED)
+                           ? journal->ledger->earlier_abrupt
+                           : 0;
+    return earlier + (has_ended && journal->header->phase != PHASE_EXITED);
+}
+
+bool pcc_journal_is_settled(const struct journal *journal, uint32_t index)
+{
+    const struct journal_unit *unit = &journal->units[index];
+    const struct journal_series *series = journal->series + unit->first_series;
+    if (journal->states[index] != UNIT_COUNTED || !journal->folded ||
+        journal->header->phase != PHASE_EXITED)
+        return false;
+    for (uint32_t left = unit->function_count * unit->series_per_function; left; left--, series++)
+        for (size_t word = series->first_word;
+             word < (size_t)series->first_word + series->word_count; word++)
+            if (journal->live[word] != journal->folded[word])
+                return false;
+    return true;
+}
+
+/* Threads that race can set a counter back. */
 static uint64_t growth(uint64_t now, uint64_t before)
 {
     return now > before ? now - before : 0;
@@ -145,9 +191,8 @@ void pcc_journal_write_unit(struct gcda_writer *writer, const struct journal *jo
 {
     const struct journal_unit *unit = &journal->units[index];
     const struct journal_series *series = journal->series + unit->first_series;
-    bool counted = journal->states[index] & UNIT_COUNTED;
-    struct gcov_header header = {unit->version, unit->stamp, unit->checksum, !counted,
-                                 counted ? 0 : peak};
+    uint32_t runs = pcc_journal_runs(journal, index);
+    struct gcov_header header = {unit->version, unit->stamp, unit->checksum, runs, runs ? peak : 0};
     pcc_gcda_begin(writer, &header);
     for (uint32_t i = 0; i < unit->function_count; i++, series += unit->series_per_function) {
         const struct journal_function *function = &journal->functions[unit->first_function + i];
@@ -158,7 +203,7 @@ void pcc_journal_write_unit(struct gcda_writer *writer, const struct journal *jo
         for (uint32_t kind = 0; kind < unit->series_per_function && function->present; kind++)
             write_series(writer, series + kind, counters, journal->folded);
     }
-    pcc_gcda_add_word(writer, 0);
+    pcc_gcda_end(writer);
 }
 
 void pcc_journal_copy_unit(const struct journal *journal, uint32_t index, uint64_t *to,

@@ -1,6 +1,6 @@
-/* The journal: one process's gcov counters for one module, with all that is needed to add them to
- * .gcda files. docs/formats.md describes it. Numbers are in the writer's byte order, and the layout
- * is the same for 32-bit and 64-bit programs. */
+/* The journal: the gcov counters of one module, in which one process at a time counts, with all
+ * that is needed to add them to .gcda files. docs/formats.md describes it. Numbers are in the
+ * writer's byte order, and the layout is the same for 32-bit and 64-bit programs. */
 #ifndef FORMAT_JOURNAL_H
 #define FORMAT_JOURNAL_H
 
@@ -11,15 +11,17 @@
 #define JOURNAL_SUFFIX ".journal"
 
 enum {
-    JOURNAL_VERSION = 1,
+    JOURNAL_VERSION = 2,
     JOURNAL_WINDOWS_PATHS = 1,
     SITE_WORDS = sizeof(struct site) / 8
 };
 
-/* A journal's locks. Whoever folds a dead one takes the second, and then the first. */
+/* A journal's locks. Whoever folds a dead one takes the second, and then the first. The third is
+ * for the writer's tether. */
 enum {
     LOCK_JOURNAL_WRITER = 0,
-    LOCK_JOURNAL_FOLDING = 1
+    LOCK_JOURNAL_FOLDING = 1,
+    LOCK_JOURNAL_TETHER = 2
 };
 
 enum journal_phase {
@@ -31,8 +33,10 @@ enum journal_phase {
 /* Bits of a unit's state, a byte that changes in one store. */
 enum {
     UNIT_STAGED = 1,  /* if its draft is gone, it has been renamed to the .gcda */
-    UNIT_COUNTED = 2, /* the .gcda's number of runs includes this one */
-    UNIT_FINAL = 4    /* with UNIT_STAGED the draft, and otherwise the .gcda, has every count */
+    UNIT_COUNTED = 2, /* the .gcda's number of runs includes the journal's */
+    UNIT_FINAL =
+        4, /* the draft or the redo record if there is one, or else the .gcda, has all counts */
+    UNIT_WRITING = 8 /* the redo record says how much of the .gcda has been written over */
 };
 
 /* The units, functions, series, texts and states follow in that order, and later the counters. */
@@ -43,7 +47,7 @@ struct journal_header {
     uint64_t id;
     uint32_t process;
     uint16_t shared;   /* a forked child that could make no journal counts here too */
-    uint16_t baseline; /* two more copies of the counters follow the first */
+    uint16_t baseline; /* more copies of the counters end the file */
     uint64_t checksum; /* of the description: from `counters` to the end of the texts */
     uint64_t counters, counter_words; /* their offset in the file, and how many 64-bit words */
     uint32_t flags;
@@ -70,6 +74,18 @@ struct journal_series {
     uint32_t first_word, word_count;
 };
 
+/* From version 2, this follows the counters. Its redo record goes on with two equal spaces, for a
+ * .gcda as it is to be and as it was. */
+struct journal_ledger {
+    uint32_t bytes;                        /* with those spaces */
+    uint32_t earlier_runs, earlier_abrupt; /* of the processes that counted here before the last */
+    uint32_t had_files; /* the first unit's .gcda existed when the last started */
+    uint64_t origin;    /* the `id` of the first of those runs */
+    uint64_t progress;  /* the offset in the journal of what is still to be copied */
+    uint32_t redo_size;
+    uint32_t redo_abrupt_runs; /* for the .gcda's history */
+};
+
 struct journal {
     struct journal_header *header;
     struct journal_unit *units;
@@ -78,13 +94,26 @@ struct journal {
     char *texts;
     unsigned char *states;
     uint64_t *live;
-    uint64_t *folded, *staged; /* what the .gcda files, and the drafts, have of it; or NULL */
+    struct journal_ledger *ledger; /* NULL in version 1 */
+    /* The baseline, or NULL: the counters as the .gcda files have them, as of the last dump or
+     * adoption, and as of the last adoption. Version 1 lacks the third. */
+    uint64_t *folded, *staged, *inherited;
 };
 
-/* Of the file, less any baseline. */
+static inline struct journal_ledger *journal_ledger(const struct journal_header *header)
+{
+    return (void *)((char *)header + header->counters + 8 * header->counter_words);
+}
+
+static inline size_t journal_redo_room(const struct journal_ledger *ledger)
+{
+    return (ledger->bytes - sizeof *ledger) / 2;
+}
+
+/* Of a file of the present version, less any baseline. */
 static inline size_t journal_bytes(const struct journal_header *header)
 {
-    return (size_t)(header->counters + 8 * header->counter_words);
+    return (size_t)(header->counters + 8 * header->counter_words + journal_ledger(header)->bytes);
 }
 
 /* Where the states start, by the header's counts. */
@@ -92,6 +121,8 @@ uint64_t pcc_journal_description_end(const struct journal_header *header);
 
 /* Points at the parts of a journal that is known to be whole, less its baseline. */
 void pcc_journal_lay_out(struct journal *journal, void *file);
+void pcc_journal_lay_out_baseline(struct journal *journal, void *baseline);
+
 uint64_t pcc_journal_checksum(const struct journal *journal);
 
 /* Trusts nothing. Returns NULL, or what is wrong with the file. */
@@ -99,6 +130,26 @@ const char *pcc_journal_read(struct journal *journal, void *file, uint64_t size)
 
 /* The highest count of any arc, which a .gcda sums over its runs. */
 uint32_t pcc_journal_peak(const struct journal *journal);
+
+/* The runs that a unit's .gcda does not count yet, and how many of those are known to have been
+ * abrupt. `has_ended` says that the last process is gone. */
+uint32_t pcc_journal_runs(const struct journal *journal, uint32_t index);
+uint32_t pcc_journal_abrupt_runs(const struct journal *journal, uint32_t index, bool has_ended);
+
+static inline uint64_t journal_origin(const struct journal *journal)
+{
+    return journal->ledger ? journal->ledger->origin : journal->header->id;
+}
+
+/* Whether a unit has been folded at a clean exit, and nothing has been counted in it since. */
+bool pcc_journal_is_settled(const struct journal *journal, uint32_t index);
+
+/* How many bytes of the redo record have reached the .gcda. */
+static inline uint64_t journal_redo_written(const struct journal *journal)
+{
+    return *(volatile uint64_t *)&journal->ledger->progress -
+           (uint64_t)((char *)(journal->ledger + 1) - (char *)journal->header);
+}
 
 /* Writes, as a .gcda, what `counters` have for a unit beyond journal->folded. */
 void pcc_journal_write_unit(struct gcda_writer *writer, const struct journal *journal,

@@ -27,11 +27,12 @@
 #define COFF_MIDDLE "$M"
 #define COFF_PROFILE_PATTERNS ".lprf*" COFF_MIDDLE " .lcov*" COFF_MIDDLE
 
-/* gcc's, under -fdata-sections, are GCOV_COUNTERS and a digit. By name, our two markers sort just
- * before and just after them. */
+/* Under -fdata-sections, gcc's are GCOV_COUNTERS and a digit, and those of clang's --coverage start
+ * with CLANG_GCOV_COUNTERS. By name, our two markers sort just before and just after them all. */
 #define GCOV_COUNTERS ".bss.__gcov"
 #define GCOV_LARGE_COUNTERS ".lbss.__gcov"
 #define GCOV_START_MARKER GCOV_COUNTERS ".start"
-#define GCOV_END_MARKER GCOV_COUNTERS "END"
+#define CLANG_GCOV_COUNTERS ".bss.__llvm_gcov_ctr"
+#define GCOV_END_MARKER ".bss.__llvm_gcov_end"
 
 #endif

@@ -1,6 +1,7 @@
 #include "journal/fold.h"
 
 #include "format/flow.h"
+#include "journal/redo.h"
 #include "os/replace.h"
 
 struct room {
@@ -11,11 +12,11 @@ struct room {
 /* One fold's memory, kept from unit to unit. */
 struct workspace {
     struct fold *fold;
-    struct room run, old, merged, scratch;
+    struct room run, old, merged, notes, scratch;
     struct pcc_file file;
     uint32_t peak;
-    struct pcc_history history;
-    bool abrupt;
+    bool has_added;    /* the sum includes what the file had */
+    bool redo_is_used; /* by a unit that could not be finished */
 };
 
 static struct pcc_text target;
@@ -133,6 +134,7 @@ static bool add_old_file(struct workspace *work, uint32_t index, struct gcda_wri
     struct gcov_reader newer;
     struct gcov_reader older;
     size_t size = (size_t)work->file.size;
+    work->has_added = false;
     if (work->file.regular && !size)
         return true;
     if (!read_whole(&work->old, &work->file) || size < 4 || gcov_word(work->old.data) != GCDA_MAGIC)
@@ -146,20 +148,18 @@ static bool add_old_file(struct workspace *work, uint32_t index, struct gcda_wri
     if (!make_room(&work->merged, size + result->size))
         return keep(work, "cannot add to the file", PCC_NO_MEMORY);
 
-    struct gcda_writer sum = {work->merged.data, work->merged.capacity, 0, 0, 0, 0};
+    struct gcda_writer sum = {work->merged.data, work->merged.capacity, 0, 0, 0, 0, 0};
     if (readable && gcda_may_add(&newer.header, &older.header) &&
         pcc_gcda_merge(&sum, newer, older) && sum.size <= sum.capacity) {
         result->data = sum.data;
         result->size = sum.size;
-        struct pcc_history earlier = pcc_history(&work->file);
-        work->history.abrupt_runs += earlier.abrupt_runs;
-        if (earlier.origin < work->history.origin)
-            work->history.origin = earlier.origin;
+        work->has_added = true;
         return true;
     }
     if (same_build && is_objected_to(work, index, true)) /* -frandom-seed fixes the stamp */
         return false;
-    if (same_build || older.damaged)
+    /* clang's stamp stays the same when lines move. */
+    if ((same_build && !gcov_is_clang(newer.header.version)) || older.damaged)
         return set_aside(work);
     work->fold->complain(work->fold, target.bytes,
                          "the file was of another build, and has been replaced", 0, false);
@@ -176,20 +176,21 @@ static bool repair_with(struct workspace *work, struct pcc_text *gcno,
     pcc_text_add(gcno, "no");
     if (pcc_open(&file, gcno->bytes, PCC_READ) != 0)
         return false;
-    if (read_whole(&work->old, &file) &&
+    if (read_whole(&work->notes, &file) &&
         make_room(&work->scratch, pcc_flow_scratch_size((size_t)file.size)))
-        pcc_flow_repair(sum->data, sum->size, work->old.data, (size_t)file.size,
+        pcc_flow_repair(sum->data, sum->size, work->notes.data, (size_t)file.size,
                         work->scratch.data);
     pcc_close(&file);
     return true;
 }
 
+/* The least change is no nearer the truth for clang's graphs, which have no arcs for calls. */
 static void repair(struct workspace *work, uint32_t index, const struct gcda_writer *sum)
 {
     static struct pcc_text gcno;
     const struct journal *journal = &work->fold->journal;
     pcc_text_set(&gcno, target.bytes);
-    if (repair_with(work, &gcno, sum))
+    if (gcov_is_clang(journal->units[index].version) || repair_with(work, &gcno, sum))
         return;
     pcc_text_set(&gcno, journal->texts + journal->units[index].built_path);
     repair_with(work, &gcno, sum);
@@ -197,21 +198,30 @@ static void repair(struct workspace *work, uint32_t index, const struct gcda_wri
 
 /* The rename both publishes the sum and removes the draft, so a journal that says "staged" can
  * always tell whether it happened. A staged draft is therefore rewritten, but never removed. */
-static bool replace_guarded(struct workspace *work, uint32_t index, const char *draft)
+static struct pcc_history new_history(const struct workspace *work, uint32_t abrupt_runs)
+{
+    struct pcc_history history = {abrupt_runs, journal_origin(&work->fold->journal)};
+    if (work->has_added) {
+        struct pcc_history earlier = pcc_history(&work->file);
+        history.abrupt_runs += earlier.abrupt_runs;
+        history.origin = earlier.origin < history.origin ? earlier.origin : history.origin;
+    }
+    return history;
+}
+
+/* The rename both publishes the sum and removes the draft, so a journal that says "staged" can
+ * always tell whether it happened. A staged draft is therefore rewritten, but never removed. */
+static bool replace_file(struct workspace *work, uint32_t index, const struct gcda_writer *sum,
+                         struct pcc_history history, unsigned state)
 {
     const struct journal *journal = &work->fold->journal;
-    struct gcda_writer result;
-    work->history.abrupt_runs = work->abrupt;
-    work->history.origin = journal->header->id;
-    if (!write_run(work, index, &result) || !add_old_file(work, index, &result))
-        return false;
-    if (work->abrupt)
-        repair(work, index, &result);
-    int error = pcc_write_draft(draft, result.data, result.size, work->history, &work->file);
+    pcc_follow_links(&target);
+    const char *draft = pcc_fold_draft(journal, index, target.bytes);
+    if (!is_data_name(&target) || !*draft)
+        return keep(work, "this is not the name of a .gcda file", 0);
+    int error = pcc_write_draft(draft, sum->data, sum->size, history, &work->file);
     if (!error) {
-        set_state(journal, index,
-                  (journal->states[index] & UNIT_COUNTED) | UNIT_STAGED |
-                      (work->fold->final ? UNIT_FINAL : 0));
+        set_state(journal, index, state | UNIT_STAGED);
         error = pcc_replace(&work->file, draft, target.bytes);
     }
     if (!error) {
@@ -221,6 +231,80 @@ static bool replace_guarded(struct workspace *work, uint32_t index, const char *
     if (!(journal->states[index] & UNIT_STAGED))
         pcc_remove(draft);
     return keep(work, "cannot write the file", error);
+}
+
+/* The history cannot be written in the same step as the counts. Raising it can be repeated. */
+static void raise_history(const struct workspace *work)
+{
+    uint32_t least = work->fold->journal.ledger->redo_abrupt_runs;
+    struct pcc_history history = {0, 0};
+    if (least)
+        history = pcc_history(&work->file);
+    if (history.abrupt_runs < least) {
+        history.abrupt_runs = least;
+        pcc_set_history(&work->file, history);
+    }
+}
+
+/* Ends a write in place, however far it got. An emulator may be killed between the write and its
+ * note of that, so the content counts as evidence too. */
+static bool finish_writing(struct workspace *work, uint32_t index)
+{
+    const struct journal *journal = &work->fold->journal;
+    enum redo_state state = pcc_redo_state(journal);
+    if (state == REDO_UNWRITTEN && read_whole(&work->old, &work->file) &&
+        pcc_redo_is_in(journal, work->old.data, (size_t)work->file.size))
+        state = REDO_WRITTEN;
+    if (state != REDO_UNWRITTEN)
+        raise_history(work);
+    if (state == REDO_TORN) {
+        struct gcda_writer rest;
+        rest.size = journal->ledger->redo_size;
+        work->redo_is_used = true;
+        if (!make_room(&work->run, rest.size))
+            return keep(work, "cannot add to the file", PCC_NO_MEMORY);
+        rest.data = work->run.data;
+        pcc_redo_remainder(journal, rest.data);
+        return add_old_file(work, index, &rest) &&
+               replace_file(work, index, &rest, new_history(work, 0), journal->states[index]);
+    }
+    if (state == REDO_WRITTEN)
+        commit(journal, index);
+    else
+        set_state(journal, index, journal->states[index] & UNIT_COUNTED);
+    return true;
+}
+
+static bool add_run(struct workspace *work, uint32_t index)
+{
+    const struct fold *fold = work->fold;
+    const struct journal *journal = &fold->journal;
+    struct gcda_writer sum;
+    if (!write_run(work, index, &sum) || !add_old_file(work, index, &sum))
+        return false;
+    uint32_t abrupt_runs = pcc_journal_abrupt_runs(journal, index, fold->final);
+    if (abrupt_runs)
+        repair(work, index, &sum);
+    unsigned before = journal->states[index];
+    unsigned state = (before & UNIT_COUNTED) | (fold->final ? UNIT_FINAL : 0);
+    bool is_new = !work->file.size;
+    if (!fold->file || work->redo_is_used || before & UNIT_STAGED || !(work->has_added || is_new) ||
+        !pcc_redo_prepare(journal, &sum, work->old.data, (size_t)work->file.size))
+        return replace_file(work, index, &sum, new_history(work, abrupt_runs), state);
+
+    struct pcc_history history = {0, 0};
+    if (abrupt_runs || is_new)
+        history = new_history(work, abrupt_runs);
+    journal->ledger->redo_abrupt_runs = history.abrupt_runs;
+    history.abrupt_runs -= abrupt_runs;
+    if (abrupt_runs || is_new)
+        pcc_set_history(&work->file, history);
+    set_state(journal, index, state | UNIT_WRITING);
+    pcc_redo_write(journal, fold->file, &work->file);
+    if (pcc_redo_state(journal) != REDO_UNWRITTEN)
+        return finish_writing(work, index);
+    set_state(journal, index, before);
+    return replace_file(work, index, &sum, new_history(work, abrupt_runs), state);
 }
 
 static int guard_target(struct workspace *work)
@@ -240,40 +324,71 @@ static int guard_target(struct workspace *work)
     return error;
 }
 
-static bool fold_unit(struct workspace *work, uint32_t index)
+/* Commits a draft that has been renamed. */
+static bool look_for_draft(struct workspace *work, uint32_t index)
 {
-    const struct journal *journal = &work->fold->journal;
-    locate(&target, work->fold, journal->units[index].path);
-    if (is_data_name(&target))
-        pcc_follow_links(&target);
-    const char *draft = pcc_fold_draft(journal, index, target.bytes);
-    if (!is_data_name(&target) || !*draft)
-        return keep(work, "this is not the name of a .gcda file", 0);
+    pcc_follow_links(&target);
+    int error =
+        pcc_open(&work->file, pcc_fold_draft(&work->fold->journal, index, target.bytes), PCC_READ);
+    if (!error)
+        pcc_close(&work->file);
+    else if (pcc_error_kind(error) == PCC_MISSING)
+        commit(&work->fold->journal, index);
+    else
+        return keep(work, "cannot tell whether the file has these counts", error);
+    return true;
+}
 
-    if (journal->states[index] & UNIT_STAGED) {
-        int error = pcc_open(&work->file, draft, PCC_READ);
-        if (!error)
-            pcc_close(&work->file);
-        else if (pcc_error_kind(error) == PCC_MISSING)
-            commit(journal, index);
-        else
-            return keep(work, "cannot tell whether the file has these counts", error);
-    }
-    if ((journal->states[index] & (UNIT_STAGED | UNIT_FINAL)) == UNIT_FINAL)
-        return true;
-    if (is_objected_to(work, index, false))
-        return false;
-
+static bool with_guard(struct workspace *work, uint32_t index,
+                       bool (*step)(struct workspace *work, uint32_t index))
+{
     int error = guard_target(work);
     if (error)
         return keep(work, "cannot write the file", error);
-    bool folded = work->file.lock_error && !work->fold->takes_risks
-                      ? keep(work, "cannot lock the file", work->file.lock_error)
-                      : replace_guarded(work, index, draft);
-    if (!folded && work->file.regular && !work->file.size)
+    bool done = work->file.lock_error && !work->fold->takes_risks
+                    ? keep(work, "cannot lock the file", work->file.lock_error)
+                    : step(work, index);
+    if (work->file.regular && !work->file.size &&
+        (!done || !(work->fold->journal.states[index] & UNIT_COUNTED)))
         pcc_remove(target.bytes); /* gcov takes an empty file for a damaged one */
     pcc_unguard(&work->file);
-    return folded;
+    return done;
+}
+
+static bool fold_unit(struct workspace *work, uint32_t index)
+{
+    const struct journal *journal = &work->fold->journal;
+    const volatile unsigned char *state = &journal->states[index];
+    locate(&target, work->fold, journal->units[index].path);
+    if (!is_data_name(&target))
+        return keep(work, "this is not the name of a .gcda file", 0);
+    if ((*state & UNIT_STAGED && !look_for_draft(work, index)) ||
+        (*state & UNIT_WRITING && !with_guard(work, index, finish_writing)))
+        return false;
+    if ((*state & (UNIT_STAGED | UNIT_FINAL)) == UNIT_FINAL ||
+        (work->fold->final && pcc_journal_is_settled(journal, index)))
+        return true;
+    return !is_objected_to(work, index, false) && with_guard(work, index, add_run);
+}
+
+bool pcc_fold_has_files(const struct fold *fold)
+{
+    static struct pcc_file file;
+    locate(&target, fold, fold->journal.units[0].path);
+    int error = pcc_open(&file, target.bytes, PCC_READ);
+    if (!error)
+        pcc_close(&file);
+    return pcc_error_kind(error) != PCC_MISSING;
+}
+
+void pcc_fold_notice_removal(const struct fold *fold)
+{
+    struct journal_ledger *ledger = fold->journal.ledger;
+    if (!ledger || !ledger->had_files || !fold->journal.header->unit_count ||
+        !pcc_journal_abrupt_runs(&fold->journal, 0, true) || pcc_fold_has_files(fold))
+        return;
+    ledger->had_files = false;
+    fold->complain(fold, target.bytes, FOLD_REMOVAL_NOTICE, 0, false);
 }
 
 uint32_t pcc_fold(struct fold *fold)
@@ -285,13 +400,15 @@ uint32_t pcc_fold(struct fold *fold)
     pcc_fill(&work, 0, sizeof work);
     work.fold = fold;
     work.peak = pcc_journal_peak(&fold->journal);
-    work.abrupt = fold->final && header->phase != PHASE_EXITED;
+    for (uint32_t index = 0; index < header->unit_count; index++)
+        work.redo_is_used |= (fold->journal.states[index] & UNIT_WRITING) != 0;
     uint32_t left = 0;
     for (uint32_t index = 0; index < header->unit_count; index++)
         left += !fold_unit(&work, index);
     pcc_free(work.run.data, work.run.capacity);
     pcc_free(work.old.data, work.old.capacity);
     pcc_free(work.merged.data, work.merged.capacity);
+    pcc_free(work.notes.data, work.notes.capacity);
     pcc_free(work.scratch.data, work.scratch.capacity);
     return left;
 }
@@ -324,6 +441,7 @@ enum orphan_state pcc_orphan_take(struct orphan *orphan, struct fold *fold, cons
     if (orphan->error)
         return pcc_error_kind(orphan->error) == PCC_MISSING ? ORPHAN_GONE : ORPHAN_BAD;
     enum orphan_state state = lock_and_read(orphan, fold, path);
+    fold->file = &orphan->file;
     if (state != ORPHAN_TAKEN)
         pcc_orphan_release(orphan, NULL);
     return state;

@@ -8,6 +8,7 @@
 
 struct fold {
     struct journal journal;
+    const struct pcc_file *file; /* the journal's; without it, no .gcda is written in place */
     bool final; /* no more counts will come; otherwise the journal needs a baseline */
 
     /* How many milliseconds to wait for a .gcda that another process has locked. Once that has
@@ -30,6 +31,18 @@ struct fold {
 
 /* Returns how many units could not be folded. */
 uint32_t pcc_fold(struct fold *fold);
+
+/* Whether the first unit's .gcda exists. */
+bool pcc_fold_has_files(const struct fold *fold);
+
+/* `lcov --zerocounters` removes .gcda files and leaves journals. This complains, once, if that has
+ * happened to a dead journal with the counts of a killed run. Those are not dropped: the file may
+ * have been removed before they were counted. */
+void pcc_fold_notice_removal(const struct fold *fold);
+
+#define FOLD_REMOVAL_NOTICE                                                                        \
+    "the file has been removed, but a killed run's counts come back from their journal "           \
+    "('profcc-data clean' removes both)"
 
 /* The name of the draft that stands for a unit's .gcda, at `path`, while it is UNIT_STAGED. */
 const char *pcc_fold_draft(const struct journal *journal, uint32_t index, const char *path);

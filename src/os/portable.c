@@ -193,6 +193,19 @@ struct pcc_history pcc_history(const struct pcc_file *file)
     return (struct pcc_history){0, 0};
 }
 
+void pcc_set_history(const struct pcc_file *file, struct pcc_history history)
+{
+    (void)file;
+    (void)history;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): Linux writes there */
+void pcc_overwrite(const struct pcc_file *file, const struct pcc_file *source, uint64_t *progress,
+                   size_t size)
+{
+    (void)file, (void)source, (void)progress, (void)size;
+}
+
 int pcc_write_draft(const char *path, const void *content, size_t size, struct pcc_history history,
                     const struct pcc_file *model)
 {

@@ -18,6 +18,18 @@ struct pcc_history {
 
 struct pcc_history pcc_history(const struct pcc_file *file);
 
+void pcc_set_history(const struct pcc_file *file, struct pcc_history history);
+
+/* Copies `size` bytes from the offset *progress of `source` to the start of a guarded file. The
+ * kernel itself advances *progress, which may be in a mapped file. So whenever the caller is
+ * killed, that tells how much has been written, and each aligned piece of PCC_ATOMIC_BYTES is
+ * written whole or not at all. Where the system has no such call, nothing is written. */
+enum {
+    PCC_ATOMIC_BYTES = 4096
+};
+void pcc_overwrite(const struct pcc_file *file, const struct pcc_file *source, uint64_t *progress,
+                   size_t size);
+
 /* A number for a new journal, which is higher than those of earlier ones where there is a history.
  */
 uint64_t pcc_journal_id(uint64_t hash);

@@ -1,7 +1,9 @@
 #include "os/replace.h"
 
+#include "format/hash.h"
 #include "os/linux.h"
 
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 
@@ -43,12 +45,37 @@ struct pcc_history pcc_history(const struct pcc_file *file)
     return history;
 }
 
+void pcc_set_history(const struct pcc_file *file, struct pcc_history history)
+{
+    if (history.abrupt_runs)
+        syscall(SYS_fsetxattr, file->handle, ABRUPT_RUNS_ATTRIBUTE, &history.abrupt_runs,
+                sizeof history.abrupt_runs, 0);
+    else
+        syscall(SYS_fremovexattr, file->handle, ABRUPT_RUNS_ATTRIBUTE);
+    if (history.origin)
+        syscall(SYS_fsetxattr, file->handle, ORIGIN_ATTRIBUTE, &history.origin,
+                sizeof history.origin, 0);
+}
+
+#ifndef SYS_sendfile64
+#define SYS_sendfile64 SYS_sendfile
+#endif
+
+void pcc_overwrite(const struct pcc_file *file, const struct pcc_file *source, uint64_t *progress,
+                   size_t size)
+{
+    struct rlimit limit; /* going past it would raise SIGXFSZ */
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur)
+        syscall(SYS_sendfile64, file->handle, source->handle, progress, size);
+}
+
 /* The upper bits count 128ths of a second. */
 uint64_t pcc_journal_id(uint64_t hash)
 {
     struct timespec now = {0, 0};
     clock_gettime(CLOCK_REALTIME, &now);
-    return ((uint64_t)now.tv_sec << 7 | (uint64_t)(now.tv_nsec / 7812500)) << 24 | hash >> 40;
+    return ((uint64_t)now.tv_sec << 7 | (uint64_t)(now.tv_nsec / 7812500)) << 24 |
+           hash_number(hash, (uint64_t)now.tv_nsec) >> 40;
 }
 
 static void imitate(int draft, int model)
@@ -72,12 +99,7 @@ int pcc_write_draft(const char *path, const void *content, size_t size, struct p
     if (draft.handle < 0)
         return errno;
     imitate((int)draft.handle, (int)model->handle);
-    if (history.abrupt_runs)
-        syscall(SYS_fsetxattr, draft.handle, ABRUPT_RUNS_ATTRIBUTE, &history.abrupt_runs,
-                sizeof history.abrupt_runs, 0);
-    if (history.origin)
-        syscall(SYS_fsetxattr, draft.handle, ORIGIN_ATTRIBUTE, &history.origin,
-                sizeof history.origin, 0);
+    pcc_set_history(&draft, history);
     int error = pcc_write(&draft, 0, content, size);
     if (!error && model->size && syscall(SYS_fdatasync, draft.handle) != 0 && errno != EINVAL)
         error = errno;

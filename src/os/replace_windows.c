@@ -1,5 +1,6 @@
 #include "os/replace.h"
 
+#include "format/hash.h"
 #include "os/windows.h"
 
 enum {
@@ -41,7 +42,20 @@ struct pcc_history pcc_history(const struct pcc_file *file)
 
 uint64_t pcc_journal_id(uint64_t hash)
 {
-    return hash;
+    return hash_number(hash, pcc_process_identity());
+}
+
+void pcc_set_history(const struct pcc_file *file, struct pcc_history history)
+{
+    (void)file;
+    (void)history;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): Linux writes there */
+void pcc_overwrite(const struct pcc_file *file, const struct pcc_file *source, uint64_t *progress,
+                   size_t size)
+{
+    (void)file, (void)source, (void)progress, (void)size;
 }
 
 int pcc_write_draft(const char *path, const void *content, size_t size, struct pcc_history history,

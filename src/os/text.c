@@ -74,9 +74,17 @@ const char *pcc_after(const char *text, const char *prefix)
     return text;
 }
 
+struct __attribute__((packed, may_alias)) unaligned {
+    uintptr_t word;
+};
+
 void pcc_copy(void *to, const void *from, size_t size)
 {
-    for (size_t i = 0; i < size; i++)
+    size_t i = 0;
+    for (; i + sizeof(uintptr_t) <= size; i += sizeof(uintptr_t))
+        ((struct unaligned *)((char *)to + i))->word =
+            ((const struct unaligned *)((const char *)from + i))->word;
+    for (; i < size; i++)
         ((char *)to)[i] = ((const char *)from)[i];
 }
 
@@ -88,8 +96,12 @@ void pcc_fill(void *to, unsigned char byte, size_t size)
 
 bool pcc_same(const void *left, const void *right, size_t size)
 {
-    unsigned char difference = 0;
-    for (size_t i = 0; i < size; i++)
+    uintptr_t difference = 0;
+    size_t i = 0;
+    for (; i + sizeof difference <= size; i += sizeof difference)
+        difference |= ((const struct unaligned *)((const char *)left + i))->word ^
+                      ((const struct unaligned *)((const char *)right + i))->word;
+    for (; i < size; i++)
         difference |= ((const unsigned char *)left)[i] ^ ((const unsigned char *)right)[i];
     return difference == 0;
 }

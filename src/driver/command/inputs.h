@@ -7,13 +7,13 @@
 enum input_trait {
     INPUT_LLVM_COUNTERS = 1,
     INPUT_GCOV_COUNTERS = 2,
-    INPUT_COUNTERS = INPUT_LLVM_COUNTERS | INPUT_GCOV_COUNTERS,
     INPUT_BITCODE = 4,          /* instrumented LLVM bitcode */
     INPUT_LLVM_API = 8,         /* names a call of LLVM's runtime */
     INPUT_CLANG_GCOV = 16,      /* has the counters of clang's --coverage */
     INPUT_THREAD_BITCODE = 32,  /* bitcode with a bias for each thread */
     INPUT_PLAIN_BITCODE = 64,   /* bitcode with one bias for all */
     INPUT_READS_COUNTERS = 128, /* names the bounds of the counters' section */
+    INPUT_COUNTERS = INPUT_LLVM_COUNTERS | INPUT_GCOV_COUNTERS | INPUT_CLANG_GCOV
 };
 
 /* The traits of a file's bytes: an object, or an archive that lies in `folder`. */

@@ -21,7 +21,7 @@ static bool is_refused(const struct facts *facts, struct plan *plan)
     else if (job->info_section)
         plan_refuse(plan, "-fprofile-info-section hides the counters from any runtime",
                     "drop it, or build with -fno-profile-continuous");
-    else if (facts->input_traits & (INPUT_LLVM_COUNTERS | INPUT_CLANG_GCOV) &&
+    else if (facts->input_traits & INPUT_LLVM_COUNTERS &&
              (facts->input_traits & INPUT_GCOV_COUNTERS ||
               (job->compiles && facts->demand != DEMAND_INPUTS)))
         plan_refuse_mixture(facts, plan);

@@ -5,12 +5,12 @@
 static bool links_gcc_objects(const struct facts *facts)
 {
     return facts->job.links && !facts->job.partial_link &&
-           facts->input_traits & INPUT_GCOV_COUNTERS;
+           facts->input_traits & INPUT_GCOV_COUNTERS && !clang_gcov_instrumentation.applies(facts);
 }
 
 static void plan_gcc_objects(const struct facts *facts, struct plan *plan)
 {
-    if (facts->input_traits & (INPUT_LLVM_COUNTERS | INPUT_CLANG_GCOV) ||
+    if (facts->input_traits & INPUT_LLVM_COUNTERS ||
         (facts->job.compiles && facts->demand != DEMAND_INPUTS))
         plan_refuse_mixture(facts, plan);
     else if (plan->runtime != RUNTIME_PROFCC || !link_gcov(facts, plan))

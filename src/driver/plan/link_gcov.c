@@ -1,16 +1,19 @@
 #include "driver/plan/link_gcov.h"
 
+#include "driver/command/inputs.h"
 #include "driver/plan/link.h"
 #include "format/sections.h"
 
-static const char script[] = "SECTIONS {\n"
-                             "  .profcc_counters (NOLOAD) : {\n"
-                             "    KEEP(*(" GCOV_START_MARKER "))\n"
-                             "    *(" GCOV_COUNTERS "[0-9]* " GCOV_LARGE_COUNTERS "[0-9]*)\n"
-                             "    KEEP(*(" GCOV_END_MARKER "))\n"
-                             "  }\n"
-                             "} INSERT BEFORE .bss;\n";
-static const char order[] = GCOV_START_MARKER "\n" GCOV_COUNTERS "[0-9]*\n" GCOV_END_MARKER "\n";
+static const char script[] =
+    "SECTIONS {\n"
+    "  .profcc_counters (NOLOAD) : {\n"
+    "    KEEP(*(" GCOV_START_MARKER "))\n"
+    "    *(" GCOV_COUNTERS "[0-9]* " GCOV_LARGE_COUNTERS "[0-9]* " CLANG_GCOV_COUNTERS "*)\n"
+    "    KEEP(*(" GCOV_END_MARKER "))\n"
+    "  }\n"
+    "} INSERT BEFORE .bss;\n";
+static const char order[] =
+    GCOV_START_MARKER "\n" GCOV_COUNTERS "[0-9]*\n" CLANG_GCOV_COUNTERS "*\n" GCOV_END_MARKER "\n";
 
 /* Has the linker put the counters between the runtime's markers. False if it has no way to. */
 static bool isolate_counters(const struct facts *facts, struct list *flags)
@@ -23,7 +26,7 @@ static bool isolate_counters(const struct facts *facts, struct list *flags)
         link_add_word(
             flags, text_format("--section-ordering-file=%s", toolchain->file("gcov.order", order)));
     else if (linker == LINKER_MOLD) /* it sorts output sections by name */
-        list_add(flags, "-Wl,--unique=" GCOV_COUNTERS "*");
+        list_add(flags, "-Wl,--unique=.bss.__*gcov*");
     return linker != LINKER_UNKNOWN;
 }
 
@@ -40,7 +43,8 @@ bool link_gcov(const struct facts *facts, struct plan *plan)
     if (facts->target.row->format == FORMAT_ELF)
         list_add(first, "-Wl,--wrap=prctl");
     link_add_word(first, facts->toolchain->runtime(facts, &recipe));
-    list_add(&plan->link_flags, "-Wl,-lgcov");
+    if (facts->compiler.family == FAMILY_GCC || facts->input_traits & INPUT_GCOV_COUNTERS)
+        list_add(&plan->link_flags, "-Wl,-lgcov");
     list_add_words(&plan->link_flags,
                    "-Wl,--exclude-libs,libgcov.a -Wl,--exclude-libs,libprofcc_gcov.a");
     return true;

@@ -30,7 +30,7 @@ static void add_lto_option(const struct facts *facts, struct plan *plan, const c
 }
 
 /* LTO optimises loops again, and is where context-sensitive PGO instruments. */
-static void plan_lto(const struct facts *facts, struct plan *plan)
+void link_llvm_lto(const struct facts *facts, struct plan *plan)
 {
     struct list loops = llvm_loop_options(facts);
     for (size_t i = 0; i < loops.count; i++)
@@ -170,7 +170,7 @@ void link_llvm(const struct facts *facts, struct plan *plan)
     if (adds_stock_runtime && (job->partial_link || plan->runtime == RUNTIME_PROFCC))
         list_add(&plan->link_flags, "-noprofilelib");
     if (optimises_at_link(facts))
-        plan_lto(facts, plan);
+        link_llvm_lto(facts, plan);
     if (job->partial_link)
         return;
     if (plan->runtime == RUNTIME_TOOLCHAIN && !adds_stock_runtime)
@@ -187,6 +187,7 @@ void link_llvm(const struct facts *facts, struct plan *plan)
         link_add_word(&plan->link_flags, stock.items[i]);
     if (plan_is_msvc(facts)) /* which /DEBUG turns on, and which pads the sections */
         list_add(&plan->link_flags, "-Wl,/incremental:no");
-    if (job->arcs.choice == CHOICE_ON)
-        plan->warning = "clang writes the .gcda files of --coverage only on a clean exit";
+    if (job->arcs.choice == CHOICE_ON || facts->input_traits & INPUT_CLANG_GCOV)
+        plan->warning = "beside LLVM's own counters, the .gcda files of --coverage are written "
+                        "only on a clean exit";
 }

@@ -15,6 +15,9 @@ bool link_llvm_hides_flags(const struct facts *facts, const struct plan *plan);
 /* Makes an MSVC object bring the runtime in, as build systems run the linker themselves. */
 void link_llvm_embed_runtime(const struct facts *facts, struct plan *plan);
 
+/* Gives a link that optimises the options which the compiles had. */
+void link_llvm_lto(const struct facts *facts, struct plan *plan);
+
 void link_llvm(const struct facts *facts, struct plan *plan);
 
 #endif

@@ -140,18 +140,9 @@ static void plan_compile(const struct facts *facts, struct plan *plan)
     llvm_threads_compile(facts, plan);
     if (plan->threads == THREADS_SEPARATE && !job->cold)
         take_back_percent_c(job, plan);
-    /* Merged calls have no line, so a death in one could not be placed. */
-    if ((job->mapping || !job_has_llvm_flag(job)) &&
-        plan_line_tables(facts, plan, "-gline-tables-only"))
-        llvm_option_set(facts, plan, "enable-tail-merge", "=false");
-    struct list loops = llvm_loop_options(facts);
-    for (size_t i = 0; i < loops.count; i++) {
-        int length = (int)strcspn(loops.items[i], "=");
-        llvm_option_set(facts, plan, text_format("%.*s", length, loops.items[i]),
-                        loops.items[i] + length);
-    }
-    if (loops.count) /* a pragma that asks for vectorising must not fail a -Werror build */
-        list_add(&plan->compile_flags, "-Wno-pass-failed");
+    if (job->mapping || !job_has_llvm_flag(job))
+        llvm_keep_lines(facts, plan);
+    llvm_keep_counts_in_memory(facts, plan);
     if (job_has_pgo(job))
         llvm_option_set(facts, plan, "do-counter-promotion", "=false");
     /* The toolchain's continuous profiles are unreadable once they have a value site. */

@@ -60,3 +60,22 @@ struct list llvm_loop_options(const struct facts *facts)
     list_add(&options, "disable-loop-idiom-all");
     return options;
 }
+
+void llvm_keep_counts_in_memory(const struct facts *facts, struct plan *plan)
+{
+    struct list loops = llvm_loop_options(facts);
+    for (size_t i = 0; i < loops.count; i++) {
+        int length = (int)strcspn(loops.items[i], "=");
+        llvm_option_set(facts, plan, text_format("%.*s", length, loops.items[i]),
+                        loops.items[i] + length);
+    }
+    if (loops.count) /* a pragma that asks for vectorising must not fail a -Werror build */
+        list_add(&plan->compile_flags, "-Wno-pass-failed");
+}
+
+/* Merged calls have no line, so a death in one could not be placed. */
+void llvm_keep_lines(const struct facts *facts, struct plan *plan)
+{
+    if (plan_line_tables(facts, plan, "-gline-tables-only"))
+        llvm_option_set(facts, plan, "enable-tail-merge", "=false");
+}

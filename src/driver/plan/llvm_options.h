@@ -17,4 +17,10 @@ void llvm_option_set(const struct facts *facts, struct plan *plan, const char *n
 /* The options, each NAME or NAME=VALUE, that keep a loop's counts up to date in memory. */
 struct list llvm_loop_options(const struct facts *facts);
 
+/* Gives a compile those options. */
+void llvm_keep_counts_in_memory(const struct facts *facts, struct plan *plan);
+
+/* Gives a compile for coverage what it takes to tell the line of an address. */
+void llvm_keep_lines(const struct facts *facts, struct plan *plan);
+
 #endif

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <yaml.h>
 
-const char *const family_names[] = {"clang", "gcc", NULL};
+const char *const family_names[] = {"clang", "gcc", "clang_gcov", "rustc", NULL};
 const char *const mechanism_names[] = {"none", "relocate", "remap", "snapshot", NULL};
 const char *const runtime_names[] = {"none", "profcc", "toolchain", NULL};
 const char *const tested_names[] = {"untested", "linked", "emulated", "run", NULL};
@@ -152,12 +152,13 @@ static bool is_implemented(enum family family, enum format format, struct suppor
     enum mechanism mechanism = support.mechanism;
     if (mechanism == MECHANISM_NONE || support.runtime == RUNTIME_NONE)
         return mechanism == MECHANISM_NONE && support.runtime == RUNTIME_NONE;
+    bool has_journal = family == FAMILY_GCC || family == FAMILY_CLANG_GCOV;
     if (support.runtime == RUNTIME_TOOLCHAIN)
-        return family == FAMILY_CLANG && mechanism != MECHANISM_COPY;
+        return !has_journal && mechanism != MECHANISM_COPY;
     if (format == FORMAT_COFF)
-        return mechanism == (family == FAMILY_GCC ? MECHANISM_COPY : MECHANISM_RELOCATE);
-    return format == FORMAT_ELF && (mechanism == MECHANISM_REMAP ||
-                                    (mechanism == MECHANISM_RELOCATE && family == FAMILY_CLANG));
+        return mechanism == (has_journal ? MECHANISM_COPY : MECHANISM_RELOCATE);
+    return format == FORMAT_ELF &&
+           (mechanism == MECHANISM_REMAP || (mechanism == MECHANISM_RELOCATE && !has_journal));
 }
 
 static void read_support(struct reader *reader, const yaml_node_t *node, struct row *row,
@@ -208,7 +209,8 @@ static unsigned long read_page_size(struct reader *reader, const yaml_node_t *no
 static void read_row(struct reader *reader, const yaml_node_t *node, struct table *table)
 {
     static const char *const keys[] = {"name",         "match", "object_format", "page_size",
-                                       "linker_style", "clang", "gcc",           NULL};
+                                       "linker_style", "clang", "gcc",           "clang_gcov",
+                                       "rustc",        NULL};
     static const char *const styles[] = {"gnu", "msvc", NULL};
     enum {
         NAME,
@@ -216,9 +218,8 @@ static void read_row(struct reader *reader, const yaml_node_t *node, struct tabl
         FORMAT,
         PAGE,
         STYLE,
-        CLANG,
-        GCC,
-        KEY_COUNT
+        FIRST_FAMILY,
+        KEY_COUNT = FIRST_FAMILY + FAMILY_COUNT
     };
     const yaml_node_t *values[KEY_COUNT] = {0};
     if (!read_keys(reader, node, keys, 3, values))
@@ -232,10 +233,14 @@ static void read_row(struct reader *reader, const yaml_node_t *node, struct tabl
     row->page_size = values[PAGE] ? read_page_size(reader, values[PAGE]) : DEFAULT_PAGE_SIZE;
     if (values[STYLE])
         row->linker_style = read_choice(reader, values[STYLE], "linker_style", styles);
-    read_support(reader, values[CLANG], row, FAMILY_CLANG);
-    read_support(reader, values[GCC], row, FAMILY_GCC);
-    if (!values[CLANG] && !values[GCC])
-        complain(reader, node, "a row needs a 'clang' or a 'gcc' key");
+    bool has_any = false;
+    for (enum family family = 0; family < FAMILY_COUNT; family++) {
+        read_support(reader, values[FIRST_FAMILY + family], row, family);
+        has_any |= values[FIRST_FAMILY + family] != NULL;
+    }
+    if (!has_any)
+        complain(reader, node,
+                 "a row needs a 'clang' or a 'gcc' key, or one for 'clang_gcov' or 'rustc'");
 }
 
 static void read_table(struct reader *reader, const yaml_node_t *root, struct table *table)

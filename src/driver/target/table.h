@@ -4,9 +4,12 @@
 
 #include "base/text.h"
 
+/* The columns of the table: the compilers, and clang once more for its --coverage. */
 enum family {
     FAMILY_CLANG,
     FAMILY_GCC,
+    FAMILY_CLANG_GCOV,
+    FAMILY_RUSTC,
     FAMILY_COUNT
 };
 enum mechanism {

@@ -14,7 +14,11 @@ static struct target look_up(const struct compiler *compiler)
     const struct table *table = table_load();
     if (!triple_parse(table, compiler->triple, &target.triple))
         target.triple = (struct triple){.parts[PART_OS] = "?", .normal = compiler->triple};
-    target.row = triple_find_row(table, &target.triple, compiler->family);
+    struct row *row = arena_allocate(1, sizeof *row);
+    *row = *triple_find_row(table, &target.triple, compiler->family);
+    for (enum family family = 0; family < FAMILY_COUNT; family++)
+        row->support[family] = triple_find_row(table, &target.triple, family)->support[family];
+    target.row = row;
     return target;
 }
 

@@ -24,6 +24,23 @@ void pcc_gcov_do_everywhere(enum gcov_request request)
     pcc_gcov_do(request);
 }
 
+void pcc_gcov_before_exec(void)
+{
+    pcc_gcov_do(GCOV_FINISH);
+}
+
+void pcc_gcov_watch_company(const char *path)
+{
+    (void)path;
+}
+
+/* The journal has only a copy of the counters, and nothing would bring it up to date again. */
+bool pcc_gcov_has_company(const struct pcc_file *journal)
+{
+    (void)journal;
+    return false;
+}
+
 static void __stdcall on_timer(void *call, void *context, void *source)
 {
     (void)call;

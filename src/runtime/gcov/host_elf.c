@@ -4,6 +4,7 @@
 
 #include "format/sections.h"
 #include "os/os.h"
+#include "runtime/gcov/company.h"
 #include "runtime/module.h"
 #include "runtime/mutex.h"
 #include "runtime/process.h"
@@ -79,6 +80,12 @@ void pcc_gcov_do_everywhere(enum gcov_request request)
     pcc_end_turn(&turn);
 }
 
+void pcc_gcov_before_exec(void)
+{
+    pcc_process_announce_exec();
+    pcc_gcov_do_everywhere(GCOV_FINISH);
+}
+
 /* After gcc's own constructors, which have priority 100. */
 __attribute__((constructor(101))) static void start_counting(void)
 {
@@ -88,18 +95,29 @@ __attribute__((constructor(101))) static void start_counting(void)
     int saved = pcc_enter();
     pcc_module_find();
     pcc_process_join(&member);
+    pcc_company_start();
     pcc_leave(saved);
     pcc_gcov_start((struct pcc_pages){pcc_gcov_pages, isolated ? end - start : 0});
     join_ring();
 }
 
-static void stop_counting(void)
+static void finish_counting(void *unused)
 {
+    (void)unused;
     pcc_gcov_do(GCOV_FINISH);
     leave_ring();
-    if (pcc_module_is_unloading()) {
+}
+
+static void stop_counting(void)
+{
+    int saved = pcc_enter();
+    bool is_unloading = pcc_module_is_unloading();
+    if (!pcc_company_defer(finish_counting, is_unloading))
+        finish_counting(NULL);
+    if (is_unloading) {
         pcc_gcov_unload();
         pcc_process_leave(&member);
     }
+    pcc_leave(saved);
 }
 PCC_IN_TABLE(".fini_array.00002", stop_counting);

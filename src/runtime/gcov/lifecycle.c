@@ -2,8 +2,10 @@
 
 #include "format/signature.h"
 #include "os/report.h"
+#include "runtime/gcov/clang_units.h"
 #include "runtime/gcov/journal_file.h"
 #include "runtime/gcov/paths.h"
+#include "runtime/gcov/sweep.h"
 #include "runtime/module.h"
 #include "runtime/mutex.h"
 #include "runtime/process.h"
@@ -42,20 +44,20 @@ static void bind_sites(void)
     pcc_units_bind(state.sites);
 }
 
-/* Starts a new journal. If that fails and the counters are mapped onto an older one that is still
- * on disk, they stay there; otherwise the new one is kept in memory. */
+/* Moves to another journal. If that fails and the counters are mapped onto an older one that is
+ * still on disk, they stay there; otherwise the new one is kept in memory. */
 static void open_journal(bool keep_counts)
 {
     struct journal_file *file = &state.file;
     bool can_borrow = file->on_disk && !state.finished;
     bool confined = !keep_counts && file->on_disk && pcc_module_is_confined(file->path.bytes);
-    struct journal_header *blank = pcc_units_describe();
+    struct journal_header *blank = pcc_units_describe_again(file->journal.header);
     struct journal described = {0};
     int error = blank ? 0 : PCC_NO_MEMORY;
     if (blank) {
         blank->process = pcc_process_id();
         pcc_journal_lay_out(&described, blank);
-        error = confined ? 0 : pcc_journal_create(file, blank, state.pages, keep_counts);
+        error = confined ? 0 : pcc_journal_open(file, blank, state.pages, keep_counts);
     }
     bool made = !error && !confined;
     state.borrowed = !made && can_borrow;
@@ -81,8 +83,10 @@ static void open_journal(bool keep_counts)
     bind_sites();
     if (made && !state.forked)
         pcc_module_mark_folder(file->path.bytes);
+    if (made && file->journal.folded)
+        pcc_units_scatter(file->journal.live, false);
     if (made)
-        pcc_journal_sweep(file, !state.forked, false);
+        pcc_gcov_watch_company(file->path.bytes);
 }
 
 /* The counts so far belong to the journal that is being left: the parent's, or a folded one. */
@@ -160,56 +164,69 @@ static bool can_reach_files(void)
 
 static void dump(void)
 {
+    static struct pcc_file opened;
     gather();
     if (state.borrowed || pcc_process_is_filtered() || !can_reach_files())
         return;
-    int error = pcc_journal_add_baseline(&state.file);
+    bool is_open = pcc_journal_reopen(&state.file, &opened);
+    int error = pcc_journal_add_baseline(&state.file, is_open ? &opened : NULL);
     if (error)
-        pcc_journal_report(state.file.path.bytes, "cannot extend the journal", error,
+        pcc_journal_report(state.file.path.bytes, "cannot extend the journal", is_open ? error : 0,
                            "__gcov_dump has written nothing, and the counts stay there");
     else
-        pcc_journal_fold(&state.file, false);
+        pcc_journal_fold(&state.file, is_open ? &opened : NULL, false);
+    if (is_open)
+        pcc_close(&opened);
 }
 
+/* What earlier runs have counted here, and what has been dumped, stays. */
 static void reset(void)
 {
     const struct journal *journal = &state.file.journal;
     if (state.borrowed)
         return; /* most of the counts are another process's */
-    pcc_units_clear(true);
+    if (journal->staged)
+        pcc_units_scatter(journal->staged, true);
+    else
+        pcc_units_clear(true);
     gather();
-    if (journal->folded)
-        pcc_fill(journal->folded, 0, 8 * (size_t)journal->header->counter_words);
 }
 
+/* A journal that anything may yet count in stays, for whoever finds it dead. */
 static void finish(void)
 {
+    static struct pcc_file opened;
     struct journal_file *file = &state.file;
     gather();
     if (state.borrowed)
         return;
     file->journal.header->phase = PHASE_EXITED;
-    if (pcc_process_is_filtered())
+    if (pcc_process_is_filtered() || !can_reach_files())
         return;
-    /* A shared journal is for whoever finds it dead, as a child may yet count in it. */
-    if (file->journal.header->shared) {
-        dump();
+    bool is_open = pcc_journal_reopen(file, &opened);
+    bool stays = is_open && (pcc_gcov_has_company(&opened) || file->journal.header->shared) &&
+                 pcc_journal_add_baseline(file, &opened) == 0;
+    state.finished = !stays;
+    if (file->on_disk)
+        pcc_journal_sweep(file, !state.forked);
+    bool folded = pcc_journal_fold(file, is_open ? &opened : NULL, !stays);
+    if (is_open)
+        pcc_close(&opened);
+    if (!file->on_disk || stays)
         return;
-    }
-    state.finished = true;
-    if (!can_reach_files())
-        return;
-    bool folded = pcc_journal_fold(file, true);
-    if (!file->on_disk)
-        return;
-    if (folded)
-        pcc_journal_sweep(file, !state.forked, true);
     if (!PCC_MAPS_IN_PLACE) {
         pcc_journal_unmap(&file->journal);
         pcc_fill(&file->journal, 0, sizeof file->journal);
     }
-    if (folded)
+    if (folded && is_open)
         pcc_remove(file->path.bytes);
+}
+
+static void resume(void)
+{
+    state.file.journal.header->phase = PHASE_RUNNING;
+    if (state.file.on_disk && !state.borrowed && !pcc_process_is_filtered())
+        pcc_gcov_watch_company(state.file.path.bytes);
 }
 
 bool pcc_gcov_is_guest(void)
@@ -226,7 +243,7 @@ void pcc_gcov_do(enum gcov_request request)
         if (state.finished && request == GCOV_RESTART && !pcc_process_is_filtered())
             start_afresh(false);
         else if (!state.finished && request == GCOV_RESTART)
-            state.file.journal.header->phase = PHASE_RUNNING;
+            resume();
         else if (!state.finished && request == GCOV_DUMP)
             dump();
         else if (!state.finished && request == GCOV_RESET)
@@ -244,6 +261,7 @@ void pcc_gcov_unload(void)
     int saved = pcc_enter();
     state.finished = true;
     pcc_units_bind(NULL);
+    pcc_clang_units_free();
     pcc_journal_unmap(&state.file.journal);
     if (!PCC_MAPS_IN_PLACE)
         pcc_free(state.sites, 0);

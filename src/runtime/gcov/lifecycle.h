@@ -3,13 +3,14 @@
 #ifndef RUNTIME_GCOV_LIFECYCLE_H
 #define RUNTIME_GCOV_LIFECYCLE_H
 
+#include "os/os.h"
 #include "runtime/gcov/units.h"
 
 /* Modules of different releases send each other these numbers, so they never change. */
 enum gcov_request {
     GCOV_DUMP,    /* fold what has been counted so far */
     GCOV_RESET,   /* drop what has not been folded */
-    GCOV_FINISH,  /* fold and remove the journal: the module ends, or exec is about to end it */
+    GCOV_FINISH,  /* fold, as the module ends or exec is about to end it */
     GCOV_RESTART, /* exec has failed */
     GCOV_COPY     /* bring the journal up to date with counters that are not mapped onto it */
 };
@@ -32,7 +33,16 @@ void pcc_gcov_forget_threads(void);
 const char *pcc_gcov_path(void);
 int pcc_gcov_sync(void);
 
-/* The host's part: pcc_gcov_do in every module that __gcov_dump is meant to reach. */
+/* The rest is the host's part. This is pcc_gcov_do in every module that __gcov_dump is to reach. */
 void pcc_gcov_do_everywhere(enum gcov_request request);
+
+void pcc_gcov_before_exec(void);
+
+/* Starts to watch who else comes to count in the journal at `path`. */
+void pcc_gcov_watch_company(const char *path);
+
+/* Whether anything may count there after a GCOV_FINISH, or has yet to read the counts. It ends the
+ * watch. */
+bool pcc_gcov_has_company(const struct pcc_file *journal);
 
 #endif

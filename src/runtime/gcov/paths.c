@@ -4,6 +4,7 @@
 
 static struct pcc_text first_folder, path_prefix;
 static unsigned stripped_levels;
+static bool has_patterns;
 
 void pcc_paths_start(void)
 {
@@ -51,6 +52,7 @@ static const char *add_variable(struct pcc_text *path, const char *text)
 static void expand(struct pcc_text *path, const char *text)
 {
     while (*text) {
+        has_patterns |= *text == '%';
         if (*text != '%') {
             pcc_text_add_char(path, *text++);
         } else if (text[1] == 'p') {
@@ -87,4 +89,9 @@ const char *pcc_paths_resolve(const char *built)
     pcc_text_add(&joined, expanded.bytes);
     bool failed = pcc_absolute(&path, joined.bytes) != 0;
     return failed || path_prefix.overflow || expanded.overflow || joined.overflow ? "" : path.bytes;
+}
+
+bool pcc_paths_may_change(void)
+{
+    return has_patterns;
 }

@@ -9,4 +9,7 @@ void pcc_paths_start(void);
 /* An absolute path, which lasts until the next call; "" if it is too long. */
 const char *pcc_paths_resolve(const char *built);
 
+/* Whether any path so far has had one of the two patterns. */
+bool pcc_paths_may_change(void);
+
 #endif

@@ -2,7 +2,6 @@
 #include "runtime/gcov/lifecycle.h"
 
 #include "runtime/exec.h"
-#include "runtime/process.h"
 
 #include <unistd.h>
 
@@ -23,8 +22,7 @@ pid_t __gcov_fork(void)
 static int replace_process(enum exec_form form, const char *path, char *const *arguments,
                            char *const *variables)
 {
-    pcc_process_announce_exec();
-    pcc_gcov_do_everywhere(GCOV_FINISH);
+    pcc_gcov_before_exec();
     int result = form == EXEC_PLAIN       ? execv(path, arguments)
                  : form == EXEC_SEARCHING ? execvp(path, arguments)
                                           : execve(path, arguments, variables);

@@ -2,42 +2,25 @@
 
 #include "os/os.h"
 #include "os/report.h"
+#include "runtime/gcov/gcc_units.h"
 #include "runtime/gcov/paths.h"
 #include "runtime/module.h"
-
-/* These mirror gcov_ctr_info, gcov_fn_info and gcov_info in gcc's libgcov.h. */
-struct gcc_series {
-    uint32_t count;
-    uint64_t *values;
-};
-
-struct gcc_function {
-    const struct gcc_unit *owner;
-    uint32_t identity[3];
-    struct gcc_series series[];
-};
-
-struct gcc_unit {
-    uint32_t version;
-    struct gcc_unit *next;
-    uint32_t stamp_and_checksum[]; /* then the name, a merger for each kind, and the functions */
-};
-
-struct gcc_functions {
-    unsigned count;
-    const struct gcc_function *const *items;
-};
 
 /* gcc gives a value site three counters. The last holds the address of our `struct site`. */
 enum {
     GCC_SITE_WORDS = 3
 };
 
+/* A guess at a function that another program may have put in the same .gcda. */
+enum {
+    ABSENT_FUNCTION_WORDS = 16
+};
+
 static struct gcc_unit *units;
 static struct pcc_pages own_pages;
 static uint64_t *bound;
 static const char *stray;
-static bool closed;
+static bool closed, has_sites, has_clang_units;
 
 static const char *const *name_of(const struct gcc_unit *unit)
 {
@@ -65,6 +48,7 @@ void __gcov_init(void *unit)
     static struct pcc_text module;
     struct gcc_unit *added = unit;
     if (gcov_is_known(added->version) && !closed) {
+        has_clang_units |= gcov_is_clang(added->version);
         added->next = units;
         units = functions_of(added)->count ? added : units;
         return;
@@ -74,7 +58,7 @@ void __gcov_init(void *unit)
     pcc_module_path(&module);
     pcc_report(module.bytes,
                closed ? "an object registered its counters too late"
-                      : "an object is not from " KNOWN_GCCS,
+                      : "an object is not in the format of " KNOWN_GCCS ", or in clang's",
                0, "its counts are not recorded");
     pcc_leave(saved);
 }
@@ -107,6 +91,11 @@ bool pcc_units_close(struct pcc_pages pages)
     return units != NULL;
 }
 
+bool pcc_units_are_clangs(void)
+{
+    return has_clang_units;
+}
+
 const char *pcc_units_stray(void)
 {
     return stray;
@@ -120,6 +109,7 @@ struct walk {
     struct journal_header totals;
     uint64_t *counters;
     bool everywhere;
+    size_t unit_bytes, largest_unit; /* of a .gcda, roughly */
 };
 
 static bool is_on_pages(const struct journal_series *series)
@@ -143,6 +133,7 @@ static void walk_series(struct walk *walk, unsigned kind, const struct gcc_serie
     if (walk->journal.header)
         walk->journal.series[walk->totals.series_count] = series;
     walk->totals.series_count++;
+    walk->unit_bytes += 32 + 8 * (size_t)(given ? given->count : ABSENT_FUNCTION_WORDS);
 }
 
 static void walk_function(struct walk *walk, const struct gcc_unit *unit,
@@ -176,8 +167,11 @@ static void walk_units(struct walk *walk)
         if (walk->on_unit)
             walk->on_unit(walk, walking);
         const struct gcc_functions *functions = functions_of(walking);
+        walk->unit_bytes = 64;
         for (unsigned i = 0; i < functions->count; i++)
             walk_function(walk, walking, functions->items[i]);
+        walk->largest_unit =
+            walk->unit_bytes > walk->largest_unit ? walk->unit_bytes : walk->largest_unit;
     }
 }
 
@@ -238,6 +232,7 @@ static void notice_stray(struct walk *walk, uint64_t *values, const struct journ
 {
     (void)walk;
     (void)values;
+    has_sites |= gcov_combining(series->kind) == BY_VALUE;
     if (!is_on_pages(series) && gcov_combining(series->kind) != BY_VALUE)
         stray = *name_of(walking);
 }
@@ -261,11 +256,15 @@ static const struct walk *describe_into(struct journal_header *header)
 
 struct journal_header *pcc_units_describe(void)
 {
-    const struct journal_header *totals = &describe_into(NULL)->totals;
+    const struct walk *measured = describe_into(NULL);
+    const struct journal_header *totals = &measured->totals;
     size_t page = pcc_page_size();
     uint64_t start = pcc_round_up(pcc_journal_description_end(totals) + totals->unit_count, page);
     uint64_t words = pcc_round_up(totals->counter_words, page / 8);
-    struct journal_header *header = words >> 28 ? NULL : pcc_allocate((size_t)(start + 8 * words));
+    uint64_t ledger_bytes = pcc_round_up(
+        sizeof(struct journal_ledger) + (PCC_MAPS_IN_PLACE ? 2 * measured->largest_unit : 0), page);
+    size_t size = (size_t)(start + 8 * words + ledger_bytes);
+    struct journal_header *header = words >> 27 ? NULL : pcc_allocate(size);
     if (!header)
         return NULL;
     pcc_copy(header, totals, sizeof *header);
@@ -274,18 +273,35 @@ struct journal_header *pcc_units_describe(void)
     header->counters = start;
     header->counter_words = words;
     header->flags = pcc_is_separator('\\') ? JOURNAL_WINDOWS_PATHS : 0;
+    journal_ledger(header)->bytes = (uint32_t)ledger_bytes;
     const struct walk *walk = describe_into(header);
     if (walk->totals.text_bytes != header->text_bytes) {
-        pcc_free(header, (size_t)(start + 8 * words));
+        pcc_free(header, size);
         return NULL;
     }
     header->checksum = pcc_journal_checksum(&walk->journal);
     return header;
 }
 
+struct journal_header *pcc_units_describe_again(const struct journal_header *earlier)
+{
+    if (!earlier || pcc_paths_may_change())
+        return pcc_units_describe();
+    struct journal_header *header = pcc_allocate(journal_bytes(earlier));
+    if (!header)
+        return NULL;
+    pcc_copy(header, earlier, (size_t)pcc_journal_description_end(earlier));
+    header->phase = PHASE_UNSTARTED;
+    header->shared = header->baseline = 0;
+    journal_ledger(header)->bytes = journal_ledger(earlier)->bytes;
+    return header;
+}
+
 static void for_each_series(void (*visit)(struct walk *, uint64_t *, const struct journal_series *),
                             uint64_t *counters, bool everywhere)
 {
+    if (!everywhere && !stray && !has_sites)
+        return;
     struct walk *walk = new_walk();
     walk->everywhere = everywhere;
     walk->on_series = visit;
@@ -306,7 +322,7 @@ static void bind_series(struct walk *walk, uint64_t *values, const struct journa
 void pcc_units_bind(uint64_t *counters)
 {
     bound = counters;
-    for_each_series(bind_series, counters, true);
+    for_each_series(bind_series, counters, false);
 }
 
 static uint64_t *home_of(uint64_t *values, const struct journal_series *series)
@@ -330,6 +346,19 @@ static void gather_series(struct walk *walk, uint64_t *values, const struct jour
 void pcc_units_gather(uint64_t *counters, bool with_pages)
 {
     for_each_series(gather_series, counters, with_pages);
+}
+
+static void scatter_series(struct walk *walk, uint64_t *values, const struct journal_series *series)
+{
+    uint64_t *home = home_of(values, series);
+    const uint64_t *from = walk->counters + series->first_word;
+    if (home && home != from && (!is_on_pages(series) || walk->everywhere))
+        pcc_copy(home, from, 8 * (size_t)series->word_count);
+}
+
+void pcc_units_scatter(uint64_t *counters, bool with_pages)
+{
+    for_each_series(scatter_series, counters, with_pages);
 }
 
 static void clear_series(struct walk *walk, uint64_t *values, const struct journal_series *series)

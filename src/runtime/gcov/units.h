@@ -25,6 +25,12 @@ bool pcc_units_close(struct pcc_pages pages);
 /* A journal that is yet to be started, in memory from pcc_allocate; or NULL. */
 struct journal_header *pcc_units_describe(void);
 
+/* The same, but quicker, from a journal of this module's that the process has mapped, if any. */
+struct journal_header *pcc_units_describe_again(const struct journal_header *earlier);
+
+/* Whether clang has instrumented any of them. */
+bool pcc_units_are_clangs(void);
+
 /* The name of a unit with counters outside the pages, or NULL. Known after pcc_units_describe. */
 const char *pcc_units_stray(void);
 
@@ -33,6 +39,9 @@ void pcc_units_bind(uint64_t *counters);
 
 /* Copies into a journal's counters those that live elsewhere: on the pages too, if asked. */
 void pcc_units_gather(uint64_t *counters, bool with_pages);
+
+/* The other way round. */
+void pcc_units_scatter(uint64_t *counters, bool with_pages);
 
 /* Zeroes the counters that are never mapped onto a journal, and with `all` the others too. */
 void pcc_units_clear(bool all);

@@ -12,6 +12,12 @@ const char *amendment_text(const struct amendment *amendment, const char *functi
                        amendment->branch, amendment->branch_count, path_tidy(amendment->file));
 }
 
+const char *halt_text(const struct noted_function *function, size_t place)
+{
+    return text_format("halt\t%" PRIu32 "\t%" PRIu32 "\t%zu", function->identity,
+                       function->checksums[0], place);
+}
+
 uint64_t amendment_apply(const struct map *rows, const struct amendment *which,
                          const char *function, const cJSON *count)
 {

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "tool/gcov/answer.h"
+#include "tool/gcov/clang_counts.h"
 #include "tool/gcov/gcda.h"
 #include "tool/gcov/gcno.h"
 #include "tool/gcov/programs.h"
@@ -137,13 +138,33 @@ static void ask_one_gcov(const struct asking *asking, struct pairs all)
     }
 }
 
+static void read_clangs(const struct asking *asking, const struct pair *pair)
+{
+    struct arena_mark mark = arena_mark();
+    struct clang_unit unit = {pair->gcno, {0}, pair->unit.counts, &pair->amendments, false};
+    const char *problem = file_map(pair->gcno, &unit.notes)
+                              ? clang_counts_add(asking->coverage, &unit)
+                              : strerror(errno);
+    if (!problem) {
+        coverage_add_runs(asking->coverage, pair->unit.runs, unit.has_main);
+        coverage_add_runs(asking->own_runs, pair->unit.runs, unit.has_main);
+    } else if (asking->data) {
+        inventory_skip(asking->data, unit.counts.size ? pair->unit.path : pair->gcno, problem);
+    }
+    file_unmap(unit.notes);
+    arena_release(mark);
+}
+
 struct runs gcov_ask(struct coverage *coverage, struct inventory *data, struct pairs all)
 {
     struct coverage own_runs = {0};
+    for (size_t i = 0; i < all.count; i++)
+        if (gcov_is_clang(all.items[i].version))
+            read_clangs(&(struct asking){coverage, &own_runs, data, NULL}, &all.items[i]);
     for (int major = GCC_OLDEST; major <= GCC_NEWEST; major++) {
         struct pairs own = {0};
         for (size_t i = 0; i < all.count; i++)
-            if (all.items[i].major == major)
+            if (gcov_major(all.items[i].version) == major && !gcov_is_clang(all.items[i].version))
                 *ARENA_PUSH(own.items, own.count) = all.items[i];
         const char *gcov = own.count ? gcov_program(major, data != NULL) : NULL;
         if (gcov)

@@ -1,4 +1,4 @@
-/* Runs gcov on many units, on all cores. */
+/* Runs gcov on many units, on all cores. clang's units need no gcov. */
 #ifndef TOOL_GCOV_ASKING_H
 #define TOOL_GCOV_ASKING_H
 
@@ -10,7 +10,7 @@
 struct pair {
     struct unit unit;
     const char *gcno;
-    int major;             /* of its gcc */
+    uint32_t version;
     struct map amendments; /* as in amendments.h */
 };
 

@@ -19,7 +19,7 @@ static struct pairs read_pairs(struct inventory *inventory)
         uint32_t other_stamp;
         if (gcno)
             *ARENA_PUSH(pairs.items, pairs.count) =
-                (struct pair){*unit, gcno, gcov_major(gcda_header(unit->counts).version), {0}};
+                (struct pair){*unit, gcno, gcda_header(unit->counts).version, {0}};
         else if (gcno_stamp(gcno_beside(unit->path), &other_stamp))
             fail("%s is stale: its .gcno is of another build; link and run the program again, or "
                  "remove old counts with 'profcc-data clean'",
@@ -81,7 +81,7 @@ static struct pairs find_idle(struct list gcno_files, struct pairs ran)
             *ARENA_PUSH(idle.items, idle.count) =
                 (struct pair){{.path = path_absolute(gcda), .as_on_disk = true},
                               path_absolute(gcno),
-                              gcov_major(version),
+                              version,
                               {0}};
     }
     map_free(&used);
@@ -97,6 +97,10 @@ void gcov_collect(struct report_data *report)
     uint64_t explained = deaths_attach(report, ran);
     struct runs runs = gcov_ask(&report->coverage, report->data, ran);
     runs.uncorrected = runs.abrupt > explained ? runs.abrupt - explained : 0;
+    for (const struct pair *pair = ran.items; pair < ran.items + ran.count; pair++)
+        report->coverage.has_unsound_arcs |=
+            gcov_is_clang(pair->version) &&
+            (pair->unit.runs.live || (pair->unit.runs.abrupt && runs.uncorrected));
     coverage_add_runs(&report->coverage, (struct runs){.uncorrected = runs.uncorrected}, true);
     gcov_ask(&report->idle, report->wants_idle ? report->data : NULL, find_idle(gcno_files, ran));
 }

@@ -36,6 +36,12 @@ struct scene {
     bool is_explained;
 };
 
+static bool is_abrupt(const struct scene *scene)
+{
+    return scene->journal.header->phase == PHASE_RUNNING &&
+           !text_equal(scene->death->cause, "exec");
+}
+
 static const struct notes *notes_of(const struct scene *scene, uint32_t index)
 {
     const struct journal_unit *unit = &scene->journal.units[index];
@@ -157,7 +163,8 @@ static void place_site(struct scene *scene, const struct unfinished *unfinished)
         scene->is_explained &= !may_have_counters(scene, site);
     for (size_t level = 0; level < site->count && site->positions[level].line; level++) {
         const struct position *position = &site->positions[level];
-        struct halt halt = {NULL, position->line, level || site->is_call, unfinished->count};
+        struct halt halt = {NULL, position->line, level || site->is_call, unfinished->count, NULL,
+                            NULL};
         struct halted found = {0};
         size_t outer = site->count;
         while (!halt.file && outer-- > level) {
@@ -186,11 +193,19 @@ static struct group *group_of(const struct scene *scene, uint32_t index)
 {
     const struct journal_unit *unit = &scene->journal.units[index];
     const char *path = unit_path(text_format("%s", scene->journal.texts + unit->path));
-    uint64_t origin = origin_at(path, scene->journal.header->id);
+    uint64_t origin = origin_at(path, journal_origin(&scene->journal));
     return record_group(scene->record,
                         text_format("gcov %08" PRIx32 " %016" PRIx64 " %s", unit->stamp, origin,
                                     list_join(text_split(path, '\n'), "?")),
                         path);
+}
+
+/* Recovery would repair these counters in their sum with other runs', where no one could tell by
+ * how much. */
+static uint64_t inherited(const struct journal *journal, size_t word)
+{
+    const uint64_t *copy = journal->ledger ? journal->inherited : journal->folded;
+    return copy ? copy[word] : 0;
 }
 
 /* Recovery would repair these counters in their sum with other runs', where no one could tell by
@@ -200,8 +215,8 @@ static void store_repaired(const struct scene *scene, const struct journal_serie
 {
     const struct journal *journal = &scene->journal;
     struct pcc_file file;
-    for (size_t i = 0; journal->folded && i < arcs->word_count; i++)
-        values[i] += journal->folded[arcs->first_word + i];
+    for (size_t i = 0; i < arcs->word_count; i++)
+        values[i] += inherited(journal, arcs->first_word + i);
     size_t size = 8 * (size_t)arcs->word_count;
     if (memcmp(values, journal->live + arcs->first_word, size) != 0 &&
         pcc_open(&file, scene->path, PCC_UPDATE) == 0) {
@@ -210,21 +225,36 @@ static void store_repaired(const struct scene *scene, const struct journal_serie
     }
 }
 
+/* clang's graphs are solved by the report itself, which needs only the places. */
 static void explain(struct scene *scene, const struct halted *halted)
 {
     const struct journal *journal = &scene->journal;
     size_t count = halted->arcs->word_count;
     struct run_counters counters = {arena_allocate(count, sizeof(uint64_t)), count,
-                                    !text_equal(scene->death->cause, "exec")};
+                                    is_abrupt(scene)};
     for (size_t i = 0, word = halted->arcs->first_word; i < count; i++, word++)
-        counters.values[i] = journal->live[word] - (journal->folded ? journal->folded[word] : 0);
-    struct amendments amendments = {0};
-    if (!halts_explain(halted->function, halted->halts, halted->count, counters, &amendments)) {
-        scene->is_explained = false;
+        counters.values[i] = journal->live[word] - inherited(journal, word);
+    struct flow_graph graph;
+    const int64_t *truth = flow_graph_read(&graph, halted->function)
+                               ? halts_place(&graph, halted->halts, halted->count, counters)
+                               : NULL;
+    scene->is_explained &= truth != NULL;
+    if (!truth)
         return;
-    }
-    store_repaired(scene, halted->arcs, counters.values);
-    struct group *group = amendments.count ? group_of(scene, halted->unit) : NULL;
+    struct group *group = graph.by_clang ? group_of(scene, halted->unit) : NULL;
+    for (size_t i = 0; group && i < halted->count; i++)
+        record_add_row(
+            scene->record, group,
+            halt_text(halted->function, (size_t)(halted->halts[i].place - graph.places.items)),
+            halted->halts[i].count);
+    if (group)
+        return;
+
+    struct amendments amendments =
+        halts_amend(&graph, halted->halts, halted->count, truth, counters);
+    if (counters.may_repair)
+        store_repaired(scene, halted->arcs, counters.values);
+    group = amendments.count ? group_of(scene, halted->unit) : NULL;
     for (size_t i = 0; i < amendments.count; i++)
         record_add_row(scene->record, group,
                        amendment_text(&amendments.items[i], halted->function->name),
@@ -249,8 +279,7 @@ static void study(struct scene *scene)
     }
 }
 
-/* A run is counted once, in the first unit of its first journal. One that has exited has none left.
- */
+/* A run is counted once, in the first unit of its first journal.  */
 void gcov_record_death(struct record *record, const struct death *death)
 {
     struct group *first = NULL;
@@ -263,9 +292,10 @@ void gcov_record_death(struct record *record, const struct death *death)
         if (part->offset || !file_map(part->path, &file))
             continue;
         if (!pcc_journal_read(&scene.journal, (void *)file.data, file.size) &&
-            scene.journal.header->unit_count && scene.journal.header->phase == PHASE_RUNNING &&
+            scene.journal.header->unit_count && scene.journal.header->phase != PHASE_UNSTARTED &&
             scene.journal.header->process == death->process) {
             first = first ? first : group_of(&scene, 0);
+            is_explained &= is_abrupt(&scene);
             if (!scene.journal.header->shared)
                 study(&scene);
             is_explained &= scene.is_explained && !scene.journal.header->shared;
@@ -273,7 +303,7 @@ void gcov_record_death(struct record *record, const struct death *death)
         file_unmap(file);
     }
     if (first) {
-        first->explained += is_explained && !text_equal(death->cause, "exec");
+        first->explained += is_explained;
         record_add_death(record, first, death);
     }
 }

@@ -33,11 +33,13 @@ const char *gcda_check(struct bytes *file)
         gcov_set_word(turned + at, __builtin_bswap32(gcov_word(turned + at)));
     struct gcov_reader reader = open_counts(*file);
     if (file->size >= 8 && !gcov_is_known(reader.header.version))
-        return "the file is not in the format of " KNOWN_GCCS;
+        return "the file is not in the format of " KNOWN_GCCS ", or in clang's";
     const unsigned char *last = reader.at;
     for (struct gcov_record record; !reader.damaged && pcc_gcov_next(&reader, &record);)
         last = reader.at;
-    return reader.damaged || last + 4 != reader.end ? "the file is cut short or damaged" : NULL;
+    return reader.damaged || last + (gcov_is_clang(reader.header.version) ? 0 : 4) != reader.end
+               ? "the file is cut short or damaged"
+               : NULL;
 }
 
 struct gcov_header gcda_header(struct bytes counts)
@@ -97,6 +99,8 @@ bool gcda_subtract(struct bytes *counts, struct bytes earlier)
 
 void gcda_repair(struct bytes *counts, struct bytes gcno)
 {
+    if (gcov_is_clang(gcda_header(*counts).version))
+        return;
     unsigned char *data = make_private(counts);
     struct arena_mark mark = arena_mark();
     pcc_flow_repair(data, counts->size, gcno.data, gcno.size,

@@ -19,7 +19,8 @@ bool gcda_add(struct bytes *sum, struct bytes more);
 /* Takes away earlier arc counts. False if those cannot have been a part of `*counts`. */
 bool gcda_subtract(struct bytes *counts, struct bytes earlier);
 
-/* Removes the negative arcs of threads that were stopped half-way: see format/flow.h. */
+/* Removes the negative arcs of threads that were stopped half-way: see format/flow.h. It leaves
+ * clang's counts alone. */
 void gcda_repair(struct bytes *counts, struct bytes gcno);
 
 /* Adds to both numbers. */

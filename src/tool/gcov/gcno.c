@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "binary/bytes.h"
+#include "format/gcda.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -32,7 +33,14 @@ bool gcno_stamp(const char *path, uint32_t *stamp)
 
 bool gcno_version(const char *path, uint32_t *version)
 {
-    return read_word(path, 4, version);
+    struct bytes file;
+    struct gcov_reader reader;
+    if (!read_word(path, 4, version) || !file_map(path, &file))
+        return false;
+    if (pcc_gcov_open(&reader, GCNO_MAGIC, file.data, file.size))
+        *version = reader.header.version;
+    file_unmap(file);
+    return true;
 }
 
 static bool has_stamp(const char *path, uint32_t stamp)

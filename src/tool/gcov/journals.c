@@ -6,6 +6,7 @@
 #include "binary/bytes.h"
 #include "binary/object.h"
 #include "tool/gcov/gcno.h"
+#include "tool/gcov/notes.h"
 
 #include <errno.h>
 #include <string.h>
@@ -70,6 +71,24 @@ static bool module_has_unit(const struct found_journal *found, const struct jour
     return has;
 }
 
+/* clang's stamp stays the same when lines move, and is not among the module's data. */
+static bool is_stale_by_notes(const struct journal *journal, const struct journal_unit *unit,
+                              const char *gcno, bool conflict)
+{
+    struct bytes file;
+    if (!file_map(gcno, &file))
+        return conflict;
+    struct arena_mark mark = arena_mark();
+    struct notes notes = notes_read(file);
+    bool is_stale = notes.stamp != unit->stamp || notes.count != unit->function_count;
+    for (size_t i = 0; i < notes.count && !is_stale; i++)
+        is_stale = notes.functions[i].checksums[0] !=
+                   journal->functions[unit->first_function + i].identity[1];
+    arena_release(mark);
+    file_unmap(file);
+    return is_stale;
+}
+
 const char *journal_objection(const struct found_journal *found, const struct journal_unit *unit,
                               bool conflict)
 {
@@ -81,6 +100,8 @@ const char *journal_objection(const struct found_journal *found, const struct jo
                "--path-map";
     uint32_t stamp;
     const char *gcno = gcno_beside(journal_locate(found, journal->texts + unit->path));
+    if (gcov_is_clang(unit->version))
+        return is_stale_by_notes(journal, unit, gcno, conflict) ? JOURNAL_IS_STALE : NULL;
     bool doubt = conflict || (gcno_stamp(gcno, &stamp) && stamp != unit->stamp);
     return doubt && !module_has_unit(found, unit) ? JOURNAL_IS_STALE : NULL;
 }
@@ -92,6 +113,8 @@ static const char *map_journal(struct found_journal *found)
         return errno == ENOENT ? "" : strerror(errno);
     struct journal journal;
     const char *problem = pcc_journal_read(&journal, (void *)file.data, file.size);
+    if (!problem && found->file.size && journal.header->id != found->fold.journal.header->id)
+        problem = ""; /* another journal has its name now */
     if (problem) {
         file_unmap(file);
         return problem;
@@ -188,6 +211,7 @@ static enum orphan_state recover_one(struct attempt *attempt)
     if (state != ORPHAN_TAKEN)
         return state;
     notice_move(found);
+    pcc_fold_notice_removal(&found->fold);
     bool folded = pcc_fold(&found->fold) == 0;
     for (uint32_t i = 0; i < journal->header->unit_count; i++)
         if (journal->states[i] & UNIT_COUNTED)

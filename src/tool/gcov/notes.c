@@ -22,9 +22,11 @@ static struct noted_function read_function(const struct gcov_reader *gcno,
 {
     struct reader reader = {{record->data, record->size}, false};
     struct noted_function function = {.identity = take_word(&reader), .body = *gcno};
-    reader_take(&reader, 8); /* two checksums */
+    bool is_old = gcno->header.version == CLANG_VERSION_OLD;
+    function.checksums[0] = take_word(&reader);
+    function.checksums[1] = take_word(&reader);
     function.name = take_string(&reader, gcno);
-    take_word(&reader); /* whether the compiler made it up */
+    function.is_made_up = !is_old && take_word(&reader);
     function.file = take_string(&reader, gcno);
     function.first_line = take_word(&reader);
     take_word(&reader);
@@ -32,16 +34,27 @@ static struct noted_function read_function(const struct gcov_reader *gcno,
     return function;
 }
 
+/* clang does not say where a function ends, or says it wrongly. */
+static void find_last_line(struct noted_function *function)
+{
+    struct arena_mark mark = arena_mark();
+    struct block_lines lines = notes_lines(function);
+    function->last_line = function->first_line;
+    for (size_t i = 0; i < lines.count; i++)
+        if (lines.items[i].line > function->last_line &&
+            text_equal(lines.items[i].file, function->file))
+            function->last_line = lines.items[i].line;
+    arena_release(mark);
+}
+
 struct notes notes_read(struct bytes file)
 {
-    struct notes notes = {.folder = ""};
+    struct notes notes = {0};
     struct gcov_reader gcno;
     if (!pcc_gcov_open(&gcno, GCNO_MAGIC, file.data, file.size))
         return notes;
-    struct reader header = {file, false};
-    reader_take(&header, gcov_major(gcno.header.version) < 12 ? 12 : 16);
+    notes.version = gcno.header.version;
     notes.stamp = gcno.header.stamp;
-    notes.folder = take_string(&header, &gcno);
     const unsigned char *before = gcno.at;
     for (struct gcov_record record; pcc_gcov_next(&gcno, &record); before = gcno.at) {
         if (record.tag != TAG_FUNCTION || !record.data)
@@ -50,15 +63,17 @@ struct notes notes_read(struct bytes file)
             notes.functions[notes.count - 1].body.end = before;
         *ARENA_PUSH(notes.functions, notes.count) = read_function(&gcno, &record);
     }
+    for (size_t i = 0; i < notes.count && gcov_is_clang(notes.version); i++)
+        find_last_line(&notes.functions[i]);
     return notes;
 }
 
 /* gcov sorts each run of lines, so its last is the highest. A `for` that ends a block is not. */
-static void mark_last(struct block_lines lines, size_t first)
+static void mark_last(struct block_lines lines, size_t first, bool sorts)
 {
     size_t last = first;
     for (size_t i = first; i < lines.count; i++)
-        last = lines.items[i].line >= lines.items[last].line ? i : last;
+        last = !sorts || lines.items[i].line >= lines.items[last].line ? i : last;
     if (last < lines.count)
         lines.items[last].is_last = true;
 }
@@ -80,7 +95,7 @@ struct block_lines notes_lines(const struct noted_function *function)
                 *ARENA_PUSH(lines.items, lines.count) = line;
                 continue;
             }
-            mark_last(lines, first);
+            mark_last(lines, first, !gcov_is_clang(gcno.header.version));
             first = lines.count;
             line.file = take_string(&reader, &gcno);
         }

@@ -7,15 +7,15 @@
 #include "format/flow.h"
 
 struct noted_function {
-    uint32_t identity;
+    uint32_t identity, checksums[2];
+    bool is_made_up; /* by the compiler */
     const char *name, *file;
     uint32_t first_line, last_line;
     struct gcov_reader body; /* at its first record, and ending after its last */
 };
 
 struct notes {
-    uint32_t stamp;
-    const char *folder;
+    uint32_t version, stamp;
     struct noted_function *functions;
     size_t count;
 };

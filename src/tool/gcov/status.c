@@ -10,12 +10,15 @@ static void add_journal(struct file_states *rows, const struct found_journal *fo
 {
     const struct journal *journal = &found->fold.journal;
     const struct journal_header *header = journal->header;
-    struct file_state row = {
-        .path = found->path,
-        .kind = "journal",
-        .module = journal->texts + header->module,
-        .compiler = journal->texts + header->compiler,
-        .runs = {1, !found->live && header->phase != PHASE_EXITED, found->live, 0}};
+    struct file_state row = {.path = found->path,
+                             .kind = "journal",
+                             .module = journal->texts + header->module,
+                             .compiler = journal->texts + header->compiler,
+                             .runs = {1, 0, found->live, 0}};
+    if (header->unit_count) {
+        row.runs.all = pcc_journal_runs(journal, 0) ? pcc_journal_runs(journal, 0) : 1;
+        row.runs.abrupt = pcc_journal_abrupt_runs(journal, 0, !found->live);
+    }
     for (uint32_t i = 0; i < header->unit_count; i++)
         gcda_tally_functions(journal_counts(found, i, NULL, 0), &row.reached, &row.functions);
     *ARENA_PUSH(rows->items, rows->count) = row;
@@ -29,10 +32,11 @@ static void add_counts(struct file_states *rows, struct inventory *data, const c
         inventory_skip(data, path, problem);
     if (!unit.counts.size)
         return;
+    uint32_t version = gcda_header(unit.counts).version;
     struct file_state row = {
         .path = path,
         .kind = "gcda",
-        .compiler = text_format("gcc %d", gcov_major(gcda_header(unit.counts).version)),
+        .compiler = gcov_is_clang(version) ? "clang" : text_format("gcc %d", gcov_major(version)),
         .runs = unit.runs};
     gcda_tally_functions(unit.counts, &row.reached, &row.functions);
     *ARENA_PUSH(rows->items, rows->count) = row;

@@ -3,13 +3,17 @@
 #ifndef TOOL_GCOV_UNFINISHED_H
 #define TOOL_GCOV_UNFINISHED_H
 
-#include "tool/gcov/notes.h"
+#include "tool/gcov/flow_graph.h"
 
 struct halt {
     const char *file; /* as the function's lines have it */
     uint32_t line;
     bool is_call;
     int64_t count; /* negative for calls that a forked child went on with */
+
+    /* Once it has been placed: where, and what one such call does to the flow. */
+    const struct block_line *place;
+    const int64_t *effect;
 };
 
 /* What has to be added to one of gcov's counts. */
@@ -31,8 +35,11 @@ struct run_counters {
     bool may_repair; /* so that plain gcov finds no negative arc; the amendments allow for that */
 };
 
-/* False if no choice of blocks explains the counters. */
-bool halts_explain(const struct noted_function *function, const struct halt *halts, size_t count,
-                   struct run_counters counters, struct amendments *amendments);
+/* Returns the true flow; NULL if no choice of blocks explains the counters. */
+const int64_t *halts_place(struct flow_graph *graph, struct halt *halts, size_t count,
+                           struct run_counters counters);
+
+struct amendments halts_amend(struct flow_graph *graph, const struct halt *halts, size_t count,
+                              const int64_t *truth, struct run_counters counters);
 
 #endif

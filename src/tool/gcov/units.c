@@ -5,6 +5,8 @@
 #include "base/heap.h"
 #include "base/map.h"
 #include "base/path.h"
+#include "binary/bytes.h"
+#include "journal/redo.h"
 #include "os/replace.h"
 #include "tool/gcov/gcda.h"
 #include "tool/gcov/journals.h"
@@ -15,6 +17,7 @@
 
 enum {
     ATTEMPTS = 1000,
+    WAITS_FOR_WRITER = 100,
     UNITS_IN_MEMORY = 100 /* of each journal, whose pages would otherwise all stay */
 };
 
@@ -76,29 +79,50 @@ static void read_share(struct share *share)
     const struct journal *journal = &share->journal->fold.journal;
     share->state = state_now(share);
     share->counts = text_bytes("");
-    if (!journal_refresh(share->journal) || journal->header->phase == PHASE_UNSTARTED)
+    if (!journal_refresh(share->journal) || journal->header->phase == PHASE_UNSTARTED ||
+        (!share->journal->live && pcc_journal_is_settled(journal, share->index)))
         return;
-    bool staged = share->state & UNIT_STAGED;
-    bool renamed = staged && file_status(pcc_fold_draft(journal, share->index, share->path)).kind ==
-                                 FILE_MISSING;
-    if (!(share->state & UNIT_FINAL) || (staged && !renamed))
-        share->counts = journal_counts(share->journal, share->index,
-                                       renamed ? journal->staged : journal->folded, share->peak);
+    enum redo_state redo = share->state & UNIT_WRITING ? pcc_redo_state(journal) : REDO_UNWRITTEN;
+    bool renamed =
+        share->state & UNIT_STAGED &&
+        file_status(pcc_fold_draft(journal, share->index, share->path)).kind == FILE_MISSING;
+    bool is_pending = share->state & (UNIT_STAGED | UNIT_WRITING);
+    bool has_arrived = renamed || redo != REDO_UNWRITTEN;
+    if (!(share->state & UNIT_FINAL) || (is_pending && !has_arrived))
+        share->counts =
+            journal_counts(share->journal, share->index,
+                           has_arrived ? journal->staged : journal->folded, share->peak);
+    if (redo == REDO_TORN && !renamed) {
+        struct bytes rest = {arena_allocate(journal->ledger->redo_size, 1),
+                             journal->ledger->redo_size};
+        pcc_redo_remainder(journal, (void *)rest.data);
+        if (!gcda_check(&rest))
+            gcda_add(&share->counts, rest);
+    }
 }
 
-/* Every fold ends by renaming a new file into place, so an unchanged file means that none did. */
-static bool read_at_once(struct unit *unit, struct shares shares, const char **problem)
+/* A process that is in the middle of a write has changed the file, and not yet its journal. One
+ * that stays in that state is stopped or dead, and its journal is up to date. A fold by a process
+ * that has started since the search shows in the file's time, or at least in a second reading. */
+static bool read_at_once(struct unit *unit, struct shares shares, const char **problem, bool waits)
 {
     struct file_status before = file_status(unit->path);
-    for (size_t i = 0; i < shares.count; i++)
-        if (shares.items[i].journal)
-            read_share(&shares.items[i]);
+    struct unit again = *unit;
     *problem = unit_read_file(unit);
     bool steady = true;
+    for (size_t i = 0; i < shares.count; i++) {
+        if (shares.items[i].journal)
+            read_share(&shares.items[i]);
+        steady &= !waits || !(shares.items[i].state & UNIT_WRITING);
+    }
+    if (!steady)
+        pcc_sleep(1);
+    unit_read_file(&again);
     for (size_t i = 0; i < shares.count; i++)
         steady &= !shares.items[i].journal || shares.items[i].state == state_now(&shares.items[i]);
     struct file_status after = file_status(unit->path);
-    return steady && before.inode == after.inode && before.changed == after.changed;
+    return steady && before.inode == after.inode && before.changed == after.changed &&
+           bytes_equal(unit->counts, again.counts);
 }
 
 static void add_share(struct inventory *inventory, struct unit *unit, const struct share *share)
@@ -122,10 +146,10 @@ static void add_share(struct inventory *inventory, struct unit *unit, const stru
         unit->runs = (struct runs){0};
     }
     unit->as_on_disk = false;
-    unit->origin = journal->header->id < unit->origin ? journal->header->id : unit->origin;
+    unit->origin = journal_origin(journal) < unit->origin ? journal_origin(journal) : unit->origin;
     unit->runs.all = gcda_header(unit->counts).runs;
     unit->runs.live += share->journal->live;
-    unit->runs.abrupt += !share->journal->live && journal->header->phase != PHASE_EXITED;
+    unit->runs.abrupt += pcc_journal_abrupt_runs(journal, share->index, !share->journal->live);
 }
 
 /* A program that has only just started to write the file may not be among the journals. */
@@ -143,7 +167,8 @@ static struct unit read_unit(struct inventory *inventory, struct shares shares)
     struct unit unit = {.path = shares.items[0].path, .as_on_disk = true};
     const char *problem;
     struct arena_mark mark = arena_mark();
-    for (int attempt = 1; !read_at_once(&unit, shares, &problem); attempt++) {
+    for (int attempt = 1; !read_at_once(&unit, shares, &problem, attempt <= WAITS_FOR_WRITER);
+         attempt++) {
         if (attempt == ATTEMPTS)
             fail("%s keeps changing while it is read; try again", unit.path);
         arena_release(mark);

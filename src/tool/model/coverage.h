@@ -67,7 +67,8 @@ struct coverage {
     size_t left_out;   /* sources that the filter did not let through */
     struct list raced; /* the modules whose counters threads or processes shared without atomics */
     struct list reset; /* and those whose counters the program reset */
-    bool cut_by_snapshot;          /* the counts are those since a snapshot of a running program */
+    bool has_unsound_arcs; /* clang's --coverage may have counted calls that never returned */
+    bool cut_by_snapshot;  /* the counts are those since a snapshot of a running program */
     size_t idle_lines, idle_files; /* that never ran, and are not among the sources */
     struct runs of_programs, of_any_part;
     struct run_end *ends; /* on the heap */

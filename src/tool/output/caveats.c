@@ -57,6 +57,11 @@ static void add_about_runs(struct list *caveats, const cJSON *summary)
                 "%" PRIu64
                 " of %s %s still going. Lines just after the point reached may be shown as run.",
                 live, runs, live == 1 ? "is" : "are"));
+    if (cJSON_IsTrue(cJSON_GetObjectItem(summary, "unsound_arcs")))
+        list_add(caveats,
+                 "The counts of clang's --coverage are uncertain in every function whose call did "
+                 "not return, even before that point. "
+                 "Use 'profcc-data run', or source-based coverage (-fprofile-continuous alone).");
     add_about(caveats, "Threads or processes may have raced on the counters of ",
               modules_in(summary, "raced_modules"),
               ", so counts may be wrong. Compile all of it with -fprofile-update=atomic.");

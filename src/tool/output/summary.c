@@ -76,6 +76,7 @@ cJSON *summary_make(const struct coverage *coverage)
     json_add_list(summary, "raced_modules", coverage->raced);
     json_add_list(summary, "reset_modules", coverage->reset);
     cJSON_AddBoolToObject(summary, "live_snapshot", coverage->cut_by_snapshot);
+    cJSON_AddBoolToObject(summary, "unsound_arcs", coverage->has_unsound_arcs);
     cJSON *idle = cJSON_AddObjectToObject(summary, "never_ran");
     json_add_count(idle, "lines", coverage->idle_lines);
     json_add_count(idle, "files", coverage->idle_files);

@@ -7,7 +7,7 @@
 struct hazard {
     const char *problem; /* NULL if there is none */
     bool is_privileged;  /* the kernel withholds its privileges from a traced process */
-    bool is_new;         /* this program has not been asked about before */
+    bool is_new;         /* the user has yet to be told */
 };
 
 /* `process` has the variables that the program runs with; 0 is the caller. */

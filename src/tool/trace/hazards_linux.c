@@ -74,7 +74,9 @@ struct hazard hazard_of(const char *program, int process)
                                                                         : kind_by_content(program));
     enum kind kind = (enum kind)(uintptr_t)*place;
     hazard.is_privileged = kind == KIND_PRIVILEGED;
-    if (kind == KIND_PRIVILEGED)
+    if (kind == KIND_TRACER && file_is_same(program, "/proc/self/exe"))
+        hazard = (struct hazard){.problem = "it has an observer of its own"};
+    else if (kind == KIND_PRIVILEGED)
         hazard.problem = "it would lose its privileges";
     else if (kind == KIND_TRACER)
         hazard.problem = "it uses ptrace itself";

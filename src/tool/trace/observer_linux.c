@@ -75,12 +75,14 @@ static int above_streams(int descriptor)
 
 struct observer observer_start(const struct witness *witness, const char *program)
 {
-    const char *hazard = program ? hazard_of(program, 0).problem : NULL;
+    struct hazard hazard = hazard_of(program, 0);
     int ends[2];
-    if (hazard || socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) {
-        warn("%s is not observed: %s; " UNOBSERVED, program, hazard ? hazard : strerror(errno));
+    if (!hazard.problem && socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
+        hazard = (struct hazard){.problem = strerror(errno), .is_new = true};
+    if (hazard.problem && hazard.is_new)
+        warn("%s is not observed: %s; " UNOBSERVED, program, hazard.problem);
+    if (hazard.problem)
         return (struct observer){0};
-    }
     int own_end = above_streams(ends[0]);
     int other_end = above_streams(ends[1]);
     pid_t between = fork();

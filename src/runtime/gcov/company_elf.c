@@ -1,0 +1,131 @@
+#include "runtime/gcov/company.h"
+
+#include "format/observer.h"
+#include "runtime/gcov/lifecycle.h"
+#include "runtime/module.h"
+#include "runtime/process.h"
+
+#include <fcntl.h>
+#include <link.h>
+#include <pthread.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+int __cxa_atexit(void (*function)(void *), void *argument, void *owner);
+extern char __libc_single_threaded __attribute__((weak, visibility("default")));
+
+/* A thread that has been joined takes a moment to leave the kernel's list. */
+enum {
+    THREAD_LOOKS = 50,
+    IMAGES_WITHOUT_LIBRARIES = 3 /* the program, the loader and the kernel's */
+};
+
+/* A mapping that keeps a lock of its own. A child that inherits it keeps that lock when this
+ * process lets go. A child of fork gets a journal of its own, and so is not given the tether. */
+static void *tether;
+static bool is_unloaded, has_later_code;
+
+static void advise(int advice)
+{
+    int saved = pcc_enter();
+    if (tether && !pcc_process_is_filtered())
+        madvise(tether, 1, advice);
+    pcc_leave(saved);
+}
+
+static void hide_tether(void)
+{
+    advise(MADV_DONTFORK);
+}
+
+static void show_tether(void)
+{
+    advise(MADV_DOFORK);
+}
+
+static void forget_tether(void)
+{
+    tether = NULL;
+}
+
+void pcc_company_start(void)
+{
+    pthread_atfork(hide_tether, show_tether, forget_tether);
+}
+
+static void cut_tether(void)
+{
+    if (tether)
+        munmap(tether, 1);
+    tether = NULL;
+}
+
+void pcc_gcov_watch_company(const char *path)
+{
+    static struct pcc_file file;
+    cut_tether();
+    if (pcc_open(&file, path, PCC_UPDATE) != 0)
+        return;
+    if (pcc_try_lock(&file, LOCK_JOURNAL_TETHER))
+        tether = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE,
+                      (int)(file.lock_handle < 0 ? file.handle : file.lock_handle), 0);
+    tether = tether == MAP_FAILED ? NULL : tether;
+    pcc_close(&file);
+}
+
+/* The folder has a link for each thread, and two more. */
+static bool has_other_threads(void)
+{
+    struct stat status;
+    if (is_unloaded || (&__libc_single_threaded && __libc_single_threaded))
+        return false;
+    for (int look = 0; look < THREAD_LOOKS; look++, pcc_yield())
+        if (fstatat(AT_FDCWD, "/proc/self/task", &status, 0) != 0 || status.st_nlink <= 3)
+            return false;
+    return true;
+}
+
+/* An observer corrects clang's counts of calls that exit has left unfinished. */
+bool pcc_gcov_has_company(const struct pcc_file *journal)
+{
+    cut_tether();
+    return has_later_code || pcc_is_locked(journal, LOCK_JOURNAL_TETHER, 1) ||
+           has_other_threads() ||
+           (pcc_units_are_clangs() && !is_unloaded && pcc_variable(OBSERVED_VARIABLE));
+}
+
+struct order {
+    size_t count, own, loader;
+};
+
+static int notice_image(struct dl_phdr_info *image, size_t size, void *context)
+{
+    struct order *order = context;
+    (void)size;
+    order->count++;
+    order->own = pcc_module_is_image(image->dlpi_phdr) ? order->count : order->own;
+    order->loader = image->dlpi_addr == getauxval(AT_BASE) ? order->count : order->loader;
+    return 0;
+}
+
+/* glibc runs a handler that is registered during exit. But it must not be one of a module that
+ * dlclose is unloading, and only what comes before the loader in its list is sure to have come with
+ * the program. */
+bool pcc_company_defer(void (*finish)(void *unused), bool is_unloading)
+{
+    struct order order = {0, 0, 0};
+    is_unloaded = is_unloading;
+    if (is_unloading)
+        return false;
+    dl_iterate_phdr(notice_image, &order);
+#ifdef __GLIBC__
+    if ((pcc_module_is_program() || order.own < order.loader) &&
+        __cxa_atexit(finish, NULL, NULL) == 0)
+        return true;
+#else
+    (void)finish;
+#endif
+    has_later_code = order.count > IMAGES_WITHOUT_LIBRARIES;
+    return false;
+}

@@ -1,0 +1,156 @@
+"""`profcc-data run` leaves its command as it would be without it."""
+
+import os
+import pty
+import shutil
+import signal
+import time
+from pathlib import Path
+
+import pytest
+
+from harness import BOTH, BUILD, CONTINUOUS, DATA, KILLED, NEWEST, named, need
+
+WAYS = ["", "--timeout 100", "--no-trace"]
+PORTABLE = BUILD / "tests" / "profcc-data-portable"
+
+
+def status_field(process, name):
+    return next(row.split()[1] for row in Path(f"/proc/{process}/status").read_text().splitlines() if row.startswith(name))
+
+
+def await_state(process, states):
+    deadline = time.monotonic() + 20
+    while status_field(process, "State:") not in states:
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@pytest.mark.parametrize("options", WAYS)
+def test_streams_and_status_are_the_commands(here, options):
+    result = here.data("run", options, "-- sh -c", ["cat; echo to errors >&2; exit 7"], input="text", status=7, quiet=False)
+    assert (result.stdout, result.stderr) == ("text", "to errors\n")
+    assert here.data("run", options, "sh -c", ["kill -TERM $$"], status=None).returncode in (-15, 128 + 15)
+    assert "cannot run no-such" in here.data("run", options, "no-such", status=127, quiet=False).stderr
+    assert "Permission denied" in here.data("run", options, here.write("plain", ""), status=126, quiet=False).stderr
+    look = "exec <&-; trap '' HUP; exec $@ sh -c 'grep -E \"^Sig(Blk|Ign)\" /proc/self/status; ls /proc/$$/fd'"
+    assert here.run("sh -c", [look], "sh", DATA, "run", options).stdout == here.run("sh -c", [look]).stdout
+
+
+def test_what_cannot_be_run_is_refused(here):
+    assert "say what to run" in here.data_refused("run")
+    assert "--timeout needs a number" in here.data_refused("run --timeout 0 true")
+    assert "give -o another folder" in here.data_refused("run -o 100% true")
+    assert "cannot make" in here.data_refused("run -o", here.write("file", ""), "true")
+
+
+@pytest.mark.parametrize("options", WAYS)
+def test_a_signal_to_run_reaches_the_command(here, options):
+    process = here.start_ready(DATA, "run", options, "sh -c", ["trap 'exit 5' TERM; echo ready; while :; do sleep 0.05; done"])
+    process.terminate()
+    assert process.wait() == 5
+
+
+@pytest.mark.parametrize("options", WAYS)
+def test_job_control_on_a_terminal(here, options):
+    shell, terminal = pty.fork()
+    if shell == 0:
+        os.chdir(here.path)
+        os.execvpe("bash", ["bash", "--norc", "-i"], here.variables({"PS1": "prompt", "HISTFILE": ""}))
+
+    def exchange(keys, expected):
+        os.write(terminal, keys.encode())
+        seen = ""
+        while expected not in seen:
+            seen += os.read(terminal, 4096).decode()
+
+    signal.alarm(60)
+    here.script("echoes", 'test -t 0 && echo "pid $$" >pid && echo sta""rted; while read word; do echo "got-$word"; done')
+    exchange(f"{DATA} run {options} ./echoes\n", "started")
+    exchange("\x1a", "Stopped")
+    await_state(int((here / "pid").read_text().split()[1]), "tT")
+    exchange("fg\n", "./echoes")
+    exchange("word\n", "got-word")
+    exchange("\x03", "prompt")
+    exchange('echo "status $?"\n', "status 130")
+    signal.alarm(0)
+    os.close(terminal)
+    os.waitpid(shell, 0)
+
+
+@pytest.mark.parametrize("options", WAYS[:2])
+def test_a_daemon_is_let_go(here, options):
+    daemon = int(here.data("run", options, "sh -c", ["setsid sleep 100 >/dev/null 2>&1 & echo $!"]).stdout)
+    try:
+        deadline = time.monotonic() + 20
+        while status_field(daemon, "TracerPid:") != "0":
+            assert time.monotonic() < deadline
+        await_state(daemon, "S")
+    finally:
+        os.kill(daemon, signal.SIGKILL)
+
+
+@pytest.mark.parametrize("compiler", BOTH)
+def test_data_outlasts_the_folder_that_a_test_ran_in(here, compiler):
+    here.use(compiler).steps(CONTINUOUS)
+    test = here.script("test", 'mkdir scratch; cd scratch; ../steps count 3 kill; cd ..; rm -r scratch; exit 4')
+    for _ in range(2):
+        report = here.data("run --clean --report -o out", test, status=4, quiet=False).stdout
+        assert "steps.c" in report and "1 run ended by SIGKILL" in report
+    assert here.reported()["counted"] == 3
+
+
+def test_the_users_own_name_is_respected(here):
+    here.steps(CONTINUOUS)
+    here.data("run ./steps count 2 kill", env=named("mine.profraw"), status=KILLED)
+    assert here.files() == [here / "mine.profraw"] and here.data_json("report")["uncorrected_runs"] == 0
+
+
+@pytest.mark.parametrize("compiler", BOTH)
+def test_named_runs_are_apart_and_add_up(here, compiler):
+    here.use(compiler).steps(CONTINUOUS)
+    here.data("run --name", ["a/../%p b"], "./steps count 2 kill", status=KILLED)
+    here.data("run", DATA, "run --name inner ./steps count 5")
+    assert sorted(here.reported(folder)["counted"] for folder in (here / "profcc-profiles/runs").iterdir()) == [2, 5]
+    assert here.reported()["counted"] == 7 and here.data_json("report")["uncorrected_runs"] == 0
+
+
+def test_a_build_without_libdw_says_so_and_does_the_rest(here):
+    here.steps(CONTINUOUS)
+    result = here.run(PORTABLE, "run --timeout 1 sh -c", ["./steps count 2; sleep 100"], status=124, quiet=False)
+    assert "libdw" in result.stderr and here.reported("profcc-profiles")["counted"] == 2
+
+
+def test_where_tracing_is_refused_the_command_still_runs(here):
+    result = here.run([need("strace")], "-f -o /dev/null", DATA, "run echo fine", quiet=False)
+    assert result.stdout == "fine\n" and result.stderr.count("\n") == 1 and "not corrected" in result.stderr
+
+
+@pytest.mark.parametrize("before", ["", "sh -c"])
+def test_leak_checks_and_debuggers_work(here, before):
+    here.write("fine.c", "int main(void) { return 0; }")
+    for compiler in BOTH:
+        here.use(compiler).cc(CONTINUOUS, "-fsanitize=address fine.c -o fine")
+        errors = here.data("run --clean", before, "./fine", quiet=False).stderr
+        assert errors.count("\n") == 1 and "LeakSanitizer" in errors
+        here.data("run", before, "./fine", env={"ASAN_OPTIONS": "detect_leaks=0"})
+    command = f"{need('strace')} -o trace true"
+    errors = here.data("run", before, [command] if before else command, quiet=False).stderr
+    assert errors.count("\n") == 1 and "ptrace" in errors and "exit_group" in (here / "trace").read_text()
+
+
+@pytest.mark.parametrize("before", ["", "sh -c"])
+def test_a_set_user_id_program_keeps_its_privileges(here, open_to_all, before):
+    shutil.copy(DATA, here / "data")
+    shutil.copy(need("id"), here / "id")
+    (here / "id").chmod(0o4755)
+    here.path.chmod(0o777)
+    command = ["./id -u; exit"] if before else "./id -u"
+    result = here.run("./data run", before, command, user=65534, quiet=False)
+    assert result.stdout == "0\n" and result.stderr.count("\n") == 1 and "privileges" in result.stderr
+
+
+def test_as_the_first_process_of_a_container(here, root):
+    here.use(NEWEST).steps(CONTINUOUS)
+    here.run("unshare --pid --fork --mount-proc", DATA, "run ./steps count 2 kill", status=128 + 9)
+    assert here.data_json("report")["uncorrected_runs"] == 0
