@@ -32,6 +32,10 @@ demangler = cc.find_library('stdc++', required: false, static: windows)
 if not demangler.found()
   demangler = cc.find_library('c++')
 endif
+rust_demangler = cc.find_library('iberty', has_headers: 'libiberty/demangle.h', required: false)
+if rust_demangler.found()
+  add_project_arguments('-DPROFCC_HAS_LIBIBERTY', language: 'c')
+endif
 libdw = dependency('libdw', include_type: 'system',
                    required: get_option('observer').require(host_machine.system() == 'linux'))
 iconv = windows ? [] : dependency('iconv') # a library of its own on macOS

@@ -82,9 +82,26 @@ static void write_dependency(FILE *depfile, const char *path)
         fprintf(depfile, "%s%c", strchr(" #", *path) ? "\\" : "", *path);
 }
 
+/* embed --each OUTPUT FILE...: defines embedded_texts, with a string for each file. */
+static int embed_each(const char *path, char **files, int count, char content[FILE_BYTES])
+{
+    FILE *output = fopen(path, "w");
+    if (!output)
+        stop(path);
+    for (int i = 0; i < count; i++)
+        write_array(output, i, content, read_file(files[i], content));
+    fputs("const unsigned char *const embedded_texts[] = {", output);
+    for (int i = 0; i < count; i++)
+        fprintf(output, "file%d,", i);
+    fputs("};\n", output);
+    return fclose(output) != 0;
+}
+
 int main(int argc, char **argv)
 {
     static char content[FILE_BYTES];
+    if (argc > 2 && strcmp(argv[1], "--each") == 0)
+        return embed_each(argv[2], argv + 3, argc - 3, content);
     FILE *output = argc == 4 ? fopen(argv[1], "w") : NULL;
     FILE *depfile = output ? fopen(argv[2], "w") : NULL;
     if (!depfile)

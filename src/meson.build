@@ -1,12 +1,12 @@
 base_sources = files(
   'base/arena.c', 'base/file.c', 'base/heap.c', 'base/json.c', 'base/map.c', 'base/message.c',
-  'base/path.c', 'base/programs.c', 'base/quote.c', 'base/text.c',
+  'base/path.c', 'base/programs.c', 'base/quote.c', 'base/settings.c', 'base/text.c',
   'binary/archive.c', 'binary/bytes.c', 'binary/coff.c', 'binary/dependencies.c', 'binary/elf.c',
   'binary/macho.c', 'binary/md5.c', 'binary/object.c',
 )
 base = static_library('base', base_sources,
   f'base/file_@os@.c', f'base/process_@os@.c', f'base/unicode_@os@.c',
-  include_directories: includes, dependencies: [cjson, iconv],
+  include_directories: includes, dependencies: [cjson, iconv, yaml],
 )
 
 # The runtime is not built here. The driver embeds what runtime/sources.txt lists, and the user's
@@ -42,10 +42,10 @@ tool_sources = files(
   'tool/arguments.c',
   'tool/data/cleaning.c', 'tool/data/exiting.c', 'tool/data/format.c', 'tool/data/inspection.c',
   'tool/data/inventory.c', 'tool/data/named_runs.c', 'tool/data/record.c', 'tool/data/records.c',
-  'tool/data/saved.c',
-  'tool/gcov/amendments.c', 'tool/gcov/answer.c', 'tool/gcov/asking.c', 'tool/gcov/clang_counts.c',
-  'tool/gcov/clean.c', 'tool/gcov/collect.c', 'tool/gcov/deaths.c', 'tool/gcov/flow_graph.c',
-  'tool/gcov/format.c', 'tool/gcov/gcda.c', 'tool/gcov/gcno.c', 'tool/gcov/inspect.c',
+  'tool/data/saved.c', 'tool/data/tracefile.c', 'tool/data/work_tree.c',
+  'tool/gcov/amendments.c', 'tool/gcov/answer.c', 'tool/gcov/asking.c', 'tool/gcov/clean.c',
+  'tool/gcov/collect.c', 'tool/gcov/deaths.c', 'tool/gcov/flow_graph.c', 'tool/gcov/format.c',
+  'tool/gcov/gcda.c', 'tool/gcov/gcno.c', 'tool/gcov/graph_counts.c', 'tool/gcov/inspect.c',
   'tool/gcov/journals.c', 'tool/gcov/merge.c', 'tool/gcov/notes.c', 'tool/gcov/programs.c',
   'tool/gcov/snapshot.c', 'tool/gcov/status.c', 'tool/gcov/system_headers.c',
   'tool/gcov/unfinished.c', 'tool/gcov/units.c',
@@ -55,15 +55,19 @@ tool_sources = files(
   'tool/llvm/mapping.c', 'tool/llvm/merge.c', 'tool/llvm/modules.c', 'tool/llvm/pairing.c',
   'tool/llvm/profile.c', 'tool/llvm/programs.c', 'tool/llvm/regions.c', 'tool/llvm/status.c',
   'tool/llvm/straight_pass.c', 'tool/llvm/unfinished.c', 'tool/llvm/vectors.c',
-  'tool/model/coverage.c', 'tool/model/decisions.c', 'tool/model/demangle.c', 'tool/model/filter.c',
+  'tool/model/changes.c', 'tool/model/consistency.c', 'tool/model/coverage.c',
+  'tool/model/decisions.c', 'tool/model/demangle.c', 'tool/model/diff.c', 'tool/model/filter.c',
   'tool/model/finish.c', 'tool/model/functions.c', 'tool/model/markers.c', 'tool/model/path_map.c',
-  'tool/model/source_lines.c', 'tool/model/source_text.c',
-  'tool/output/caveats.c', 'tool/output/deaths.c', 'tool/output/html.c', 'tool/output/lcov.c',
-  'tool/output/listing.c', 'tool/output/summary.c', 'tool/output/table.c',
+  'tool/model/run_sets.c', 'tool/model/source_lines.c', 'tool/model/source_text.c',
+  'tool/output/caveats.c', 'tool/output/cobertura.c', 'tool/output/deaths.c', 'tool/output/html.c',
+  'tool/output/html_parts.c', 'tool/output/html_source.c', 'tool/output/lcov.c',
+  'tool/output/listing.c', 'tool/output/markup.c', 'tool/output/sonar.c', 'tool/output/summary.c',
+  'tool/output/table.c',
   'tool/system/subprocess.c', 'tool/system/terminal.c', 'tool/system/writing.c',
-  'tool/verbs/check.c', 'tool/verbs/clean.c', 'tool/verbs/data.c', 'tool/verbs/merge.c',
-  'tool/verbs/recover.c', 'tool/verbs/report.c', 'tool/verbs/run.c', 'tool/verbs/snapshot.c',
-  'tool/verbs/status.c', 'tool/verbs/watch.c',
+  'tool/verbs/check.c', 'tool/verbs/clean.c', 'tool/verbs/config.c', 'tool/verbs/data.c',
+  'tool/verbs/gate.c', 'tool/verbs/merge.c', 'tool/verbs/recover.c', 'tool/verbs/report.c',
+  'tool/verbs/run.c', 'tool/verbs/snapshot.c', 'tool/verbs/status.c', 'tool/verbs/watch.c',
+  'tool/verbs/who.c',
 )
 system = host_machine.system()
 tool_os = files('os/portable.c')
@@ -81,8 +85,13 @@ if libdw.found()
     'tool/trace/tracing_linux.c', 'tool/trace/unwinding_libdw.c',
   )
 endif
-tool = static_library('tool', tool_sources, f'tool/system/supervision_@os@.c',
-                      include_directories: includes, dependencies: [cjson, zlib, demangler],
+assets = custom_target('assets',
+  input: ['tool/output/page.css', 'tool/output/page.js'],
+  output: 'assets.c',
+  command: [embed, '--each', '@OUTPUT@', '@INPUT@'],
+)
+tool = static_library('tool', tool_sources, assets, f'tool/system/supervision_@os@.c',
+                      include_directories: includes, dependencies: [cjson, yaml, zlib, demangler, rust_demangler],
                       link_with: base)
 
 manifest = []

@@ -8,7 +8,7 @@ if check.found() and not windows
     'unit/test_plan.c', 'unit/test_readers.c', 'unit/test_table.c', 'unit/test_text.c', fuzz_targets,
     c_args: ['-DTESTS_FOLDER="@0@"'.format(meson.current_source_dir()),
              '-DPROFCC_PATH="@0@/src/profcc"'.format(meson.project_build_root())],
-    include_directories: includes, dependencies: [check, cjson], link_with: [driver, tool],
+    include_directories: includes, dependencies: [check, cjson, yaml], link_with: [driver, tool],
   )
   test('unit', unit_tests, timeout: 300)
   executable('profcc-data-portable', '../src/tool/main.c', '../src/os/portable.c',

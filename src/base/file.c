@@ -25,8 +25,11 @@ bool file_is_same(const char *left, const char *right)
 bool file_read(const char *path, size_t limit, struct bytes *content)
 {
     FILE *stream = fopen(path, "rb");
-    if (!stream)
-        return false;
+    return stream && file_read_stream(stream, limit, content);
+}
+
+bool file_read_stream(FILE *stream, size_t limit, struct bytes *content)
+{
     setvbuf(stream, NULL, _IONBF, 0);
     struct buffer buffer = {0};
     while (buffer.size <= limit && !feof(stream) && !ferror(stream)) {

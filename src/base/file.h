@@ -3,6 +3,8 @@
 #ifndef BASE_FILE_H
 #define BASE_FILE_H
 
+#include <stdio.h>
+
 #include "base/text.h"
 
 enum file_kind {
@@ -35,6 +37,9 @@ const char *file_real_path(const char *path);
 
 /* Reads to the end, pipes included. More than `limit` bytes is EFBIG. A NUL follows the data. */
 bool file_read(const char *path, size_t limit, struct bytes *content);
+
+/* The same, and closes the stream. */
+bool file_read_stream(FILE *stream, size_t limit, struct bytes *content);
 
 /* Maps a regular file for reading, until file_unmap. */
 bool file_map(const char *path, struct bytes *content);

@@ -86,3 +86,16 @@ size_t path_shared_ending(const char *one, const char *other)
         length++;
     return length;
 }
+
+const char *path_relative(const char *folder, const char *path)
+{
+    struct buffer way = {0};
+    while (!text_starts(path, path_join(folder, ""))) {
+        if (text_equal(folder, path_folder(folder)) || !strchr(folder, '/'))
+            return path;
+        folder = path_folder(folder);
+        buffer_add_text(&way, "../");
+    }
+    buffer_add_text(&way, text_after(path, path_join(folder, "")));
+    return buffer_text(&way);
+}

@@ -26,6 +26,9 @@ const char *path_with_slashes(const char *path);
 /* The deepest folder that holds both, with its slash. `folder` is an earlier result, or NULL. */
 const char *path_shared_folder(const char *folder, const char *path);
 
+/* The way from a folder to a path, both tidy and absolute. The path itself on another drive. */
+const char *path_relative(const char *folder, const char *path);
+
 /* How many characters at their ends are the same. */
 size_t path_shared_ending(const char *one, const char *other);
 

@@ -148,6 +148,21 @@ void buffer_add_text(struct buffer *buffer, const char *text)
     buffer_add(buffer, text, strlen(text));
 }
 
+void buffer_add_format(struct buffer *buffer, const char *format, ...)
+{
+    char brief[256];
+    va_list values;
+    va_start(values, format);
+    size_t size = (size_t)vsnprintf(brief, sizeof brief, format, values);
+    va_end(values);
+    char *text = size < sizeof brief ? brief : arena_allocate(size + 1, 1);
+    va_start(values, format);
+    if (text != brief)
+        vsnprintf(text, size + 1, format, values);
+    va_end(values);
+    buffer_add(buffer, text, size);
+}
+
 void buffer_add_char(struct buffer *buffer, char character)
 {
     buffer_add(buffer, &character, 1);

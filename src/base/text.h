@@ -67,6 +67,7 @@ static inline int order_of(uint64_t one, uint64_t other)
 
 void buffer_add(struct buffer *buffer, const void *data, size_t size);
 void buffer_add_text(struct buffer *buffer, const char *text);
+PRINTF_LIKE(2) void buffer_add_format(struct buffer *buffer, const char *format, ...);
 void buffer_add_char(struct buffer *buffer, char character);
 void buffer_add_zeros(struct buffer *buffer, size_t count);
 const char *buffer_text(const struct buffer *buffer);

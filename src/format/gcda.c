@@ -39,14 +39,14 @@ static bool read_last_summary(struct gcov_reader *reader)
     return !reader->damaged;
 }
 
-/* A .gcno goes on with the compiler's folder, for which clang says ".". */
+/* A .gcno goes on with the compiler's folder, for which clang says "." or nothing. */
 static bool is_from_clang(const struct gcov_reader *reader, uint32_t magic)
 {
     uint32_t version = gcov_as_clang(reader->header.version);
     if (version != CLANG_VERSION_NEW || reader->end - reader->at < 8)
         return version == CLANG_VERSION_OLD;
     return magic == GCDA_MAGIC ? gcov_word(reader->at) == TAG_FUNCTION
-                               : reader->at[4] == '.' && !reader->at[5];
+                               : !reader->at[4 + (reader->at[4] == '.')];
 }
 
 bool pcc_gcov_open(struct gcov_reader *reader, uint32_t magic, const void *file, size_t size)

@@ -6,40 +6,95 @@
 
 static const struct {
     const char *name, *value, *help;
+    double least, most; /* of a number */
 } options[OPTION_COUNT] = {
-    [OPTION_ALL] = {"--all", NULL, "also count code that was built but never ran"},
+    [OPTION_ALL] = {"--all", NULL, "also count code that was built but never ran", 0, 0},
     [OPTION_ALLOW_SKIPPED] = {"--allow-skipped", NULL,
-                              "let a threshold pass although data is missing"},
-    [OPTION_BINARY] = {"--binary", "FILE", "a program or library that is not where it ran"},
-    [OPTION_CLEAN] = {"--clean", NULL, "remove the old data first"},
-    [OPTION_DRY_RUN] = {"--dry-run", NULL, "list the files, and remove nothing"},
-    [OPTION_EXCLUDE] = {"--exclude", "PATTERN", "leave out these sources; * and ? are wildcards"},
+                              "let a threshold pass although data is missing", 0, 0},
+    [OPTION_BINARY] = {"--binary", "FILE", "a program or library that is not where it ran", 0, 0},
+    [OPTION_CLEAN] = {"--clean", NULL, "remove the old data first", 0, 0},
+    [OPTION_COBERTURA] = {"--cobertura", "FILE", "also write Cobertura XML", 0, 0},
+    [OPTION_CONFIG] = {"--config", "FILE", "read options from this file, not from profcc.yaml", 0,
+                       0},
+    [OPTION_DETAIL] = {"--detail", NULL, "a row for each file, not for each module", 0, 0},
+    [OPTION_DIFF] = {"--diff", "FILE", "only the lines that this unified diff adds; - is stdin", 0,
+                     0},
+    [OPTION_DIFF_BASE] = {"--diff-base", "REF", "only the lines that git says are new since REF", 0,
+                          0},
+    [OPTION_DRY_RUN] = {"--dry-run", NULL, "list the files, and remove nothing", 0, 0},
+    [OPTION_EXCLUDE] = {"--exclude", "PATTERN", "leave out these sources; * and ? are wildcards", 0,
+                        0},
     [OPTION_EXCLUDE_THROWS] = {"--exclude-throw-branches", NULL,
-                               "leave out the branches that gcc adds for exceptions"},
-    [OPTION_FAIL_UNDER] = {"--fail-under", "PERCENT", "exit with 2 if fewer lines than this ran"},
-    [OPTION_HELP] = {"--help", NULL, "show this text"},
-    [OPTION_HTML] = {"--html", "DIR", "also write web pages, through genhtml"},
-    [OPTION_INCLUDE] = {"--include", "PATTERN", "only these sources; * and ? are wildcards"},
-    [OPTION_INTERVAL] = {"--interval", "SECONDS", "the pause between updates (default: 1)"},
-    [OPTION_JSON] = {"--json", NULL, "print JSON"},
-    [OPTION_LCOV] = {"--lcov", "FILE", "also write an LCOV tracefile; - prints only that"},
-    [OPTION_NAME] = {"--name", "NAME", "keep this run's data apart, for 'who'"},
-    [OPTION_NO_MARKERS] = {"--no-markers", NULL, "ignore LCOV_EXCL and GCOVR_EXCL comments"},
-    [OPTION_NO_TRACE] = {"--no-trace", NULL, "do not observe deaths"},
-    [OPTION_OUTPUT] = {"--output", "OUT", "where to write; -o for short"},
-    [OPTION_PATH_MAP] = {"--path-map", "OLD=NEW", "what the data has under OLD is now under NEW"},
-    [OPTION_REPORT] = {"--report", NULL, "print a report afterwards"},
-    [OPTION_SHOW] = {"--show", "FILE", "print this source with its counts, not the table"},
-    [OPTION_SINCE] = {"--since", "DIR", "count only what ran after this snapshot"},
-    [OPTION_STRICT] = {"--strict", NULL, "fail if any file has to be skipped"},
+                               "leave out the branches that gcc adds for exceptions", 0, 0},
+    [OPTION_FAIL_UNDER] = {"--fail-under", "PERCENT", "exit with 2 if fewer lines than this ran", 0,
+                           100},
+    [OPTION_FAIL_UNDER_BRANCHES] = {"--fail-under-branches", "PERCENT", "the same for branches", 0,
+                                    100},
+    [OPTION_FAIL_UNDER_FILE] = {"--fail-under-file", "PERCENT",
+                                "the same for the lines of each file", 0, 100},
+    [OPTION_FAIL_UNDER_FUNCTIONS] = {"--fail-under-functions", "PERCENT", "the same for functions",
+                                     0, 100},
+    [OPTION_FUNCTIONS] = {"--functions", NULL, "also list each function", 0, 0},
+    [OPTION_HELP] = {"--help", NULL, "show this text", 0, 0},
+    [OPTION_HTML] = {"--html", "DIR", "also write web pages", 0, 0},
+    [OPTION_INCLUDE] = {"--include", "PATTERN", "only these sources; * and ? are wildcards", 0, 0},
+    [OPTION_INTERVAL] = {"--interval", "SECONDS", "the pause between updates (default: 1)", 0.01,
+                         86400},
+    [OPTION_JSON] = {"--json", NULL, "print JSON", 0, 0},
+    [OPTION_LCOV] = {"--lcov", "FILE", "also write an LCOV tracefile; - prints only that", 0, 0},
+    [OPTION_LINE] = {"--line", "FILE:LINE", "the line to ask about", 0, 0},
+    [OPTION_MISSING] = {"--missing", NULL, "also list the lines that did not run", 0, 0},
+    [OPTION_NAME] = {"--name", "NAME", "keep this run's data apart, for 'who'", 0, 0},
+    [OPTION_NO_CONFIG] = {"--no-config", NULL, "do not read profcc.yaml", 0, 0},
+    [OPTION_NO_MARKERS] = {"--no-markers", NULL, "ignore LCOV_EXCL and GCOVR_EXCL comments", 0, 0},
+    [OPTION_NO_TRACE] = {"--no-trace", NULL, "do not observe deaths", 0, 0},
+    [OPTION_OUTPUT] = {"--output", "OUT", "where to write; -o for short", 0, 0},
+    [OPTION_PATH_MAP] = {"--path-map", "OLD=NEW", "what the data has under OLD is now under NEW", 0,
+                         0},
+    [OPTION_REPORT] = {"--report", NULL, "print a report afterwards", 0, 0},
+    [OPTION_ROOT] = {"--root", "DIR", "give paths relative to this folder", 0, 0},
+    [OPTION_SHOW] = {"--show", "FILE", "print this source with its counts, not the table", 0, 0},
+    [OPTION_SINCE] = {"--since", "DIR", "count only what ran after this snapshot", 0, 0},
+    [OPTION_SONAR] = {"--sonar", "FILE", "also write SonarQube's generic coverage XML", 0, 0},
+    [OPTION_STRICT] = {"--strict", NULL, "fail if any file has to be skipped", 0, 0},
     [OPTION_TIMEOUT] = {"--timeout", "SECONDS",
-                        "then kill it all, say where it was, and exit with 124"},
-    [OPTION_UPDATES] = {"--updates", "N", "stop after N updates"},
+                        "then kill it all, say where it was, and exit with 124", 0.001, 4e6},
+    [OPTION_UPDATES] = {"--updates", "N", "stop after N updates", 1, 1e9},
 };
+
+const char *option_name(enum data_option option)
+{
+    return options[option].name;
+}
+
+bool option_takes_value(enum data_option option)
+{
+    return options[option].value != NULL;
+}
+
+bool option_is_among(enum data_option option, const char *names)
+{
+    return text_matches_any(options[option].name, names);
+}
+
+const char *option_check(enum data_option option, const char *value)
+{
+    if (!value || !*value || (option == OPTION_PATH_MAP && !text_matches(value, "?*=*")))
+        return text_format("%s needs %s", options[option].name, options[option].value);
+    char *end;
+    double number = strtod(value, &end);
+    bool has_unit = text_equal(options[option].value, "PERCENT") && text_equal(end, "%");
+    if (options[option].most &&
+        (end == value || (*end && !has_unit) ||
+         !(number >= options[option].least && number <= options[option].most)))
+        return text_format("%s needs a number from %.10g to %.10g, not '%s'", options[option].name,
+                           options[option].least, options[option].most, value);
+    return NULL;
+}
 
 static bool is_allowed(enum data_option option, const char *allowed)
 {
-    return option == OPTION_HELP || text_matches_any(options[option].name, allowed);
+    return option == OPTION_HELP || option_is_among(option, allowed);
 }
 
 static enum data_option find_option(const struct arguments *arguments, const char *word,
@@ -75,9 +130,8 @@ void arguments_parse(struct arguments *arguments, struct list words, const char 
         if (options[option].value && !value && i + 1 < words.count &&
             !text_starts(words.items[i + 1], "--"))
             value = words.items[++i];
-        if ((options[option].value && (!value || !*value)) ||
-            (option == OPTION_PATH_MAP && value && !text_matches(value, "?*=*")))
-            fail("%s needs %s", options[option].name, options[option].value);
+        if (options[option].value && option_check(option, value))
+            fail("%s", option_check(option, value));
         list_add(&arguments->values[option], value ? value : "");
     }
 }
@@ -88,19 +142,9 @@ const char *argument(const struct arguments *arguments, enum data_option option)
     return values.count ? values.items[values.count - 1] : NULL;
 }
 
-double argument_number(const struct arguments *arguments, enum data_option option, double least,
-                       double most, double otherwise)
+double argument_number(const struct arguments *arguments, enum data_option option, double otherwise)
 {
-    const char *text = argument(arguments, option);
-    if (!text)
-        return otherwise;
-    char *end;
-    double number = strtod(text, &end);
-    bool has_unit = option == OPTION_FAIL_UNDER && text_equal(end, "%");
-    if (end == text || (*end && !has_unit) || !(number >= least && number <= most))
-        fail("%s needs a number from %.10g to %.10g, not '%s'", options[option].name, least, most,
-             text);
-    return number;
+    return argument(arguments, option) ? strtod(argument(arguments, option), NULL) : otherwise;
 }
 
 struct list arguments_repeat(const struct arguments *arguments, const char *names)
@@ -119,7 +163,7 @@ void arguments_print_help(const char *allowed)
     for (enum data_option option = 0; option < OPTION_COUNT; option++) {
         const char *value = options[option].value;
         if (is_allowed(option, allowed))
-            printf("  %-26s %s\n", text_format("%s %s", options[option].name, value ? value : ""),
+            printf("  %-30s %s\n", text_format("%s %s", options[option].name, value ? value : ""),
                    options[option].help);
     }
 }

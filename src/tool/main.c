@@ -1,4 +1,5 @@
 #include "base/process.h"
+#include "tool/verbs/config.h"
 #include "tool/verbs/verbs.h"
 
 #include <stdio.h>
@@ -8,25 +9,27 @@ static const struct verb {
     int (*run)(const struct arguments *arguments);
     const char *usage, *options, *purpose, *example;
 } verbs[] = {
-    {"run", verb_run, "[OPTION...] -- COMMAND...",
-     "--clean --name --no-trace --output --report --timeout",
+    {"run", verb_run, "[OPTION...] -- COMMAND...", RUN_OPTIONS " " CONFIG_OPTIONS,
      "Run a command, keep its profiles in one place, and see where it dies",
      "--clean --report --timeout 60 -- make check"},
-    {"report", verb_report, "[OPTION...] [PATH...]",
-     SELECTION_OPTIONS " --allow-skipped --fail-under --html --json --lcov --show --strict",
+    {"report", verb_report, "[OPTION...] [PATH...]", REPORT_OPTIONS " " CONFIG_OPTIONS,
      "Show the coverage of each source file", "--exclude tests --html coverage"},
+    {"who", verb_who, "--line FILE:LINE [OPTION...] [PATH...]",
+     "--binary --json --line --path-map " CONFIG_OPTIONS, "List the named runs that ran a line",
+     "--line src/parser.c:120"},
     {"merge", verb_merge, "-o OUT [OPTION...] [PATH...]", "--json --output --path-map --strict",
      "Make what -fprofile-use takes: a file for clang, a folder for gcc", "-o trained"},
     {"recover", verb_recover, "[OPTION...] [PATH...]", "--json --path-map",
-     "Add the journals of dead gcc programs to their .gcda files", "build"},
-    {"status", verb_status, "[OPTION...] [PATH...]", "--json",
-     "List each profile: its module, whether it is live, and how much has run", "--json"},
+     "Add the journals of dead programs to their .gcda files", "build"},
+    {"status", verb_status, "[OPTION...] [PATH...]", "--detail --json",
+     "List each module: its runs, whether one is live, and how much has run", "--json"},
     {"check", verb_check, "[OPTION...] BINARY", "--json",
      "Say whether a program's counts will survive a kill", "./server"},
     {"snapshot", verb_snapshot, "-o DIR [OPTION...] [PATH...]", "--json --output --path-map",
      "Copy the counts so far, without touching running programs",
      "-o before && ./send-request && profcc-data report --since before"},
-    {"watch", verb_watch, "[OPTION...] [PATH...]", SELECTION_OPTIONS " --interval --json --updates",
+    {"watch", verb_watch, "[OPTION...] [PATH...]",
+     SELECTION_OPTIONS " --interval --json --updates " CONFIG_OPTIONS,
      "Show coverage climbing while a program runs", "--include src --interval 0.5"},
     {"clean", verb_clean, "[OPTION...] [PATH...]", "--dry-run --json",
      "Remove the profiles, .gcda files and journals that are not live", "--dry-run build"},
@@ -74,6 +77,8 @@ static int run_verb(int argc, char **argv)
         print_help(verb);
         return 0;
     }
+    if (option_is_among(OPTION_CONFIG, verb->options))
+        config_load(&arguments, verb->options);
     if (text_starts(verb->usage, "-o") && !argument(&arguments, OPTION_OUTPUT))
         fail("say where to write: profcc-data %s %s", verb->name, verb->usage);
     return verb->run(&arguments);

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from generator import DRIVER, Program
-from harness import BOTH, CLANGS, CONTINUOUS, GCC, GCCS, NEWEST
+from harness import CONTINUOUS, GCC, NEWEST
 
 # PROFCC_TEST_DEATHS=50 gives the figures of docs/deaths.md.
 PROGRAMS = int(os.environ.get("PROFCC_TEST_DEATHS", "10"))
@@ -47,7 +47,7 @@ def errors_of_clean_run(here, program):
 
 
 @pytest.mark.parametrize("level, least", [("-O0", 0.99), ("-O2", 0.90)])
-@pytest.mark.parametrize("compiler, flag", [(NEWEST, CONTINUOUS), (GCC, CONTINUOUS)])
+@pytest.mark.parametrize("compiler, flag", [(NEWEST, CONTINUOUS), (GCC, CONTINUOUS), (NEWEST, "--coverage")])
 def test_random_deaths_are_reported_exactly(here, compiler, flag, level, least):
     here.use(compiler)
     wrong = {}

@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "base/arena.h"
+#include "base/settings.h"
 #include "driver/storage/embedded.h"
 #include "driver/target/triple.h"
 

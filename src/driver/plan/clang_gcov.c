@@ -78,8 +78,6 @@ static void plan_clang_gcov(const struct facts *facts, struct plan *plan)
         "--coverage addresses its counters directly, and has no bias to give each thread";
     if (job->compiles && job->arcs.choice == CHOICE_ON)
         plan_compile(facts, plan);
-    if (job->links && job->arcs.choice == CHOICE_ON)
-        list_add(&plan->link_flags, "-noprofilelib");
     if (job->links && job->lto) {
         list_add(&plan->link_flags, "-fdata-sections");
         link_llvm_lto(facts, plan);

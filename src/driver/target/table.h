@@ -69,12 +69,6 @@ extern const char *const family_names[],
                                                               *const part_names[],
                                                                   *const threading_names[];
 
-enum {
-    TABLE_MAX_BYTES = 256 * 1024,
-    TABLE_MAX_DEPTH = 8,
-    TABLE_MAX_ALIASES = 1000
-};
-
 /* What one compiler family can do on a target. */
 struct support {
     enum mechanism mechanism;

@@ -15,11 +15,13 @@ struct file_state {
     const char *path, *kind, *module, *compiler;
     struct runs runs;
     size_t reached, functions;
+    size_t more_files; /* that the row sums up, beyond the first */
 };
 
 struct file_states {
     struct file_state *items;
     size_t count;
+    bool by_module; /* and not by file */
 };
 
 /* Paths of the files whose counts had yet to reach the standard files. */

@@ -4,10 +4,14 @@
 #include "base/file.h"
 #include "base/heap.h"
 #include "base/path.h"
+#include "base/unicode.h"
+#include "binary/bytes.h"
 #include "format/journal.h"
 #include "os/os.h"
+#include "tool/data/named_runs.h"
 #include "tool/data/record.h"
 #include "tool/data/saved.h"
+#include "tool/model/source_text.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -36,6 +40,8 @@ static struct list *kind_by_name(struct inventory *inventory, const char *path)
         return extension[3] == 'd' ? &inventory->gcda_files : &inventory->gcno_files;
     if (text_matches(path_base(path), JOURNAL_PREFIX "*" JOURNAL_SUFFIX))
         return &inventory->journals;
+    if (text_equal(path_base(path), RUN_LABEL_NAME))
+        return &inventory->run_labels;
     return text_equal(extension, path_extension(RECORD_NAME)) ? &inventory->records : NULL;
 }
 
@@ -78,6 +84,26 @@ static void search_folder(struct search *search, const char *folder)
     }
 }
 
+static bool is_tracefile(const char *path)
+{
+    enum {
+        LOOK_BYTES = 4096
+    };
+    struct bytes file;
+    struct bytes line = {0};
+    if (text_matches_any(text_lower(path), "*.info *.lcov"))
+        return true;
+    if (!file_map(path, &file))
+        return false;
+    struct bytes text =
+        unicode_text(bytes_slice(file, 0, file.size < LOOK_BYTES ? file.size : LOOK_BYTES));
+    while (text.size && (!line.size || line.data[0] == '#'))
+        line = source_text_take_line(&text);
+    bool has_tag = bytes_start_with(line, "TN:") || bytes_start_with(line, "SF:");
+    file_unmap(file);
+    return has_tag;
+}
+
 static void search_path(struct search *search, const char *path)
 {
     struct inventory *inventory = search->inventory;
@@ -90,6 +116,9 @@ static void search_path(struct search *search, const char *path)
         fail("%s is the output of merge, for -fprofile-use; name the data that it was made from",
              path);
     struct list *kind = kind_by_name(inventory, path);
+    if (!kind && inventory->options->takes_tracefiles && status.kind == FILE_REGULAR &&
+        is_tracefile(path))
+        kind = &inventory->tracefiles;
     if (!kind)
         kind = text_ends(path, JOURNAL_SUFFIX) ? &inventory->journals : &inventory->profiles;
     if (status.kind == FILE_FOLDER)
@@ -132,6 +161,7 @@ struct inventory inventory_take(const struct data_options *options, struct list 
     list_finds(&search);
     list_sort(&inventory.profiles);
     list_sort(&inventory.journals);
+    list_sort(&inventory.tracefiles);
     list_sort(&inventory.gcda_files);
     list_sort(&inventory.built_files);
     inventory.has_gcc_data = inventory.gcda_files.count || inventory.journals.count;
@@ -150,7 +180,7 @@ void inventory_recount(struct inventory *inventory)
 
 void inventory_require_data(const struct inventory *inventory)
 {
-    if (!inventory->profiles.count && !inventory->has_gcc_data)
+    if (!inventory->profiles.count && !inventory->has_gcc_data && !inventory->tracefiles.count)
         fail("found no profiles in %s; run a program that was built with 'profcc "
              "-fprofile-continuous', or name the folder that 'profcc-data check PROGRAM' gives",
              inventory->options->paths.count ? list_join(inventory->paths, ", ")

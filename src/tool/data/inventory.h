@@ -11,6 +11,7 @@ struct data_options {
     struct list binaries;
     struct path_map path_map;
     bool takes_merged; /* a path may be the output of merge */
+    bool takes_tracefiles;
 };
 
 /* Each file is listed once, however many names it has. */
@@ -18,6 +19,8 @@ struct inventory {
     const struct data_options *options;
     struct list paths;
     struct list profiles, journals, gcda_files, gcno_files;
+    struct list tracefiles; /* only those that are named */
+    struct list run_labels;
     struct list records;     /* of deaths */
     struct list built_files; /* what may be objects, archives, libraries and programs */
     bool has_gcc_data;

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "tool/data/named_runs.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -111,5 +112,9 @@ void records_clean(struct cleaning *cleaning)
     struct list paths = cleaning->data.records;
     for (size_t i = 0; i < paths.count && !cleaning->live.count; i++)
         if (cleaning_may_remove(cleaning, paths.items[i], record_has_magic))
+            cleaning_remove(cleaning, paths.items[i]);
+    paths = cleaning->data.run_labels;
+    for (size_t i = 0; i < paths.count && !cleaning->live.count; i++)
+        if (named_run_read(paths.items[i]))
             cleaning_remove(cleaning, paths.items[i]);
 }

@@ -14,7 +14,7 @@ void records_read(struct record *record, struct inventory *data, int sign);
 bool records_append(const char *path, struct bytes more,
                     bool (*is_current)(const struct group *group));
 
-/* Removes the records, unless some counts had to stay. */
+/* Removes the records and the labels of named runs, unless some counts had to stay. */
 void records_clean(struct cleaning *cleaning);
 
 #endif

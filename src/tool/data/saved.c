@@ -46,7 +46,7 @@ const char *saved_start(const char *path, const char *kind)
     bool vacant =
         file_status(path).kind == FILE_MISSING || (folder_list(path, &names) && !names.count);
     if (!vacant && !saved_is_of_kind(path, kind))
-        fail("%s exists, and is not from an earlier 'profcc-data %s'; give -o a new name", path,
+        fail("%s exists, and is not from an earlier 'profcc-data %s'; write to another place", path,
              kind);
     draft_folder = text_format("%s.%s.tmp", folder_name(path), process_unique_name());
     scratch_adopt(draft_folder);

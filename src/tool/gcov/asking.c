@@ -4,9 +4,9 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "tool/gcov/answer.h"
-#include "tool/gcov/clang_counts.h"
 #include "tool/gcov/gcda.h"
 #include "tool/gcov/gcno.h"
+#include "tool/gcov/graph_counts.h"
 #include "tool/gcov/programs.h"
 #include "tool/system/subprocess.h"
 #include "tool/system/terminal.h"
@@ -29,6 +29,17 @@ struct asking {
     struct inventory *data;
     const char *gcov;
 };
+
+void pair_add_row(struct pair *pair, struct row *row)
+{
+    struct row **sum = (struct row **)map_place(&pair->amendments, text_bytes(row->text));
+    if (*sum) {
+        (*sum)->count += row->count;
+        return;
+    }
+    pair->rows = (struct row **)arena_grow((void *)pair->rows, pair->row_count, sizeof(void *));
+    pair->rows[pair->row_count++] = *sum = row;
+}
 
 /* The path of a .gcda that has the unit's counts, and its .gcno beside it. */
 static const char *prepare_input(const struct pair *pair)
@@ -138,12 +149,12 @@ static void ask_one_gcov(const struct asking *asking, struct pairs all)
     }
 }
 
-static void read_clangs(const struct asking *asking, const struct pair *pair)
+static void solve_unit(const struct asking *asking, const struct pair *pair)
 {
     struct arena_mark mark = arena_mark();
-    struct clang_unit unit = {pair->gcno, {0}, pair->unit.counts, &pair->amendments, false};
+    struct graph_unit unit = {pair->gcno, {0}, pair->unit.counts, &pair->amendments, false};
     const char *problem = file_map(pair->gcno, &unit.notes)
-                              ? clang_counts_add(asking->coverage, &unit)
+                              ? graph_counts_add(asking->coverage, &unit)
                               : strerror(errno);
     if (!problem) {
         coverage_add_runs(asking->coverage, pair->unit.runs, unit.has_main);
@@ -155,16 +166,22 @@ static void read_clangs(const struct asking *asking, const struct pair *pair)
     arena_release(mark);
 }
 
+static bool needs_no_gcov(const struct coverage *coverage, const struct pair *pair)
+{
+    return gcov_is_clang(pair->version) || coverage->selection.wants_only_hits;
+}
+
 struct runs gcov_ask(struct coverage *coverage, struct inventory *data, struct pairs all)
 {
     struct coverage own_runs = {0};
     for (size_t i = 0; i < all.count; i++)
-        if (gcov_is_clang(all.items[i].version))
-            read_clangs(&(struct asking){coverage, &own_runs, data, NULL}, &all.items[i]);
+        if (needs_no_gcov(coverage, &all.items[i]))
+            solve_unit(&(struct asking){coverage, &own_runs, data, NULL}, &all.items[i]);
     for (int major = GCC_OLDEST; major <= GCC_NEWEST; major++) {
         struct pairs own = {0};
         for (size_t i = 0; i < all.count; i++)
-            if (gcov_major(all.items[i].version) == major && !gcov_is_clang(all.items[i].version))
+            if (gcov_major(all.items[i].version) == major &&
+                !needs_no_gcov(coverage, &all.items[i]))
                 *ARENA_PUSH(own.items, own.count) = all.items[i];
         const char *gcov = own.count ? gcov_program(major, data != NULL) : NULL;
         if (gcov)

@@ -3,6 +3,7 @@
 #define TOOL_GCOV_ASKING_H
 
 #include "tool/data/inventory.h"
+#include "tool/data/record.h"
 #include "tool/gcov/units.h"
 #include "tool/model/coverage.h"
 
@@ -12,7 +13,12 @@ struct pair {
     const char *gcno;
     uint32_t version;
     struct map amendments; /* as in amendments.h */
+    struct row **rows;     /* that it leads to */
+    size_t row_count;
 };
+
+/* Rows of one text add up. */
+void pair_add_row(struct pair *pair, struct row *row);
 
 struct pairs {
     struct pair *items;

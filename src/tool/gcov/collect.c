@@ -1,5 +1,7 @@
 #include "tool/gcov/calls.h"
 
+#include <string.h>
+
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/path.h"
@@ -19,7 +21,7 @@ static struct pairs read_pairs(struct inventory *inventory)
         uint32_t other_stamp;
         if (gcno)
             *ARENA_PUSH(pairs.items, pairs.count) =
-                (struct pair){*unit, gcno, gcda_header(unit->counts).version, {0}};
+                (struct pair){*unit, gcno, gcda_header(unit->counts).version, {0}, NULL, 0};
         else if (gcno_stamp(gcno_beside(unit->path), &other_stamp))
             fail("%s is stale: its .gcno is of another build; link and run the program again, or "
                  "remove old counts with 'profcc-data clean'",
@@ -82,10 +84,42 @@ static struct pairs find_idle(struct list gcno_files, struct pairs ran)
                 (struct pair){{.path = path_absolute(gcda), .as_on_disk = true},
                               path_absolute(gcno),
                               version,
-                              {0}};
+                              {0},
+                              NULL,
+                              0};
     }
     map_free(&used);
     return idle;
+}
+
+static int compare_notes(const void *left, const void *right)
+{
+    const struct pair *one = left;
+    const struct pair *other = right;
+    int order = strcmp(one->gcno, other->gcno);
+    return order ? order : strcmp(one->unit.path, other->unit.path);
+}
+
+/* Each named run has files of its own, and gcov takes far longer to read them than we to add them.
+ */
+static struct pairs sum_by_notes(struct pairs pairs)
+{
+    size_t kept = 0;
+    array_sort(pairs.items, pairs.count, sizeof *pairs.items, compare_notes);
+    for (struct pair *pair = pairs.items; pair < pairs.items + pairs.count; pair++) {
+        struct pair *sum = kept ? &pairs.items[kept - 1] : NULL;
+        if (!sum || !text_equal(sum->gcno, pair->gcno) ||
+            !gcda_add(&sum->unit.counts, pair->unit.counts)) {
+            pairs.items[kept++] = *pair;
+            continue;
+        }
+        sum->unit.as_on_disk = false;
+        runs_add(&sum->unit.runs, pair->unit.runs);
+        for (size_t i = 0; i < pair->row_count; i++)
+            pair_add_row(sum, pair->rows[i]);
+        map_free(&pair->amendments);
+    }
+    return (struct pairs){pairs.items, kept};
 }
 
 void gcov_collect(struct report_data *report)
@@ -95,6 +129,7 @@ void gcov_collect(struct report_data *report)
     if (report->snapshot->gcda_files.count)
         subtract_snapshot(ran, report->snapshot);
     uint64_t explained = deaths_attach(report, ran);
+    ran = sum_by_notes(ran);
     struct runs runs = gcov_ask(&report->coverage, report->data, ran);
     runs.uncorrected = runs.abrupt > explained ? runs.abrupt - explained : 0;
     for (const struct pair *pair = ran.items; pair < ran.items + ran.count; pair++)
@@ -102,5 +137,9 @@ void gcov_collect(struct report_data *report)
             gcov_is_clang(pair->version) &&
             (pair->unit.runs.live || (pair->unit.runs.abrupt && runs.uncorrected));
     coverage_add_runs(&report->coverage, (struct runs){.uncorrected = runs.uncorrected}, true);
-    gcov_ask(&report->idle, report->wants_idle ? report->data : NULL, find_idle(gcno_files, ran));
+    for (size_t i = 0; i < ran.count; i++)
+        map_free(&ran.items[i].amendments);
+    if (!report->coverage.selection.wants_only_hits)
+        gcov_ask(&report->idle, report->wants_idle ? report->data : NULL,
+                 find_idle(gcno_files, ran));
 }

@@ -364,13 +364,8 @@ uint64_t deaths_attach(struct report_data *report, struct pairs pairs)
             continue;
         explained += group->explained;
         report_add_deaths(report, group, pair->gcno);
-        for (struct row *row = group->rows; row < group->rows + group->row_count; row++) {
-            struct row **sum = (struct row **)map_place(&pair->amendments, text_bytes(row->text));
-            if (*sum)
-                (*sum)->count += row->count;
-            else
-                *sum = row;
-        }
+        for (size_t row = 0; row < group->row_count; row++)
+            pair_add_row(pair, &group->rows[row]);
     }
     map_free(&by_path);
     return explained;

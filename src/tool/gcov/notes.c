@@ -49,12 +49,16 @@ static void find_last_line(struct noted_function *function)
 
 struct notes notes_read(struct bytes file)
 {
-    struct notes notes = {0};
+    struct notes notes = {.folder = ""};
     struct gcov_reader gcno;
     if (!pcc_gcov_open(&gcno, GCNO_MAGIC, file.data, file.size))
         return notes;
     notes.version = gcno.header.version;
     notes.stamp = gcno.header.stamp;
+    struct reader header = {file, false};
+    reader_take(&header, gcov_major(notes.version) < 12 ? 12 : 16);
+    if (!gcov_is_clang(notes.version))
+        notes.folder = take_string(&header, &gcno);
     const unsigned char *before = gcno.at;
     for (struct gcov_record record; pcc_gcov_next(&gcno, &record); before = gcno.at) {
         if (record.tag != TAG_FUNCTION || !record.data)

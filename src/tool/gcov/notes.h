@@ -16,6 +16,7 @@ struct noted_function {
 
 struct notes {
     uint32_t version, stamp;
+    const char *folder; /* the compiler's, or "" */
     struct noted_function *functions;
     size_t count;
 };

@@ -102,8 +102,8 @@ static void read_share(struct share *share)
 }
 
 /* A process that is in the middle of a write has changed the file, and not yet its journal. One
- * that stays in that state is stopped or dead, and its journal is up to date. A fold by a process
- * that has started since the search shows in the file's time, or at least in a second reading. */
+ * that stays in that state is stopped or dead, and its journal is up to date. Any other fold shows
+ * in the second reading of the file. */
 static bool read_at_once(struct unit *unit, struct shares shares, const char **problem, bool waits)
 {
     struct file_status before = file_status(unit->path);

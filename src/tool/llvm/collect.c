@@ -205,8 +205,10 @@ void llvm_collect(struct report_data *report)
             !text_matches_any(path_program_name(binaries[i]), "*.so *.so.* *.dll *.dylib"));
     }
     struct artefact_visit visit = {&collection.units, false, add_idle, &collection, NULL};
-    artefacts_visit(&collection.artefacts, &visit);
+    if (!coverage->selection.wants_only_hits)
+        artefacts_visit(&collection.artefacts, &visit);
     if (visit.damaged && report->wants_idle)
         inventory_skip(report->data, visit.damaged,
                        "its coverage mapping is damaged, or of a later clang");
+    map_free(&collection.units);
 }

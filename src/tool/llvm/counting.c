@@ -164,12 +164,30 @@ static struct item function_item(const struct mapped_file *main, const char *nam
     return item;
 }
 
-static bool ran_without_entry(struct function_counts counts)
+static void add_spans(struct source *source, const struct mapped_file *main)
 {
-    for (size_t i = 1; i < counts.count && !counts.counters[0]; i++)
+    for (const struct region *region = main->regions; region < main->regions + main->count;
+         region++)
+        if (region->kind <= REGION_EXPANSION)
+            source_add(source, ITEM_SPAN,
+                       (struct item){.line = LINE_OF(region->start),
+                                     .column = COLUMN_OF(region->start),
+                                     .end_line = LINE_OF(region->end),
+                                     .key = COLUMN_OF(region->end),
+                                     .count = (uint64_t)region->counts[0]});
+}
+
+static bool has_run(struct function_counts counts)
+{
+    for (size_t i = 0; i < counts.count; i++)
         if (counts.counters[i])
             return true;
     return false;
+}
+
+static bool ran_without_entry(struct function_counts counts)
+{
+    return has_run(counts) && !counts.counters[0];
 }
 
 static struct stop *first_stop(const struct counting *counting, const struct source *source,
@@ -243,6 +261,9 @@ static void apply_stops(const struct counting *counting, struct function_map *ma
 bool counting_add(struct counting *counting, const struct mapped_function *function,
                   const char *name, struct function_counts counts)
 {
+    const struct selection *selection = &counting->coverage->selection;
+    if (selection->wants_only_hits && !has_run(counts))
+        return true;
     struct arena_mark mark = arena_mark();
     struct function_map map;
     if (!function_map_read(function, &map) || (counts.counters && counts.count < map.counter_count))
@@ -263,7 +284,9 @@ bool counting_add(struct counting *counting, const struct mapped_function *funct
     }
     struct item item = function_item(&map.files[map.main], name);
     struct walk walk = {.map = &map, .source = home, .bitmap = counts.bitmap};
-    if (home && item.line) {
+    if (home && selection->wants_spans && !is_unused)
+        add_spans(home, &map.files[map.main]);
+    if (home && item.line && !selection->wants_only_hits) {
         item.traits |= is_unused ? TRAIT_UNUSED : 0;
         home->in_flight |= ran_without_entry(counts);
         source_add(home, ITEM_FUNCTION, item);

@@ -50,6 +50,11 @@ const char *coverage_locate(const struct coverage *coverage, const struct origin
     return path_tidy(path_with_slashes(file_real_path(path)));
 }
 
+const char *coverage_path(const struct coverage *coverage, const char *path)
+{
+    return coverage->selection.root ? path_relative(coverage->selection.root, path) : path;
+}
+
 static struct source *source_at(struct coverage *coverage, const char *path)
 {
     void **place = map_place(&coverage->by_path, text_bytes(path));
@@ -166,6 +171,15 @@ void items_sweep(struct items *items)
     items->count = kept;
 }
 
+struct items items_on_line(struct items items, uint32_t line)
+{
+    size_t first = items_position(items, line);
+    size_t end = first;
+    while (end < items.count && items.items[end].line == line)
+        end++;
+    return (struct items){end > first ? items.items + first : NULL, end - first, 0};
+}
+
 size_t items_covered(struct items items)
 {
     size_t covered = 0;
@@ -187,6 +201,42 @@ struct runs coverage_runs(const struct coverage *coverage)
     runs_raise(&runs, coverage->of_any_part);
     runs.uncorrected = runs.uncorrected < runs.abrupt ? runs.uncorrected : runs.abrupt;
     return runs;
+}
+
+void coverage_free(struct coverage *coverage)
+{
+    for (size_t i = 0; i < coverage->count; i++) {
+        struct source *source = coverage->sources[i];
+        for (struct items *items = source->kinds; items < source->kinds + ALL_ITEM_KINDS; items++) {
+            for (size_t at = 0; at < items->count; at++)
+                free((void *)items->items[at].name);
+            free(items->items);
+        }
+        free((void *)source->path);
+        free(source);
+    }
+    free((void *)coverage->sources);
+    map_free(&coverage->by_path);
+    map_free(&coverage->by_origin);
+    map_free(&coverage->ends_by_text);
+}
+
+const struct source *coverage_find(const struct coverage *coverage, const char *name)
+{
+    const struct source *found = NULL;
+    struct list paths = {0};
+    for (size_t i = 0; i < coverage->count; i++) {
+        const struct source *source = coverage->sources[i];
+        if (file_is_same(source->path, name) || text_equal(source->path, name))
+            return source;
+        if (text_ends(source->path, text_format("/%s", name))) {
+            found = source;
+            list_add(&paths, short_path(source->path));
+        }
+    }
+    if (paths.count > 1)
+        fail("%s could mean any of %s", name, list_join(paths, ", "));
+    return found;
 }
 
 void coverage_add_end(struct coverage *coverage, struct run_end end)

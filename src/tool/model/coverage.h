@@ -16,14 +16,17 @@ enum item_kind {
     ITEM_BRANCH,
     ITEM_CONDITION, /* of MC/DC; its count is 1 if it has been shown to decide the outcome */
     ITEM_KINDS,     /* how many a report shows */
-    ITEM_VECTOR = ITEM_KINDS /* one way in which a decision has been evaluated: see decisions.h */
+    ITEM_VECTOR = ITEM_KINDS, /* one way in which a decision has been evaluated: see decisions.h */
+    ITEM_SPAN, /* a stretch of code, which ends on `end_line` before the column in `key` */
+    ALL_ITEM_KINDS
 };
 
 enum item_trait {
     TRAIT_THROWS = 1,   /* a branch that the compiler added for exceptions */
     TRAIT_UNUSED = 2,   /* a function that was never compiled, of which only the extent is known */
     TRAIT_IN_MACRO = 4, /* a function whose place is that of a macro, which may define others */
-    TRAIT_MAY_BE_IN_MACRO = 8 /* the same, if the source has a #define there */
+    TRAIT_MAY_BE_IN_MACRO = 8, /* the same, if the source has a #define there */
+    TRAIT_IMPORTED = 16        /* a branch from a tracefile, which has only its order on the line */
 };
 
 /* Items that differ only in their counts add up. */
@@ -45,8 +48,12 @@ struct items {
 
 struct source {
     const char *path; /* absolute, and where it is now */
-    struct items kinds[ITEM_VECTOR + 1];
+    struct items kinds[ALL_ITEM_KINDS];
     uint64_t modified;
+    uint32_t line_count; /* 0 if the text could not be read */
+    const unsigned char
+        *in_diff; /* a flag for each line up to `last_in_diff`; NULL without a diff */
+    uint32_t last_in_diff;
     bool missing, changed; /* since some of its counts' code was built */
     bool in_flight;        /* a function has run on although its entry was not counted */
     size_t corrections;    /* counts that had wrapped */
@@ -57,6 +64,9 @@ struct selection {
     struct filter filter;
     struct path_map path_map;
     bool ignores_markers, excludes_throws;
+    bool wants_spans;
+    bool wants_only_hits; /* what did not run may be left out, as may all but lines */
+    const char *root;     /* that paths are given from, or NULL */
 };
 
 struct coverage {
@@ -68,7 +78,9 @@ struct coverage {
     struct list raced; /* the modules whose counters threads or processes shared without atomics */
     struct list reset; /* and those whose counters the program reset */
     bool has_unsound_arcs; /* clang's --coverage may have counted calls that never returned */
-    bool cut_by_snapshot;  /* the counts are those since a snapshot of a running program */
+    bool has_diff;
+    struct list unreported;        /* sources with code that the diff changes, and no data has */
+    bool cut_by_snapshot;          /* the counts are those since a snapshot of a running program */
     size_t idle_lines, idle_files; /* that never ran, and are not among the sources */
     struct runs of_programs, of_any_part;
     struct run_end *ends; /* on the heap */
@@ -87,6 +99,9 @@ struct origin {
 /* Its absolute path today. */
 const char *coverage_locate(const struct coverage *coverage, const struct origin *origin);
 
+/* A path as the outputs give it: from the root, if there is one. */
+const char *coverage_path(const struct coverage *coverage, const char *path);
+
 /* The source to add to, or NULL if it is not wanted. It lasts as long as the coverage. */
 struct source *coverage_source(struct coverage *coverage, const struct origin *origin);
 
@@ -104,11 +119,20 @@ size_t items_position(struct items items, uint32_t line);
 
 /* Removes the items whose line has been set to 0. */
 void items_sweep(struct items *items);
+/* For settled items: those on the line. */
+struct items items_on_line(struct items items, uint32_t line);
+
 size_t items_covered(struct items items);
 
 /* A process is counted in each of its modules and units, but only one of those has `main`. */
 void coverage_add_runs(struct coverage *coverage, struct runs runs, bool is_program);
 struct runs coverage_runs(const struct coverage *coverage);
+
+/* Frees the sources. */
+void coverage_free(struct coverage *coverage);
+
+/* `name` is a path to a source, or the end of one. NULL if it means none, and fatal if several. */
+const struct source *coverage_find(const struct coverage *coverage, const char *name);
 
 /* Equal ends add up. */
 void coverage_add_end(struct coverage *coverage, struct run_end end);

@@ -5,12 +5,30 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef PROFCC_HAS_LIBIBERTY
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+#endif
+
 /* Of the C++ runtime library, whose header C cannot include. */
 char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
 
+/* Rust's older scheme looks like C++'s, so it is tried first. */
+static char *demangle_rust(const char *name)
+{
+#ifdef PROFCC_HAS_LIBIBERTY
+    return text_matches_any(name, "_R* _ZN*17h*E*") ? rust_demangle(name, 0) : NULL;
+#else
+    (void)name;
+    return NULL;
+#endif
+}
+
 const char *demangle(const char *name)
 {
-    char *plain = text_starts(name, "_Z") ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
+    char *plain = demangle_rust(name);
+    if (!plain && text_starts(name, "_Z"))
+        plain = __cxa_demangle(name, NULL, NULL, NULL);
     name = plain ? text_format("%s", plain) : name;
     free(plain);
     return name;

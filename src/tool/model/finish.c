@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "tool/model/consistency.h"
 #include "tool/model/decisions.h"
 #include "tool/model/functions.h"
 #include "tool/model/markers.h"
@@ -12,14 +13,12 @@
 
 static bool has_line(const struct source *source, uint32_t line)
 {
-    struct items lines = source->kinds[ITEM_LINE];
-    size_t at = items_position(lines, line);
-    return at < lines.count && lines.items[at].line == line;
+    return items_on_line(source->kinds[ITEM_LINE], line).count;
 }
 
 static void settle(struct source *source)
 {
-    for (enum item_kind kind = 0; kind <= ITEM_VECTOR; kind++)
+    for (enum item_kind kind = 0; kind < ALL_ITEM_KINDS; kind++)
         items_settle(&source->kinds[kind]);
 }
 
@@ -61,11 +60,14 @@ static void finish_source(struct source *source, const struct selection *selecti
     struct source_lines text = {0};
     settle(source);
     if (file_map(source->path, &file))
-        text = source_lines_read(source_text_without_mark(file));
+        text = source_lines_read_as(source->path, source_text_without_mark(file));
+    source->line_count = (uint32_t)text.count;
     struct source_lines trusted = fits_counts(source, &text) ? text : (struct source_lines){0};
     functions_unify(source, &trusted);
     decisions_judge(source);
+    consistency_join_branches(source);
     drop_what_is_not_code(source, &trusted, selection);
+    consistency_restore(source);
     if (!selection->ignores_markers)
         markers_apply(source, &text);
     file_unmap(file);

@@ -1,6 +1,7 @@
 #include "tool/model/source_lines.h"
 
 #include "base/arena.h"
+#include "base/path.h"
 #include "binary/bytes.h"
 #include "tool/model/source_text.h"
 
@@ -96,6 +97,24 @@ struct source_lines source_lines_read(struct bytes text)
         struct source_line *line = &lines.items[++lines.count];
         line->text = source_text_take_line(&text);
         line->kind = classify(&lexer, &lines, line->text);
+    }
+    return lines;
+}
+
+struct source_lines source_lines_read_as(const char *path, struct bytes text)
+{
+    const char *extension = text_lower(path_extension(path));
+    struct source_lines lines = source_lines_read(text);
+    if (text_matches_any(extension, C_EXTENSIONS " .inc .def .y .l") || !*extension)
+        return lines;
+    lines.system_header = 0;
+    for (struct source_line *line = lines.items + 1; line <= lines.items + lines.count; line++) {
+        size_t at = 0;
+        while (at < line->text.size && line->text.data[at] <= ' ')
+            at++;
+        bool is_comment =
+            text_equal(extension, ".rs") && bytes_start_with(rest_of(line->text, at), "//");
+        line->kind = at == line->text.size || is_comment ? LINE_EMPTY : LINE_CODE;
     }
     return lines;
 }

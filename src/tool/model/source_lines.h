@@ -1,4 +1,5 @@
-/* What each line of a source holds, by the lexical rules of C and C++. */
+/* What each line of a source holds, by the lexical rules of C and C++ unless it is in another
+ * language. */
 #ifndef TOOL_MODEL_SOURCE_LINES_H
 #define TOOL_MODEL_SOURCE_LINES_H
 
@@ -24,6 +25,13 @@ struct source_lines {
 };
 
 struct source_lines source_lines_read(struct bytes text);
+
+/* Goes by the file's name. In other languages only blank lines, and Rust's comments that fill a
+ * line, are empty. */
+struct source_lines source_lines_read_as(const char *path, struct bytes text);
+
+#define C_EXTENSIONS                                                                               \
+    ".c .h .cc .cp .cpp .cxx .c++ .hh .hpp .hxx .h++ .tcc .ipp .inl .cppm .m .mm .cu .hip"
 
 /* A line past the end is empty. Where the text is not known, every line is code. */
 static inline enum line_kind source_line_kind(const struct source_lines *lines, uint32_t line)

@@ -90,6 +90,10 @@ struct list caveats_list(const cJSON *summary)
               files_that_are(summary, "changed"), ".");
     add_about(&caveats,
               "Not found, so --path-map may be needed: ", files_that_are(summary, "missing"), ".");
+    for (const cJSON *path = json_first(cJSON_GetObjectItem(summary, "diff"), "unreported"); path;
+         path = path->next)
+        add_about(&caveats, "Changed, but in none of the data, so the figures leave it out: ",
+                  terminal_cell(short_path(path->valuestring), 0), ".");
     add_about_runs(&caveats, summary);
     add_about_calls_in_flight(&caveats, summary);
     if (corrected)

@@ -34,7 +34,8 @@ void deaths_print(FILE *out, const struct coverage *coverage)
         fprintf(out, "%s\n",
                 terminal_cell(text_format("%s ended by %s in %s at %s:%" PRIu32 "%s.",
                                           counted(end->count, "run"), end->cause, frame->function,
-                                          short_path(frame->path), frame->line, others),
+                                          short_path(coverage_path(coverage, frame->path)),
+                                          frame->line, others),
                               0));
     }
     if (coverage->end_count > LISTED_DEATHS)

@@ -1,74 +1,133 @@
 #include "tool/output/html.h"
 
-#include "base/file.h"
+#include "base/arena.h"
 #include "base/path.h"
-#include "base/programs.h"
-#include "tool/model/source_text.h"
-#include "tool/output/lcov.h"
-#include "tool/system/subprocess.h"
+#include "tool/output/caveats.h"
+#include "tool/output/html_source.h"
+#include "tool/output/markup.h"
 #include "tool/system/writing.h"
 
-#include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 
-/* genhtml puts names into pages, links and shell commands as they are. */
-static const char *harmless(const char *name)
-{
-    char *copy = text_format("%s", name);
-    for (char *at = copy; *at; at++)
-        if ((unsigned char)*at < ' ' || strchr("<>&\"'`$\\#?%:|;*", *at) ||
-            (*at == '-' && (at == copy || at[-1] == '/')))
-            *at = '_';
-    return copy;
-}
+/* page.css and page.js, from the build. */
+extern const unsigned char *const embedded_texts[];
 
-/* Copies the source into a tree with harmless names, and describes the copy. */
-static void add_page(struct buffer *tracefile, struct source source, const char *copy)
+enum {
+    MOST_OPEN_FILES = 300 /* a larger tree starts with its folders closed */
+};
+
+struct tree {
+    struct buffer page;
+    const struct site_map *site;
+    struct source *const *sources;
+    const char **names;
+};
+
+static void add_cells(struct tree *tree, size_t first, size_t count)
 {
-    struct bytes text;
-    if (!source_text_map(source.path, &text)) {
-        warn("no page for %s: %s; " WHERE_SOURCES_ARE, source.path, strerror(errno));
-        return;
+    for (enum item_kind kind = 0; kind < tree->site->kinds; kind++) {
+        struct tally tally = tally_of(tree->sources + first, count, kind);
+        buffer_add_text(&tree->page, "<td>");
+        if (kind == ITEM_LINE)
+            buffer_add_format(&tree->page,
+                              "<progress value=\"%" PRIu64 "\" max=\"%" PRIu64 "\"></progress>",
+                              tally.covered, tally.total);
+        buffer_add_format(&tree->page, "%s <small>%" PRIu64 "/%" PRIu64 "</small>",
+                          html_percent(tally), tally.covered, tally.total);
     }
-    while (file_status(copy).kind != FILE_MISSING)
-        copy = text_format("%s_", copy);
-    write_file(copy, text);
-    source.path = copy;
-    lcov_write_source(tracefile, &source);
+    buffer_add_char(&tree->page, '\n');
 }
 
-void html_write(const struct coverage *coverage, const char *folder)
+/* The sources are sorted, so those below one folder are together. `known` characters of their names
+ * are the folder's. A folder that holds only another shares its row. */
+static void add_rows(struct tree *tree, size_t first, size_t end, size_t known, int depth)
 {
-    struct list genhtml = programs_find("genhtml");
-    if (!genhtml.count)
-        fail("--html needs genhtml; install it (Debian: lcov)");
+    const char *hidden = depth && tree->site->coverage->count > MOST_OPEN_FILES ? " shut" : "";
+    for (size_t next; first < end; first = next) {
+        const char *name = tree->names[first];
+        size_t length = known + strcspn(name + known, "/") + 1;
+        for (next = first + 1;
+             name[length - 1] && next < end && strncmp(tree->names[next], name, length) == 0;)
+            next++;
+        buffer_add_format(&tree->page, "<tr class=\"%s%s\" data-depth=\"%d\"><th>",
+                          name[length - 1] ? "folder" : "file", hidden, depth);
+        for (int level = 0; level < depth; level++)
+            buffer_add_text(&tree->page, "<i></i>");
+        if (!name[length - 1]) {
+            buffer_add_format(&tree->page, "<a href=\"" HTML_PAGES "/%s\">%s</a>",
+                              html_page_name(tree->site, tree->sources[first]),
+                              markup_text(name + known));
+            add_cells(tree, first, 1);
+            continue;
+        }
+        for (size_t at = length; name[at] && name[at] == tree->names[next - 1][at]; at++)
+            length = name[at] == '/' ? at + 1 : length;
+        buffer_add_format(&tree->page, "<button aria-expanded=\"%s\">%s</button>",
+                          tree->site->coverage->count > MOST_OPEN_FILES ? "false" : "true",
+                          markup_text(text_copy(name + known, length - known)));
+        add_cells(tree, first, next - first);
+        add_rows(tree, first, next, length, depth + 1);
+    }
+}
+
+static struct bytes index_page(const struct site_map *site, struct list caveats)
+{
+    const struct coverage *coverage = site->coverage;
+    const char *title = coverage->has_diff ? "Coverage of the changed lines" : "Coverage";
+    struct tree tree = {.site = site,
+                        .sources = coverage->sources,
+                        .names = (const char **)arena_allocate(coverage->count, sizeof(void *))};
+    for (size_t i = 0; i < coverage->count; i++)
+        tree.names[i] = html_name(site, coverage->sources[i]->path);
+    html_add_head(&tree.page, site, title, HTML_PAGES "/");
+    buffer_add_format(&tree.page, "<header><h1>%s</h1>\n", title);
+    html_add_totals(&tree.page, site, coverage->sources, coverage->count);
+    buffer_add_text(&tree.page, "</header>\n");
+    for (size_t i = 0; i < caveats.count; i++)
+        buffer_add_format(&tree.page, "<p class=\"caveat\">%s</p>\n",
+                          markup_text(caveats.items[i]));
+    html_add_deaths(&tree.page, site, NULL, HTML_PAGES "/");
+    buffer_add_text(&tree.page, "<nav class=\"tools\"><input id=\"filter\" type=\"search\" "
+                                "placeholder=\"Filter files (/)\" aria-label=\"Filter files\">"
+                                "<button id=\"theme\">Light or dark</button></nav>\n<table "
+                                "class=\"tree\">\n<thead><tr><th><button>File</button>");
+    for (enum item_kind kind = 0; kind < site->kinds; kind++)
+        buffer_add_format(&tree.page, "<th><button>%s</button>", html_kind_titles[kind]);
+    buffer_add_text(&tree.page, "</thead>\n<tbody>\n");
+    add_rows(&tree, 0, coverage->count, 0, 0);
+    buffer_add_text(&tree.page, "</table>\n</body>\n</html>\n");
+    return buffer_bytes(&tree.page);
+}
+
+static const char *top_folder(const struct coverage *coverage)
+{
     const char *top = NULL;
     for (size_t i = 0; i < coverage->count; i++)
         top = path_shared_folder(top, coverage->sources[i]->path);
-    const char *project = *path_base(path_tidy(top)) ? path_base(path_tidy(top)) : "root";
-    const char *tree = scratch_path("sources");
-    struct buffer tracefile = {0};
-    for (size_t i = 0; i < coverage->count; i++) {
-        const char *name = text_format("%s/%s", project, coverage->sources[i]->path + strlen(top));
-        add_page(&tracefile, *coverage->sources[i], path_join(tree, harmless(name)));
-    }
-    if (!tracefile.size)
-        fail("found none of the sources; " WHERE_SOURCES_ARE);
+    return coverage->selection.root ? coverage->selection.root : path_tidy(top && *top ? top : "/");
+}
 
-    const char *tracefile_path = scratch_path("coverage.info");
-    write_file(tracefile_path, buffer_bytes(&tracefile));
-    struct list command = {0};
-    list_add(&command, genhtml.items[0]);
-    list_add_words(&command, "--quiet --branch-coverage --legend --title coverage");
-    /* lcov 2 stops at a function whose lines ran though it was not entered, as after --since. */
-    if (subprocess_version(genhtml.items[0]) >= 2)
-        list_add_words(&command, "--ignore-errors inconsistent,category,range,unsupported");
-    if (programs_find("c++filt").count)
-        list_add(&command, "--demangle-cpp");
-    list_add(&command, text_format("--prefix=%s", tree));
-    list_add(&command, text_format("--output-directory=%s", path_absolute(folder)));
-    list_add(&command, tracefile_path);
-    if (!folder_make(folder, false))
-        fail("cannot make %s: %s", folder, strerror(errno));
-    subprocess_run(command);
+struct bytes html_write(const struct coverage *coverage, const cJSON *summary,
+                        const struct run_sets *runs, const char *pages)
+{
+    struct list caveats = caveats_list(summary);
+    struct site_map site = {coverage, runs, top_folder(coverage), summary_kinds(summary),
+                            caveats.count};
+    write_file(path_join(pages, "page.css"), text_bytes((const char *)embedded_texts[0]));
+    write_file(path_join(pages, "page.js"), text_bytes((const char *)embedded_texts[1]));
+    if (runs->count) {
+        cJSON *names = json_object();
+        json_add_list(names, "names", (struct list){runs->names, runs->count});
+        write_file(path_join(pages, "runs.js"),
+                   text_bytes(text_format("var namedRuns = %s;\n",
+                                          text_as_utf8(cJSON_PrintUnformatted(names)))));
+    }
+    for (size_t i = 0; i < coverage->count; i++) {
+        struct arena_mark mark = arena_mark();
+        write_file(path_join(pages, html_page_name(&site, coverage->sources[i])),
+                   html_source_page(&site, &coverage->sources[i]));
+        arena_release(mark);
+    }
+    return index_page(&site, caveats);
 }

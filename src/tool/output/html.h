@@ -1,9 +1,15 @@
-/* Web pages of the sources with their counts, through genhtml. */
+/* Web pages, which need no server and no network. */
 #ifndef TOOL_OUTPUT_HTML_H
 #define TOOL_OUTPUT_HTML_H
 
-#include "tool/model/coverage.h"
+#include "base/json.h"
+#include "tool/model/run_sets.h"
 
-void html_write(const struct coverage *coverage, const char *folder);
+/* The folder beside index.html that has all else. */
+#define HTML_PAGES "profcc"
+
+/* Writes the pages into a folder that is to become HTML_PAGES, and returns the index. */
+struct bytes html_write(const struct coverage *coverage, const cJSON *summary,
+                        const struct run_sets *runs, const char *pages);
 
 #endif

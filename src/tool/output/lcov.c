@@ -1,52 +1,54 @@
 #include "tool/output/lcov.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
-static void add_totals(struct buffer *text, const char *prefix, struct items items)
+static void add_functions(struct buffer *text, struct items functions)
 {
-    buffer_add_text(
-        text, text_format("%sF:%zu\n%sH:%zu\n", prefix, items.count, prefix, items_covered(items)));
+    for (size_t i = 0; i < functions.count; i++)
+        buffer_add_format(text, "FN:%" PRIu32 ",%s\n", functions.items[i].line,
+                          functions.items[i].name);
+    for (size_t i = 0; i < functions.count; i++)
+        buffer_add_format(text, "FNDA:%" PRIu64 ",%s\n", functions.items[i].count,
+                          functions.items[i].name);
+    buffer_add_format(text, "FNF:%zu\nFNH:%zu\n", functions.count, items_covered(functions));
 }
 
-void lcov_write_source(struct buffer *text, const struct source *source)
+/* lcov 2 refuses a line that ran and took none of its branches, as when a call in its condition
+ * never returned. No count would be true there, so those branches are left out. */
+static void add_branches(struct buffer *text, const struct source *source)
 {
-    if (strpbrk(source->path, "\r\n"))
-        fail("LCOV cannot hold the line break in the name %s; leave it out with --exclude",
-             source->path);
-    buffer_add_text(text, text_format("SF:%s\n", source->path));
-    struct items items = source->kinds[ITEM_FUNCTION];
-    for (size_t i = 0; i < items.count; i++)
-        buffer_add_text(
-            text, text_format("FN:%" PRIu32 ",%s\n", items.items[i].line, items.items[i].name));
-    for (size_t i = 0; i < items.count; i++)
-        buffer_add_text(
-            text, text_format("FNDA:%" PRIu64 ",%s\n", items.items[i].count, items.items[i].name));
-    add_totals(text, "FN", items);
-    char line[80];
-    items = source->kinds[ITEM_BRANCH];
-    for (size_t i = 0, index = 0; i < items.count; i++) {
-        index = i && items.items[i - 1].line == items.items[i].line ? index + 1 : 0;
-        snprintf(line, sizeof line, "BRDA:%" PRIu32 ",0,%zu,%" PRIu64 "\n", items.items[i].line,
-                 index, items.items[i].count);
-        buffer_add_text(text, line);
+    struct items lines = source->kinds[ITEM_LINE];
+    size_t total = 0;
+    for (const struct item *line = lines.items; line < lines.items + lines.count; line++) {
+        struct items branches = items_on_line(source->kinds[ITEM_BRANCH], line->line);
+        if (line->count && !items_covered(branches))
+            continue;
+        for (size_t i = 0; i < branches.count; i++, total++)
+            buffer_add_format(text, "BRDA:%" PRIu32 ",0,%zu,%" PRIu64 "\n", line->line, i,
+                              branches.items[i].count);
     }
-    add_totals(text, "BR", items);
-    items = source->kinds[ITEM_LINE];
-    for (size_t i = 0; i < items.count; i++) {
-        snprintf(line, sizeof line, "DA:%" PRIu32 ",%" PRIu64 "\n", items.items[i].line,
-                 items.items[i].count);
-        buffer_add_text(text, line);
-    }
-    add_totals(text, "L", items);
-    buffer_add_text(text, "end_of_record\n");
+    buffer_add_format(text, "BRF:%zu\nBRH:%zu\n", total, items_covered(source->kinds[ITEM_BRANCH]));
 }
 
 struct bytes lcov_write(const struct coverage *coverage)
 {
     struct buffer text = {0};
-    for (size_t i = 0; i < coverage->count; i++)
-        lcov_write_source(&text, coverage->sources[i]);
+    for (size_t i = 0; i < coverage->count; i++) {
+        const struct source *source = coverage->sources[i];
+        struct items lines = source->kinds[ITEM_LINE];
+        const char *path = coverage_path(coverage, source->path);
+        if (strpbrk(path, "\r\n"))
+            fail("LCOV cannot hold the line break in the name %s; leave it out with --exclude",
+                 path);
+        buffer_add_format(&text, "SF:%s\n", path);
+        add_functions(&text, source->kinds[ITEM_FUNCTION]);
+        add_branches(&text, source);
+        for (size_t at = 0; at < lines.count; at++)
+            buffer_add_format(&text, "DA:%" PRIu32 ",%" PRIu64 "\n", lines.items[at].line,
+                              lines.items[at].count);
+        buffer_add_format(&text, "LF:%zu\nLH:%zu\nend_of_record\n", lines.count,
+                          items_covered(lines));
+    }
     return buffer_bytes(&text);
 }

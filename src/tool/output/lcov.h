@@ -4,7 +4,6 @@
 
 #include "tool/model/coverage.h"
 
-void lcov_write_source(struct buffer *text, const struct source *source);
 struct bytes lcov_write(const struct coverage *coverage);
 
 #endif

@@ -9,34 +9,18 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const struct source *find_source(const struct coverage *coverage, const char *name)
-{
-    const struct source *found = NULL;
-    struct list paths = {0};
-    for (size_t i = 0; i < coverage->count; i++) {
-        const struct source *source = coverage->sources[i];
-        if (file_is_same(source->path, name) || text_equal(source->path, name))
-            return source;
-        if (text_ends(source->path, text_format("/%s", name))) {
-            found = source;
-            list_add(&paths, short_path(source->path));
-        }
-    }
-    if (paths.count > 1)
-        fail("%s could mean any of %s", name, list_join(paths, ", "));
-    if (!found)
-        fail("the report has no source named %s; without --show it lists those that it has", name);
-    return found;
-}
-
 void listing_print(FILE *out, const struct coverage *coverage, const char *name)
 {
-    const struct source *source = find_source(coverage, name);
+    const struct source *source = coverage_find(coverage, name);
+    if (!source)
+        fail("the report has no source named %s; without --show it lists those that it has", name);
     struct items lines = source->kinds[ITEM_LINE];
     struct bytes text;
     if (!source_text_map(source->path, &text))
         fail("cannot read %s: %s; " WHERE_SOURCES_ARE, source->path, strerror(errno));
-    fprintf(out, "%s\n", terminal_paint(COLOUR_BOLD, terminal_cell(short_path(source->path), 0)));
+    fprintf(out, "%s\n",
+            terminal_paint(COLOUR_BOLD,
+                           terminal_cell(short_path(coverage_path(coverage, source->path)), 0)));
     size_t next = 0;
     const char **deaths = deaths_by_line(coverage, source, text.size);
     for (uint32_t number = 1; text.size; number++) {

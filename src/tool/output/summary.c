@@ -1,6 +1,19 @@
 #include "tool/output/summary.h"
 
+#include "tool/model/changes.h"
+#include "tool/model/demangle.h"
+
 const char *const summary_keys[ITEM_KINDS] = {"lines", "functions", "branches", "mcdc"};
+
+struct tally tally_of(struct source *const *sources, size_t count, enum item_kind kind)
+{
+    struct tally tally = {0};
+    for (size_t i = 0; i < count; i++) {
+        tally.covered += items_covered(sources[i]->kinds[kind]);
+        tally.total += sources[i]->kinds[kind].count;
+    }
+    return tally;
+}
 
 static void add_tallies(cJSON *object, const struct tally tallies[ITEM_KINDS], enum item_kind kinds)
 {
@@ -33,7 +46,7 @@ static void add_deaths(cJSON *summary, const struct coverage *coverage)
                  frame++) {
                 cJSON *object = json_add_item(frames);
                 json_add_text(object, "function", frame->function);
-                json_add_text(object, "path", frame->path);
+                json_add_text(object, "path", coverage_path(coverage, frame->path));
                 json_add_count(object, "line", frame->line);
             }
         }
@@ -60,7 +73,7 @@ cJSON *summary_make(const struct coverage *coverage)
             totals[kind].total += tallies[kind].total;
         }
         cJSON *file = json_add_item(files);
-        json_add_text(file, "path", coverage->sources[i]->path);
+        json_add_text(file, "path", coverage_path(coverage, coverage->sources[i]->path));
         cJSON_AddBoolToObject(file, "changed", coverage->sources[i]->changed);
         cJSON_AddBoolToObject(file, "missing", coverage->sources[i]->missing);
         cJSON_AddBoolToObject(file, "in_flight", coverage->sources[i]->in_flight);
@@ -81,7 +94,57 @@ cJSON *summary_make(const struct coverage *coverage)
     json_add_count(idle, "lines", coverage->idle_lines);
     json_add_count(idle, "files", coverage->idle_files);
     add_deaths(summary, coverage);
+    struct list unreported = {0};
+    for (size_t i = 0; i < coverage->unreported.count; i++)
+        list_add(&unreported, coverage_path(coverage, coverage->unreported.items[i]));
+    if (coverage->has_diff)
+        json_add_list(cJSON_AddObjectToObject(summary, "diff"), "unreported", unreported);
     return summary;
+}
+
+/* A range goes on over lines without code, but not over those that a diff has left out. */
+static bool continues_range(const struct source *source, const struct item *line)
+{
+    for (uint32_t between = line[-1].line + 1; source->in_diff && between < line->line; between++)
+        if (!source_is_in_diff(source, between))
+            return false;
+    return !line->count;
+}
+
+void summary_add_missed(cJSON *summary, const struct coverage *coverage)
+{
+    cJSON *file = (cJSON *)json_first(summary, "files");
+    for (size_t i = 0; i < coverage->count; i++, file = file->next) {
+        struct items lines = coverage->sources[i]->kinds[ITEM_LINE];
+        cJSON *ranges = cJSON_AddArrayToObject(file, "missed_lines");
+        for (size_t at = 0; at < lines.count; at++) {
+            int range[] = {(int)lines.items[at].line, 0};
+            if (lines.items[at].count)
+                continue;
+            while (at + 1 < lines.count &&
+                   continues_range(coverage->sources[i], &lines.items[at + 1]))
+                at++;
+            range[1] = (int)lines.items[at].line;
+            cJSON_AddItemToArray(ranges, cJSON_CreateIntArray(range, 2));
+        }
+    }
+}
+
+void summary_add_functions(cJSON *summary, const struct coverage *coverage)
+{
+    cJSON *file = (cJSON *)json_first(summary, "files");
+    for (size_t i = 0; i < coverage->count; i++, file = file->next) {
+        struct items functions = coverage->sources[i]->kinds[ITEM_FUNCTION];
+        cJSON *list = cJSON_AddArrayToObject(file, "function_list");
+        for (const struct item *function = functions.items;
+             function < functions.items + functions.count; function++) {
+            cJSON *entry = json_add_item(list);
+            json_add_text(entry, "name", demangle(function->name));
+            json_add_text(entry, "symbol", function->name);
+            json_add_count(entry, "line", function->line);
+            json_add_count(entry, "calls", function->count);
+        }
+    }
 }
 
 enum item_kind summary_kinds(const cJSON *summary)
@@ -103,10 +166,4 @@ struct tally summary_total(const cJSON *summary, enum item_kind kind)
 uint64_t summary_covered_lines(const cJSON *summary)
 {
     return summary_total(summary, ITEM_LINE).covered;
-}
-
-double summary_line_percent(const cJSON *summary)
-{
-    struct tally lines = summary_total(summary, ITEM_LINE);
-    return lines.total ? 100.0 * (double)lines.covered / (double)lines.total : 0;
 }

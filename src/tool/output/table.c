@@ -30,7 +30,7 @@ static const char *shared_folder(const cJSON *summary)
     bool all_here = true;
     for (const cJSON *file = json_first(summary, "files"); file; file = file->next) {
         const char *path = json_text(file, "path");
-        all_here &= short_path(path) != path;
+        all_here &= short_path(path) != path || !text_matches_any(path, "/* ?:/*");
         folder = path_shared_folder(folder, path);
     }
     return all_here || !folder || !folder[0] || !folder[1] ? "" : folder;
@@ -54,6 +54,12 @@ static void print_row(FILE *out, const cJSON *summary, const char *name, const c
     for (enum item_kind kind = 0; kind < summary_kinds(summary); kind++)
         fprintf(out, "   %s %*s", percent(summary_tally(owner, kind), 6),
                 fraction_width(summary, kind), fraction(summary_tally(owner, kind)));
+    for (const cJSON *first = json_first(owner, "missed_lines"), *range = first; range;
+         range = range->next) {
+        fprintf(out, "%s%d", range == first ? "   " : ", ", range->child->valueint);
+        if (range->child->next->valueint != range->child->valueint)
+            fprintf(out, "-%d", range->child->next->valueint);
+    }
     fputc('\n', out);
 }
 
@@ -69,6 +75,8 @@ void table_print(FILE *out, const cJSON *summary, size_t most_files, bool only_t
     const char *heading = terminal_cell("File", width);
     for (enum item_kind kind = 0; kind < summary_kinds(summary); kind++)
         heading = text_format("%s%*s", heading, 10 + fraction_width(summary, kind), titles[kind]);
+    if (cJSON_HasObjectItem(json_first(summary, "files"), "missed_lines"))
+        heading = text_format("%s   Missing", heading);
     fprintf(out, "%s\n", terminal_paint(COLOUR_BOLD, heading));
     size_t shown = 0;
     size_t hidden = 0;
@@ -83,6 +91,24 @@ void table_print(FILE *out, const cJSON *summary, size_t most_files, bool only_t
                 shown > most_files ? "" : ", in which nothing ran");
     print_row(out, summary, terminal_paint(COLOUR_BOLD, terminal_cell("Total", width)),
               cJSON_GetObjectItem(summary, "total"));
+}
+
+void table_print_functions(FILE *out, const cJSON *summary)
+{
+    const char *folder = shared_folder(summary);
+    fprintf(out, "\n%s\n", terminal_paint(COLOUR_BOLD, "       Calls  Function"));
+    for (const cJSON *file = json_first(summary, "files"); file; file = file->next) {
+        const char *name = terminal_cell(shown_name(file, folder), 0);
+        for (const cJSON *function = json_first(file, "function_list"); function;
+             function = function->next) {
+            uint64_t calls = json_count_of(function, "calls");
+            fprintf(
+                out, "%s  %s at %s:%" PRIu64 "\n",
+                terminal_paint(calls ? COLOUR_GREEN : COLOUR_RED, text_format("%12" PRIu64, calls)),
+                terminal_cell(json_text(function, "name"), 0), name,
+                json_count_of(function, "line"));
+        }
+    }
 }
 
 void table_print_totals(FILE *out, const cJSON *summary)

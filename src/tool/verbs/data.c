@@ -2,6 +2,8 @@
 
 #include "base/arena.h"
 #include "base/file.h"
+#include "base/path.h"
+#include "tool/data/named_runs.h"
 #include "tool/data/records.h"
 #include "tool/gcov/format.h"
 #include "tool/llvm/format.h"
@@ -14,6 +16,7 @@ struct inventory data_find(const struct arguments *arguments, bool takes_merged)
     options->paths = arguments->paths;
     options->binaries = arguments->values[OPTION_BINARY];
     options->takes_merged = takes_merged;
+    options->takes_tracefiles = text_equal(arguments->verb, "report");
     struct list rules = arguments->values[OPTION_PATH_MAP];
     for (size_t i = 0; i < rules.count; i++)
         path_map_add(&options->path_map, rules.items[i]);
@@ -30,6 +33,47 @@ struct recovery data_recover(struct inventory *data, bool name_failures)
         if (data_formats[i]->recover)
             data_formats[i]->recover(data, name_failures, &recovery);
     return recovery;
+}
+
+void data_collect(struct report_data *report)
+{
+    data_recover(report->data, false);
+    records_read(&report->deaths, report->data, 1);
+    records_read(&report->deaths, report->snapshot, -1);
+    for (size_t i = 0; i < DATA_FORMAT_COUNT; i++)
+        data_formats[i]->collect(report);
+    record_close(&report->deaths);
+}
+
+/* A run's folder has no binaries, which are where the search of all the data has found them. */
+void data_visit_runs(struct inventory *data, struct selection selection,
+                     void (*visit)(void *context, const char *name, struct coverage *coverage),
+                     void *context)
+{
+    selection.wants_only_hits = true;
+    selection.wants_spans = false;
+    for (size_t i = 0; i < data->run_labels.count; i++) {
+        const char *label = data->run_labels.items[i];
+        struct arena_mark mark = arena_mark();
+        const char *name = named_run_read(label);
+        const char *folder = path_folder(label);
+        struct inventory own = inventory_take(data->options, (struct list){&folder, 1});
+        struct report_data report = {.data = &own,
+                                     .snapshot = &(struct inventory){.options = data->options},
+                                     .coverage.selection = selection};
+        own.built_files = data->built_files;
+        list_extend(&own.gcno_files, data->gcno_files);
+        if (name) {
+            data_collect(&report);
+            for (size_t source = 0; source < report.coverage.count; source++)
+                items_settle(&report.coverage.sources[source]->kinds[ITEM_LINE]);
+            visit(context, name, &report.coverage);
+            coverage_free(&report.coverage);
+        } else {
+            inventory_skip(data, label, "it is damaged, or from a later version of profcc");
+        }
+        arena_release(mark);
+    }
 }
 
 struct cleaning data_clean(const struct arguments *arguments)

@@ -14,6 +14,15 @@ extern const struct data_format *const data_formats[DATA_FORMAT_COUNT];
 struct inventory data_find(const struct arguments *arguments, bool takes_merged);
 
 struct recovery data_recover(struct inventory *data, bool name_failures);
+/* Fills in the report's coverage, which is not finished yet. */
+void data_collect(struct report_data *report);
+
+/* Gives the settled lines that ran in each named run. All that a visit leaves in the arena is
+ * released. */
+void data_visit_runs(struct inventory *data, struct selection selection,
+                     void (*visit)(void *context, const char *name, struct coverage *coverage),
+                     void *context);
+
 struct cleaning data_clean(const struct arguments *arguments);
 
 struct inspection data_inspect(const struct object *object);

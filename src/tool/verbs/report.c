@@ -1,22 +1,35 @@
-#include "tool/verbs/verbs.h"
-
 #include "base/file.h"
 #include "base/path.h"
-#include "tool/data/records.h"
 #include "tool/data/saved.h"
+#include "tool/data/tracefile.h"
+#include "tool/data/work_tree.h"
+#include "tool/model/changes.h"
 #include "tool/model/finish.h"
 #include "tool/output/caveats.h"
+#include "tool/output/cobertura.h"
 #include "tool/output/deaths.h"
 #include "tool/output/html.h"
 #include "tool/output/lcov.h"
 #include "tool/output/listing.h"
+#include "tool/output/sonar.h"
 #include "tool/output/summary.h"
 #include "tool/output/table.h"
-#include "tool/system/terminal.h"
 #include "tool/system/writing.h"
 #include "tool/verbs/data.h"
+#include "tool/verbs/gate.h"
+#include "tool/verbs/verbs.h"
 
-#include <stdio.h>
+#include <errno.h>
+#include <string.h>
+
+enum {
+    DIFF_MAX_BYTES = 1 << 30
+};
+
+static const char *folder_named(const char *path)
+{
+    return path_tidy(path_with_slashes(file_real_path(path_absolute(path))));
+}
 
 static struct inventory read_snapshot(const struct data_options *options, const char *folder)
 {
@@ -29,28 +42,58 @@ static struct inventory read_snapshot(const struct data_options *options, const 
     return inventory_take(options, paths);
 }
 
-static struct coverage collect(const struct arguments *arguments, struct inventory *data)
+/* Returns the folder that the diff's names start at, if that is known. */
+static const char *read_diff(const struct arguments *arguments, struct diff *diff)
+{
+    const char *path = argument(arguments, OPTION_DIFF);
+    const char *base = argument(arguments, OPTION_DIFF_BASE);
+    const char *root = argument(arguments, OPTION_ROOT);
+    struct bytes text;
+    if (path && base)
+        fail("give --diff or --diff-base, not both");
+    if (base)
+        return work_tree_diff(root ? root : ".", base, diff);
+    if (!path)
+        return NULL;
+    if (!(text_equal(path, "-") ? file_read_stream(stdin, DIFF_MAX_BYTES, &text)
+                                : file_read(path, DIFF_MAX_BYTES, &text)))
+        fail("cannot read %s: %s", path,
+             errno == EFBIG ? "a diff may have at most 1 GiB" : strerror(errno));
+    const char *problem = diff_read(text, diff);
+    if (problem)
+        fail("%s:%s", text_equal(path, "-") ? "standard input" : path, problem);
+    return NULL;
+}
+
+static struct selection select_by(const struct arguments *arguments, const struct inventory *data)
+{
+    const char *root = argument(arguments, OPTION_ROOT);
+    return (struct selection){
+        .filter = {arguments->values[OPTION_INCLUDE], arguments->values[OPTION_EXCLUDE]},
+        .path_map = data->options->path_map,
+        .ignores_markers = argument(arguments, OPTION_NO_MARKERS),
+        .excludes_throws = argument(arguments, OPTION_EXCLUDE_THROWS),
+        .wants_spans = argument(arguments, OPTION_HTML),
+        .root = root ? folder_named(root) : NULL};
+}
+
+/* A changed line in code that never ran is a missed one, so a diff takes in all that was built. */
+static struct coverage collect(const struct arguments *arguments, struct inventory *data,
+                               bool has_diff)
 {
     const char *since = argument(arguments, OPTION_SINCE);
     struct inventory snapshot = read_snapshot(data->options, since);
-    struct selection selection = {
-        {arguments->values[OPTION_INCLUDE], arguments->values[OPTION_EXCLUDE]},
-        data->options->path_map,
-        argument(arguments, OPTION_NO_MARKERS),
-        argument(arguments, OPTION_EXCLUDE_THROWS)};
+    struct selection selection = select_by(arguments, data);
     struct report_data report = {data,
                                  &snapshot,
                                  {0},
                                  {.selection = selection},
                                  {.selection = selection},
-                                 argument(arguments, OPTION_ALL)};
-    if (!report.wants_idle)
+                                 has_diff || argument(arguments, OPTION_ALL)};
+    if (!argument(arguments, OPTION_ALL))
         inventory_require_data(data);
-    data_recover(data, false);
-    records_read(&report.deaths, data, 1);
-    records_read(&report.deaths, &snapshot, -1);
-    for (size_t i = 0; i < DATA_FORMAT_COUNT; i++)
-        data_formats[i]->collect(&report);
+    data_collect(&report);
+    tracefiles_collect(&report.coverage, data);
     coverage_finish(&report.coverage, &report.idle, report.wants_idle);
     path_map_report_unused(&selection.path_map);
 
@@ -70,6 +113,43 @@ static struct coverage collect(const struct arguments *arguments, struct invento
     return coverage;
 }
 
+static void add_run(void *sets, const char *name, struct coverage *run)
+{
+    run_sets_add(sets, name, run);
+}
+
+/* The index comes last, so that it never leads to a page that is not there. */
+static void write_pages(const char *folder, const struct coverage *coverage, const cJSON *summary,
+                        struct inventory *named)
+{
+    struct run_sets runs = {.coverage = coverage, .capacity = named->run_labels.count};
+    data_visit_runs(named, coverage->selection, add_run, &runs);
+    if (!folder_make(folder, false))
+        fail("cannot make %s: %s", folder, strerror(errno));
+    const char *pages = path_join(folder, HTML_PAGES);
+    struct bytes index = html_write(coverage, summary, &runs, saved_start(pages, "report"));
+    saved_publish(pages);
+    write_result(path_join(folder, "index.html"), index);
+}
+
+/* Returns whether one of them went to standard output. */
+static bool write_files(const struct arguments *arguments, const struct coverage *coverage)
+{
+    const char *root = coverage->selection.root ? coverage->selection.root : folder_named(".");
+    const char *paths[] = {argument(arguments, OPTION_LCOV), argument(arguments, OPTION_COBERTURA),
+                           argument(arguments, OPTION_SONAR)};
+    bool has_printed = false;
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        if (!paths[i])
+            continue;
+        write_result(paths[i], i == 0   ? lcov_write(coverage)
+                               : i == 1 ? cobertura_write(coverage, root)
+                                        : sonar_write(coverage, root));
+        has_printed |= text_equal(paths[i], "-");
+    }
+    return has_printed;
+}
+
 static void print(const struct arguments *arguments, const struct coverage *coverage,
                   const cJSON *summary)
 {
@@ -80,42 +160,45 @@ static void print(const struct arguments *arguments, const struct coverage *cove
     }
     for (size_t i = 0; i < shown.count; i++)
         listing_print(stdout, coverage, shown.items[i]);
-    if (!shown.count)
-        table_print(stdout, summary, SIZE_MAX, argument(arguments, OPTION_SINCE) != NULL);
+    if (!coverage->count)
+        puts(coverage->unreported.count ? "The data has none of the changed lines."
+                                        : "The diff changes no line of code.");
+    else if (!shown.count)
+        table_print(stdout, summary, SIZE_MAX,
+                    argument(arguments, OPTION_SINCE) && !coverage->has_diff);
+    if (coverage->count && argument(arguments, OPTION_FUNCTIONS))
+        table_print_functions(stdout, summary);
     deaths_print(stdout, coverage);
     caveats_print(stdout, summary);
 }
 
 int verb_report(const struct arguments *arguments)
 {
-    double least = argument_number(arguments, OPTION_FAIL_UNDER, 0, 100, 0);
+    const char *root = argument(arguments, OPTION_ROOT);
+    bool has_diff = argument(arguments, OPTION_DIFF) || argument(arguments, OPTION_DIFF_BASE);
     if (argument(arguments, OPTION_JSON) && argument(arguments, OPTION_SHOW))
         fail("--show prints text; for each line's count in a form for programs, use --lcov");
+    if (root && file_status(root).kind != FILE_FOLDER)
+        fail("--root needs a folder, and %s is none", root);
+    struct diff diff = {0};
+    const char *diff_folder = read_diff(arguments, &diff);
     struct inventory data = data_find(arguments, false);
-    struct coverage coverage = collect(arguments, &data);
-    if (argument(arguments, OPTION_LCOV))
-        write_result(argument(arguments, OPTION_LCOV), lcov_write(&coverage));
-    if (argument(arguments, OPTION_HTML))
-        html_write(&coverage, argument(arguments, OPTION_HTML));
-    scratch_remove();
+    struct coverage coverage = collect(arguments, &data, has_diff);
+    if (has_diff)
+        changes_apply(&coverage, &diff, diff_folder);
 
     cJSON *summary = summary_make(&coverage);
     inventory_add_skipped(&data, summary);
-    if (!list_contains(arguments->values[OPTION_LCOV], "-"))
+    if (has_diff || argument(arguments, OPTION_MISSING))
+        summary_add_missed(summary, &coverage);
+    if (argument(arguments, OPTION_FUNCTIONS))
+        summary_add_functions(summary, &coverage);
+    bool has_printed = write_files(arguments, &coverage);
+    if (argument(arguments, OPTION_HTML))
+        write_pages(argument(arguments, OPTION_HTML), &coverage, summary, &data);
+    scratch_remove();
+    if (!has_printed)
         print(arguments, &coverage, summary);
     fflush(stdout);
-    size_t missing = inventory_missing_count(&data);
-    if (data.skipped.count && argument(arguments, OPTION_STRICT))
-        fail("--strict allows no skipped file, and there %s %zu",
-             data.skipped.count == 1 ? "is" : "are", data.skipped.count);
-    if (summary_line_percent(summary) < least)
-        warn("line coverage is under %g%%", least);
-    else if (missing && argument(arguments, OPTION_FAIL_UNDER) &&
-             !argument(arguments, OPTION_ALLOW_SKIPPED))
-        warn("the threshold cannot be met while the data of %s is missing; --allow-skipped lets it "
-             "pass",
-             counted(missing, "file"));
-    else
-        return 0;
-    return STATUS_NO;
+    return gate_judge(arguments, summary, &data);
 }

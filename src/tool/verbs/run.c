@@ -22,10 +22,6 @@
 #define PROFILE_NAME "default_%m%c.profraw"
 #endif
 
-enum {
-    LONGEST_TIMEOUT = 4000000
-};
-
 static const char *record_path, *timeout;
 static struct observer observer;
 
@@ -102,7 +98,9 @@ static int report(const struct arguments *arguments, const char *output)
 {
     struct list command = {0};
     list_add(&command, arguments->own_path);
-    list_add_words(&command, "report --");
+    list_add(&command, "report");
+    list_extend(&command, arguments_repeat(arguments, CONFIG_OPTIONS));
+    list_add(&command, "--");
     list_extend(&command, for_verb(arguments, "report", output).paths);
     return process_run(command, CAPTURE_NOTHING, &(struct buffer){0});
 }
@@ -119,9 +117,9 @@ static void start_observer(const char *program)
 
 int verb_run(const struct arguments *arguments)
 {
-    struct supervision supervision = {
-        arguments->paths, argument_number(arguments, OPTION_TIMEOUT, 0.001, LONGEST_TIMEOUT, 0), 0,
-        attach_observer, announce_kill};
+    struct supervision supervision = {arguments->paths,
+                                      argument_number(arguments, OPTION_TIMEOUT, 0), 0,
+                                      attach_observer, announce_kill};
     const char *output = argument(arguments, OPTION_OUTPUT);
     output = path_tidy(path_with_slashes(path_absolute(output ? output : DEFAULT_OUTPUT)));
     timeout = argument(arguments, OPTION_TIMEOUT);

@@ -41,14 +41,31 @@ static void print_table(struct file_states rows)
                row->module ? terminal_cell(row->module, 0) : "-");
 }
 
+static void print_modules(struct file_states rows)
+{
+    puts(terminal_paint(COLOUR_BOLD, "State    Runs  Abrupt    Functions   Files  Module"));
+    for (const struct file_state *row = rows.items; row < rows.items + rows.count; row++) {
+        const char *name =
+            row->module ? short_path(row->module)
+                        : text_format("%s%s", row->path, row->more_files ? " and others" : "");
+        printf("%s  %7" PRIu64 " %7" PRIu64 " %12s %7zu  %s\n",
+               row->runs.live ? terminal_paint(COLOUR_GREEN, "live") : "dead", row->runs.all,
+               row->runs.abrupt, text_format("%zu/%zu", row->reached, row->functions),
+               row->more_files + 1, terminal_cell(name, 0));
+    }
+}
+
 int verb_status(const struct arguments *arguments)
 {
     struct inventory data = data_find(arguments, false);
-    struct file_states rows = {0};
+    struct file_states rows = {.by_module = !argument(arguments, OPTION_JSON) &&
+                                            !argument(arguments, OPTION_DETAIL)};
     for (size_t i = 0; i < DATA_FORMAT_COUNT; i++)
         data_formats[i]->inspect_files(&data, &rows);
     if (argument(arguments, OPTION_JSON))
         print_json(rows, &data);
+    else if (rows.count && rows.by_module)
+        print_modules(rows);
     else if (rows.count)
         print_table(rows);
     else

@@ -12,6 +12,15 @@ enum {
 #define SELECTION_OPTIONS                                                                          \
     "--all --binary --exclude --exclude-throw-branches --include --no-markers --path-map --since"
 
+#define CONFIG_OPTIONS "--config --no-config"
+
+/* Those that a configuration file may have, under the verb's name. */
+#define REPORT_OPTIONS                                                                             \
+    SELECTION_OPTIONS " --allow-skipped --cobertura --diff --diff-base --fail-under "              \
+                      "--fail-under-branches --fail-under-file --fail-under-functions "            \
+                      "--functions --html --json --lcov --missing --root --show --sonar --strict"
+#define RUN_OPTIONS "--clean --name --no-trace --output --report --timeout"
+
 int verb_check(const struct arguments *arguments);
 int verb_clean(const struct arguments *arguments);
 int verb_merge(const struct arguments *arguments);
@@ -21,5 +30,6 @@ int verb_run(const struct arguments *arguments);
 int verb_snapshot(const struct arguments *arguments);
 int verb_status(const struct arguments *arguments);
 int verb_watch(const struct arguments *arguments);
+int verb_who(const struct arguments *arguments);
 
 #endif

@@ -68,11 +68,11 @@ static void look(struct watch *watch, struct list command)
 
 int verb_watch(const struct arguments *arguments)
 {
-    double interval = argument_number(arguments, OPTION_INTERVAL, 0.01, 86400, 1);
-    uint64_t wanted = (uint64_t)argument_number(arguments, OPTION_UPDATES, 1, 1e9, 0);
+    double interval = argument_number(arguments, OPTION_INTERVAL, 1);
+    uint64_t wanted = (uint64_t)argument_number(arguments, OPTION_UPDATES, 0);
     struct list command = {0};
     list_add(&command, arguments->own_path);
-    list_add_words(&command, "report --json");
+    list_add_words(&command, "report --json --no-config");
     list_extend(&command, arguments_repeat(arguments, SELECTION_OPTIONS));
     list_add(&command, "--");
     list_extend(&command, arguments->paths);

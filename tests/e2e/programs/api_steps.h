@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef __clang__
+#if defined __clang__ && !defined WITH_GCOV
 void __llvm_profile_reset_counters(void);
 int __llvm_profile_write_file(void);
 int __llvm_profile_dump(void);

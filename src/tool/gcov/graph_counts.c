@@ -1,4 +1,4 @@
-#include "tool/gcov/clang_counts.h"
+#include "tool/gcov/graph_counts.h"
 
 #include "base/arena.h"
 #include "base/file.h"
@@ -17,26 +17,40 @@ struct solved {
     int64_t *flow;
     struct halt *halts;
     size_t halt_count;
+    const struct map *rows;
 };
 
-/* Both files have their functions in one order. NULL if the next one is not this. */
-static uint64_t *take_counters(struct gcov_reader *counts, const struct noted_function *function,
-                               size_t count)
+/* Both files have their functions in one order. False if the next one is not this. gcc leaves out
+ * an inline function that the linker took from another unit. */
+static bool take_arcs(struct gcov_reader *counts, const struct noted_function *function,
+                      struct gcov_record *arcs)
 {
-    uint64_t *counters = arena_allocate(count, sizeof *counters);
     struct gcov_record head;
-    struct gcov_record arcs;
+    *arcs = (struct gcov_record){0};
     if (!counts->at)
-        return counters;
-    if (!pcc_gcov_next(counts, &head) || head.size != 12 || !head.data ||
-        gcov_word(head.data) != function->identity ||
-        gcov_word(head.data + 4) != function->checksums[0] ||
-        gcov_word(head.data + 8) != function->checksums[1] || !pcc_gcov_next(counts, &arcs) ||
-        arcs.size != 8 * count)
-        return NULL;
-    for (size_t i = 0; i < count; i++)
-        counters[i] = gcov_counter(&arcs, i);
-    return counters;
+        return true;
+    do {
+        if (!pcc_gcov_next(counts, &head) || (head.tag == TAG_FUNCTION && !head.data))
+            return false;
+    } while (head.tag != TAG_FUNCTION);
+    return !head.size ||
+           (head.size == 12 && gcov_word(head.data) == function->identity &&
+            gcov_word(head.data + 4) == function->checksums[0] &&
+            gcov_word(head.data + 8) == function->checksums[1] && pcc_gcov_next(counts, arcs));
+}
+
+static bool solve(struct solved *solved, const struct noted_function *function,
+                  const struct gcov_record *arcs)
+{
+    if (!flow_graph_read(&solved->graph, function))
+        return false;
+    size_t count = arcs->tag ? arcs->size / 8 : solved->graph.counter_count;
+    uint64_t *counters =
+        count == solved->graph.counter_count ? arena_allocate(count, sizeof *counters) : NULL;
+    for (size_t i = 0; counters && i < count; i++)
+        counters[i] = gcov_counter(arcs, i);
+    solved->flow = counters ? flow_graph_solve(&solved->graph, counters, count) : NULL;
+    return solved->flow;
 }
 
 static void apply_halts(struct solved *solved, const struct noted_function *function,
@@ -85,6 +99,13 @@ static void add_line(struct source *source, const struct solved *solved,
         count -= flow_graph_skips(&solved->graph, line, solved->halts[i].place)
                      ? (uint64_t)solved->halts[i].count
                      : 0;
+    const struct row *amendment =
+        solved->rows->count
+            ? map_get(solved->rows,
+                      text_bytes(amendment_text(
+                          &(struct amendment){.file = line->file, .line = line->line}, NULL)))
+            : NULL;
+    count += amendment ? (uint64_t)amendment->count : 0;
     source_add(source, ITEM_LINE, (struct item){.line = line->line, .count = count});
     size_t branch_count;
     const uint32_t *branches = flow_graph_branches(&solved->graph, line, &branch_count);
@@ -119,7 +140,7 @@ static void add_function(struct coverage *coverage, struct origin origin,
     }
 }
 
-const char *clang_counts_add(struct coverage *coverage, struct clang_unit *unit)
+const char *graph_counts_add(struct coverage *coverage, struct graph_unit *unit)
 {
     struct notes notes = notes_read(unit->notes);
     struct gcov_reader counts = {0};
@@ -127,26 +148,27 @@ const char *clang_counts_add(struct coverage *coverage, struct clang_unit *unit)
     if (unit->counts.size)
         pcc_gcov_open(&counts, GCDA_MAGIC, unit->counts.data, unit->counts.size);
     for (size_t i = 0; i < notes.count; i++) {
-        if (!flow_graph_read(&all[i].graph, &notes.functions[i]))
-            return "its .gcno is damaged";
-        const uint64_t *counters =
-            take_counters(&counts, &notes.functions[i], all[i].graph.counter_count);
-        if (!counters)
-            return CLANG_COUNTS_STALE;
-        all[i].flow = flow_graph_solve(&all[i].graph, counters, all[i].graph.counter_count);
-        if (!all[i].flow)
+        struct gcov_record arcs;
+        if (!take_arcs(&counts, &notes.functions[i], &arcs))
+            return GRAPH_COUNTS_STALE;
+        if ((arcs.data || !coverage->selection.wants_only_hits) &&
+            !solve(&all[i], &notes.functions[i], &arcs))
             return "its .gcno is damaged";
     }
-    if (counts.at != counts.end)
-        return CLANG_COUNTS_STALE;
+    if (counts.at != counts.end && (gcov_is_clang(notes.version) || !notes.count))
+        return GRAPH_COUNTS_STALE;
 
-    struct origin origin = {"", "", unit->gcno, file_status(unit->gcno).modified, false};
+    struct origin origin = {notes.folder, "", unit->gcno, file_status(unit->gcno).modified, false};
     for (size_t i = 0; i < notes.count; i++) {
-        apply_halts(&all[i], &notes.functions[i], unit->halts);
-        coverage->has_unsound_arcs |= remove_negatives(&all[i]);
         unit->has_main |= text_equal(notes.functions[i].name, "main");
-        if (!notes.functions[i].is_made_up)
-            add_function(coverage, origin, &notes.functions[i], &all[i]);
+        if (!all[i].flow || notes.functions[i].is_made_up)
+            continue;
+        all[i].rows = unit->rows;
+        if (all[i].graph.by_clang) {
+            apply_halts(&all[i], &notes.functions[i], unit->rows);
+            coverage->has_unsound_arcs |= remove_negatives(&all[i]);
+        }
+        add_function(coverage, origin, &notes.functions[i], &all[i]);
     }
     return NULL;
 }

@@ -1,0 +1,15 @@
+/* Makes a settled source's lines, branches and functions agree with each other. */
+#ifndef TOOL_MODEL_CONSISTENCY_H
+#define TOOL_MODEL_CONSISTENCY_H
+
+#include "tool/model/coverage.h"
+
+/* Adds a tracefile's branches to those that a compiler's data has on the same line, if they are
+ * just as many. */
+void consistency_join_branches(struct source *source);
+
+/* A call that was under way at a kill, a reset or a snapshot can leave one of them at 0 while
+ * another proves that it ran. Such a count becomes 1. */
+void consistency_restore(struct source *source);
+
+#endif
