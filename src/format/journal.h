@@ -84,6 +84,7 @@ struct journal_ledger {
     uint64_t progress;  /* the offset in the journal of what is still to be copied */
     uint32_t redo_size;
     uint32_t redo_abrupt_runs; /* for the .gcda's history */
+    uint64_t has_drafted; /* a fold that did not end may have left a draft that is not staged */
 };
 
 struct journal {

@@ -15,8 +15,8 @@ struct workspace {
     struct room run, old, merged, notes, scratch;
     struct pcc_file file;
     uint32_t peak;
-    bool has_added;    /* the sum includes what the file had */
-    bool redo_is_used; /* by a unit that could not be finished */
+    bool has_added;   /* the sum includes what the file had */
+    bool avoids_redo; /* an earlier fold, or this one, has left something half done */
 };
 
 static struct pcc_text target;
@@ -219,6 +219,8 @@ static bool replace_file(struct workspace *work, uint32_t index, const struct gc
     const char *draft = pcc_fold_draft(journal, index, target.bytes);
     if (!is_data_name(&target) || !*draft)
         return keep(work, "this is not the name of a .gcda file", 0);
+    if (journal->ledger)
+        journal->ledger->has_drafted = true;
     int error = pcc_write_draft(draft, sum->data, sum->size, history, &work->file);
     if (!error) {
         set_state(journal, index, state | UNIT_STAGED);
@@ -260,7 +262,7 @@ static bool finish_writing(struct workspace *work, uint32_t index)
     if (state == REDO_TORN) {
         struct gcda_writer rest;
         rest.size = journal->ledger->redo_size;
-        work->redo_is_used = true;
+        work->avoids_redo = true;
         if (!make_room(&work->run, rest.size))
             return keep(work, "cannot add to the file", PCC_NO_MEMORY);
         rest.data = work->run.data;
@@ -288,7 +290,7 @@ static bool add_run(struct workspace *work, uint32_t index)
     unsigned before = journal->states[index];
     unsigned state = (before & UNIT_COUNTED) | (fold->final ? UNIT_FINAL : 0);
     bool is_new = !work->file.size;
-    if (!fold->file || work->redo_is_used || before & UNIT_STAGED || !(work->has_added || is_new) ||
+    if (!fold->file || work->avoids_redo || before & UNIT_STAGED || !(work->has_added || is_new) ||
         !pcc_redo_prepare(journal, &sum, work->old.data, (size_t)work->file.size))
         return replace_file(work, index, &sum, new_history(work, abrupt_runs), state);
 
@@ -400,11 +402,15 @@ uint32_t pcc_fold(struct fold *fold)
     pcc_fill(&work, 0, sizeof work);
     work.fold = fold;
     work.peak = pcc_journal_peak(&fold->journal);
+    struct journal_ledger *ledger = fold->journal.ledger;
+    work.avoids_redo = !ledger || ledger->has_drafted;
     for (uint32_t index = 0; index < header->unit_count; index++)
-        work.redo_is_used |= (fold->journal.states[index] & UNIT_WRITING) != 0;
+        work.avoids_redo |= (fold->journal.states[index] & UNIT_WRITING) != 0;
     uint32_t left = 0;
     for (uint32_t index = 0; index < header->unit_count; index++)
         left += !fold_unit(&work, index);
+    if (ledger && !left)
+        ledger->has_drafted = false;
     pcc_free(work.run.data, work.run.capacity);
     pcc_free(work.old.data, work.old.capacity);
     pcc_free(work.merged.data, work.merged.capacity);

@@ -83,7 +83,7 @@ def test_each_verb_has_help_with_an_example(here, verb):
 
 
 def test_faulty_commands_name_the_cause(here):
-    for command, cause in {"": "a verb is needed", "repot": "unknown verb 'repot'; allowed: report, ",
+    for command, cause in {"": "a verb is needed", "repot": "unknown verb 'repot'; allowed: run, report, ",
                            "merge": "say where to write", "report --lcov": "--lcov needs FILE",
                            "report --path-map old": "needs OLD=NEW", "status --json=yes": "takes no value",
                            "watch --interval 0": "a number from 0.01"}.items():

@@ -96,11 +96,12 @@ def test_an_unsupported_combination_is_an_error_only_when_asked_for(here):
     clang = [need(here.compiler)]
     message = here.refused(clang, CONTINUOUS, "--target=wasm32-wasi -c a.c")
     assert "wasm32-unknown-wasi" in message and "-fno-profile-continuous" in message
-    assert "no continuous mode" in here.refused(clang, CONTINUOUS, "--coverage -c a.c")
+    assert "no gcov runtime" in here.refused(clang, CONTINUOUS, "--target=x86_64-freebsd --coverage -c a.c")
     assert "-fprofile-use" in here.refused(clang, CONTINUOUS, "-fprofile-use=x -c a.c")
     here.write("a.c", MAIN)
-    assert here.dry_run("--coverage -c a.c") == ["--coverage", "-c", "a.c"]
-    warning = here.cc("--coverage a.c", quiet=False).stderr
+    unknown = ["--coverage", "-Xclang", "-coverage-version=402*"]
+    assert here.dry_run(unknown, "-c a.c") == [*unknown, "-c", "a.c"]
+    warning = here.cc(unknown, "a.c", quiet=False).stderr
     assert warning.startswith("profcc: warning: counts will not survive") and warning.count("\n") == 1
 
 

@@ -140,10 +140,9 @@ def test_a_disk_that_fills_later_keeps_the_counts_in_the_journal(here, root):
     here.use(GCC).steps(CONTINUOUS)
     here.write("inside.sh", """mkdir disk; mount -t tmpfs -o size=256k none disk; mkfifo go
         export GCOV_PREFIX=disk GCOV_PREFIX_STRIP=99
-        ./steps count 10
         ./steps ready hold count 3 < go | {
             read -r ready; cat /dev/zero > disk/filler 2> /dev/null; echo >&3; cat; } 3> go
-        cp disk/*.journal disk/*.gcda .""")
+        cp disk/* .""")
     message = here.run("unshare -m sh inside.sh", quiet=False).stderr
     assert message.count("\n") == 1 and "No space left on device" in message and "profcc-data recover" in message
-    assert here.gcov_count() == 10 and here.count() == 13
+    assert here.files("*.gcda") == [] and here.count() == 3

@@ -24,7 +24,7 @@ def test_no_file_of_ours_stands_in_for_a_closed_stream(here, compiler):
 def test_a_message_with_stderr_closed_damages_no_gcda(here):
     here.use(GCC).steps(CONTINUOUS)
     here.run("./steps count 10")
-    here.run(need("strace"), "-o log -e inject=pwritev:error=ENOSPC:when=2", ["sh", "-c", "exec ./steps count 3 2>&-"])
+    here.run(need("strace"), "-o log -e inject=sendfile:error=ENOSPC -e inject=pwritev:error=ENOSPC:when=2", ["sh", "-c", "exec ./steps count 3 2>&-"])
     assert "ENOSPC" in (here / "log").read_text() and here.gcov_count() == 10 and here.count() == 13
 
 
@@ -50,7 +50,7 @@ def test_a_dump_beside_dlclose(here):
 
 
 @pytest.mark.parametrize("compiler, call, interrupted", [
-    (GCC, "__gcov_dump", "renameat"), (BOTH[0], "profcc_sync", "msync")])
+    (GCC, "__gcov_dump", "sendfile"), (BOTH[0], "profcc_sync", "msync")])
 def test_a_signal_handler_never_waits_for_the_code_that_it_interrupted(here, compiler, call, interrupted):
     here.write("main.c", f"""#include <signal.h>
         #include <stdlib.h>
@@ -104,8 +104,5 @@ def test_sleeping_needs_no_call_with_32_bit_times(here):
     here.use("i686-linux-gnu-gcc").steps(CONTINUOUS, "-static -specs", here.write(
         "specs", f"*cpp_unique_options:\n+ -isystem {here.path}/headers\n"))
     here.run("./steps count 1")
-    here.run("./steps count 1 kill", status=KILLED)
-    with (here / "steps.gcda").open("r+b") as file:
-        fcntl.lockf(file, fcntl.LOCK_EX)
-        here.run(need("strace"), "-o log ./steps _exit")
+    here.run(need("strace"), "-o log -e inject=fcntl64:error=EAGAIN:when=4 ./steps")
     assert "clock_nanosleep_time64(CLOCK_MONOTONIC, 0, {tv_sec=0, tv_nsec=1000000}, NULL) = 0" in (here / "log").read_text()

@@ -114,8 +114,8 @@ def test_a_verb_that_is_killed_leaves_no_copy_that_counts(here, compiler, verb):
 def test_earlier_runs_are_on_the_disk_before_their_file_is_replaced(here):
     here.use(GCC).steps(CONTINUOUS)
     for expected in ["renameat"], ["fdatasync", "renameat"]:
-        here.run(need("strace"), "-o log -e trace=fdatasync,renameat ./steps count 1")
-        assert re.findall(r"^(\w+)\(", (here / "log").read_text(), re.M) == expected
+        here.run(need("strace"), "-o log -e trace=fdatasync,renameat,sendfile -e inject=sendfile:error=ENOSYS ./steps")
+        assert re.findall(r"^(\w+)\(", (here / "log").read_text(), re.M) == ["sendfile", *expected]
 
 
 @pytest.mark.parametrize("form", ["execl", "execlp", "execle", "execv", "execvp", "execve"])

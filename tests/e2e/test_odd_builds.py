@@ -69,7 +69,10 @@ def test_cold_function_coverage_is_continuous(here):
 
 
 def test_no_negation_undoes_coverage(here):
-    assert "will not survive a kill" in here.cc("-Wno-error --coverage -fno-profile-arcs main.c part.c", quiet=False).stderr
+    here.cc("-w --coverage -fno-profile-arcs main.c part.c")
+    here.run("./a.out", status=KILLED)
+    assert here.reported()["counted"] == 1
+    here.data("clean")
     here.use(GCC).cc("--coverage -fno-profile-arcs main.c part.c")
     assert survives(here)
 

@@ -28,7 +28,9 @@ def leftovers(here):
 def test_the_next_run_folds_dead_journals(here):
     for _ in range(50):
         here.run("./steps count 2 kill", status=KILLED)
-    assert len(here.journals()) == 1 and here.gcov_count() == 98
+    assert len(here.journals()) == 1
+    here.run("./steps")
+    assert here.journals() == [] and here.gcov_count() == 100
 
 
 def test_a_live_journal_stays(here):
@@ -98,7 +100,7 @@ DAMAGES = {
     "empty": (lambda content: b"", "not a journal of profcc's"),
     "half": (lambda content: content[:len(content) // 2], "is damaged"),
     "path": (lambda content: content.replace(b".gcda", b".gcno"), "is damaged"),
-    "later": (lambda content: content[:8] + struct.pack("<I", 2) + content[12:], "a later version of profcc"),
+    "later": (lambda content: content[:8] + struct.pack("<I", 3) + content[12:], "a later version of profcc"),
 }
 
 
@@ -109,7 +111,7 @@ def test_a_bad_journal_is_named_and_kept(here, damage):
     journal, = here.journals()
     content = change(journal.read_bytes())
     journal.write_bytes(content)
-    assert cause in here.run("./steps count 2 kill", status=KILLED, quiet=False).stderr
+    assert cause in here.run("./steps count 2", quiet=False).stderr
     message = here.data_refused("recover")
     assert journal.name in message and cause in message
     assert here.journals() == [journal] and journal.read_bytes() == content and here.gcov_count() == 2

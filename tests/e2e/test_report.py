@@ -84,11 +84,10 @@ def test_html_has_each_source_and_keeps_names_as_text(here):
     here.write(name, "int main(void) {\n    return 1 < 0; /* <script> */\n}\n")
     here.cc(CONTINUOUS, [name])
     here.run("./a.out")
-    need("genhtml"), here.data("report --html pages")
+    here.data("report --html pages", env={"PATH": "/nowhere"})
     pages = "".join(path.read_text(errors="replace") for path in here.files("*.html"))
     assert (here / "pages/index.html").exists() and "&lt;script&gt;" in pages
     assert "<b>$" not in pages and "<script>" not in pages and not here.files("x")
-    assert "install it (Debian: lcov)" in here.data_refused("report --html pages", env={"PATH": "/nowhere"})
 
 
 @pytest.mark.parametrize("saved", [SIGN.encode(), b"\xef\xbb\xbf" + SIGN.replace("\n", "\r\n").encode()],

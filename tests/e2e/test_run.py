@@ -2,6 +2,7 @@
 
 import os
 import pty
+import select
 import shutil
 import signal
 import time
@@ -56,15 +57,17 @@ def test_job_control_on_a_terminal(here, options):
     shell, terminal = pty.fork()
     if shell == 0:
         os.chdir(here.path)
+        for number in signal.SIGINT, signal.SIGTSTP:
+            signal.signal(number, signal.SIG_DFL)
         os.execvpe("bash", ["bash", "--norc", "-i"], here.variables({"PS1": "prompt", "HISTFILE": ""}))
 
     def exchange(keys, expected):
         os.write(terminal, keys.encode())
         seen = ""
         while expected not in seen:
+            assert select.select([terminal], [], [], 30)[0], seen
             seen += os.read(terminal, 4096).decode()
 
-    signal.alarm(60)
     here.script("echoes", 'test -t 0 && echo "pid $$" >pid && echo sta""rted; while read word; do echo "got-$word"; done')
     exchange(f"{DATA} run {options} ./echoes\n", "started")
     exchange("\x1a", "Stopped")
@@ -73,7 +76,6 @@ def test_job_control_on_a_terminal(here, options):
     exchange("word\n", "got-word")
     exchange("\x03", "prompt")
     exchange('echo "status $?"\n', "status 130")
-    signal.alarm(0)
     os.close(terminal)
     os.waitpid(shell, 0)
 

@@ -42,14 +42,15 @@ static const struct {
     {START "  clang: {mechanism: fast, reason: r}",
      "t:6: unknown mechanism 'fast'; allowed: none, relocate, remap, snapshot"},
     {START "  colour: red", "t:6: unknown key 'colour'; allowed: name, match, object_format, "
-                            "page_size, linker_style, clang, gcc"},
+                            "page_size, linker_style, clang, gcc, clang_gcov, rustc"},
     {START "  gcc: {mechanism: relocate, runtime: profcc, reason: r}",
      "t:6: mechanism 'relocate' does not go with runtime 'profcc' for gcc on ELF"},
     {START "  page_size: 5000", "t:6: page_size must be a power of two from 4096 to 262144"},
-    {START, "t:3: a row needs a 'clang' or a 'gcc' key"},
+    {START, "t:3: a row needs a 'clang' or a 'gcc' key, or one for 'clang_gcov' or 'rustc'"},
     {"a: [[[[[[[[[]]]]]]]]]", "t:1: nested deeper than 8 levels"},
     {"version: 1\ntargets: &a [*a]", "t:2: expected 'key: value' pairs here"},
-    {"version: 1\n---\nversion: 1", "t:2: a table is one YAML document, and a second starts here"},
+    {"version: 1\n---\nversion: 1",
+     "t:2: this file is one YAML document, and a second starts here"},
 };
 
 START_TEST(a_fault_is_named_with_its_line)

@@ -10,13 +10,13 @@
 #include "format/sections.h"
 #include "format/signature.h"
 
-static bool wants_gcov(const struct object *object)
+static bool wants(const struct object *object, const char *name)
 {
-    if (!bytes_hold(object->strings, "__gcov_"))
+    if (object->linked || !bytes_hold(object->strings, name))
         return false;
     struct symbols symbols = object_symbols(object);
     for (size_t i = 0; i < symbols.count; i++)
-        if (!symbols.items[i].defined && text_ends(symbols.items[i].name, "__gcov_init"))
+        if (!symbols.items[i].defined && text_ends(symbols.items[i].name, name))
             return true;
     return false;
 }
@@ -41,7 +41,7 @@ static unsigned traits_of_names(struct bytes names)
     bool calls = names_api(names) || bytes_hold(names, "__llvm_profile_register_write") ||
                  bytes_hold(names, "profcc_");
     return (calls ? INPUT_LLVM_API : 0) |
-           (bytes_hold(names, "llvm_gcov_init") ? INPUT_CLANG_GCOV : 0) |
+
            (bytes_hold(names, "__start_" ELF_COUNTERS) ? INPUT_READS_COUNTERS : 0);
 }
 
@@ -68,8 +68,11 @@ static unsigned object_traits(struct bytes file)
             bytes_hold(text_bytes(section->name), "__gcov_."))
             traits |= INPUT_GCOV_COUNTERS;
     }
-    if (!object.linked && wants_gcov(&object))
+    if (wants(&object, "__gcov_init"))
         traits |= INPUT_GCOV_COUNTERS;
+    if (object.format == OBJECT_BITCODE ? bytes_hold(file, "llvm_gcov_init")
+                                        : wants(&object, "llvm_gcov_init"))
+        traits |= INPUT_CLANG_GCOV;
     if (!object.linked)
         traits |= traits_of_names(object.format == OBJECT_BITCODE ? file : object.strings);
     arena_release(mark);

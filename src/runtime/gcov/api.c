@@ -1,4 +1,4 @@
-/* The calls of <gcov.h>, and profcc's own. */
+/* The calls of <gcov.h>, those that clang puts around each exec, and profcc's own. */
 #include "profcc/profcc.h"
 #include "runtime/gcov/lifecycle.h"
 
@@ -12,6 +12,9 @@
 REPLACEABLE void __gcov_dump(void);
 REPLACEABLE void __gcov_reset(void);
 
+void llvm_writeout_files(void);
+void llvm_reset_counters(void);
+
 void __gcov_dump(void)
 {
     pcc_gcov_do_everywhere(GCOV_DUMP);
@@ -20,6 +23,16 @@ void __gcov_dump(void)
 void __gcov_reset(void)
 {
     pcc_gcov_do_everywhere(GCOV_RESET);
+}
+
+void llvm_writeout_files(void)
+{
+    pcc_gcov_before_exec();
+}
+
+void llvm_reset_counters(void)
+{
+    pcc_gcov_do_everywhere(GCOV_RESTART);
 }
 
 REPLACEABLE int profcc_is_live(void)

@@ -1,8 +1,9 @@
 #include "runtime/gcov/clang_units.h"
 
+#include "os/os.h"
 #include "os/report.h"
 #include "runtime/gcov/gcc_units.h"
-#include "runtime/gcov/lifecycle.h"
+#include "runtime/gcov/units.h"
 
 enum {
     CHUNK_BYTES = 1 << 16,
@@ -122,14 +123,4 @@ void llvm_gcda_end_file(void)
         items[--count] = (const void *)function;
     open_unit->functions.items = items;
     __gcov_init(open_unit);
-}
-
-void llvm_writeout_files(void)
-{
-    pcc_gcov_before_exec();
-}
-
-void llvm_reset_counters(void)
-{
-    pcc_gcov_do_everywhere(GCOV_RESTART);
 }

@@ -13,10 +13,6 @@ void llvm_gcda_emit_arcs(uint32_t count, uint64_t *counters);
 void llvm_gcda_summary_info(void);
 void llvm_gcda_end_file(void);
 
-/* clang puts these before and after each call of exec. */
-void llvm_writeout_files(void);
-void llvm_reset_counters(void);
-
 /* Frees the descriptions. */
 void pcc_clang_units_free(void);
 
