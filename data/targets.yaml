@@ -86,6 +86,16 @@ targets:
       mechanism: none
       reason: profcc does not wrap rustc for this system
 
+  - name: linux-x86-64-rust
+    match: {arch: [x86_64, amd64], os: linux, environment: gnu}
+    object_format: ELF
+    page_size: 4096
+    rustc:
+      mechanism: relocate
+      runtime: profcc
+      tested: run
+      reason: &mapping counters live in a shared mapping of the profile, which the kernel keeps
+
   - name: linux-x86
     match: {arch: [x86_64, amd64, "i?86"], os: linux}
     object_format: ELF
@@ -95,14 +105,14 @@ targets:
       runtime: profcc
       threads: per-thread
       tested: run
-      reason: &mapping counters live in a shared mapping of the profile, which the kernel keeps
+      reason: *mapping
     gcc:
       mechanism: remap
       runtime: profcc
       tested: run
       reason: &journal counters live in a shared mapping of a journal, which the kernel keeps
     clang_gcov: {mechanism: remap, runtime: profcc, tested: run, reason: *journal}
-    rustc: {mechanism: relocate, runtime: profcc, tested: run, reason: *mapping}
+    rustc: &rustc-linux {mechanism: relocate, runtime: profcc, reason: *mapping}
 
   - name: linux-aarch64
     match: {arch: [aarch64, arm64], os: linux}
@@ -115,7 +125,7 @@ targets:
       reason: counters live in a shared mapping of the profile, which the kernel keeps
     gcc: &gcc-emulated {mechanism: remap, runtime: profcc, tested: emulated, reason: *journal}
     clang_gcov: *gcc-emulated
-    rustc: &rustc-linux {mechanism: relocate, runtime: profcc, reason: *mapping}
+    rustc: *rustc-linux
 
   - name: linux-s390x
     match: {arch: s390x, os: linux}

@@ -54,6 +54,9 @@ bool file_write(const char *path, struct bytes content);
 bool file_publish(const char *path, struct bytes content);
 bool file_rename(const char *from, const char *to);
 
+/* Makes a second name for a program: a symbolic link, or on Windows a copy. */
+bool file_alias(const char *program, const char *path);
+
 /* Waits for an exclusive lock on a file made for the purpose. Gives -1 where locks do not work,
  * which file_unlock accepts. */
 intptr_t file_lock(const char *path);

@@ -93,6 +93,11 @@ bool file_rename(const char *from, const char *to)
     return rename(from, to) == 0;
 }
 
+bool file_alias(const char *program, const char *path)
+{
+    return symlink(program, path) == 0;
+}
+
 intptr_t file_lock(const char *path)
 {
     int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);

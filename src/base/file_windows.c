@@ -101,6 +101,11 @@ bool file_rename(const char *from, const char *to)
     return true;
 }
 
+bool file_alias(const char *program, const char *path)
+{
+    return with_errno(CopyFileA(program, path, TRUE));
+}
+
 intptr_t file_lock(const char *path)
 {
     HANDLE file = open_path(path, GENERIC_WRITE, OPEN_ALWAYS);

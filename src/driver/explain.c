@@ -3,6 +3,8 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "driver/plan/make.h"
+#include "driver/plan/rustc.h"
+#include "driver/target/rustc.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -46,14 +48,9 @@ static struct linker assume_linker(const struct facts *facts)
 
 static struct plan plan_example(struct facts *facts, const char *example)
 {
-    static const struct toolchain names_only = {name_runtime, name_file, assume_linker,
-                                                name_bitcode, NULL};
     const char *error;
     struct command command = command_expand(text_split(example, ' '), QUOTING_GNU, &error);
     facts->job = classify(&command, facts->compiler.syntax);
-    facts->demand = DEMAND_EXPLICIT;
-    facts->own_path = "<profcc>";
-    facts->toolchain = &names_only;
     struct plan plan = plan_make(facts, &command);
     plan.command = NULL;
     list_extend(&plan.early_link_flags, plan.link_flags);
@@ -64,9 +61,22 @@ static struct plan plan_example(struct facts *facts, const char *example)
 static struct answer answer_for(const struct table *table, struct triple triple,
                                 struct compiler compiler, enum family column)
 {
+    static const struct toolchain names_only = {.runtime = name_runtime,
+                                                .file = name_file,
+                                                .linker = assume_linker,
+                                                .bitcode = name_bitcode};
     struct answer answer = {.column = column,
-                            .facts = {.compiler = compiler, .target.triple = triple}};
+                            .facts = {.demand = DEMAND_EXPLICIT,
+                                      .compiler = compiler,
+                                      .target.triple = triple,
+                                      .own_path = "<profcc>",
+                                      .toolchain = &names_only}};
     answer.facts.target.row = triple_find_row(table, &triple, column);
+    if (column == FAMILY_RUSTC) {
+        answer.compile = answer.link =
+            rust_plan(&answer.facts, &(struct rust_job){.compiles = true, .links = true});
+        return answer;
+    }
     const char *flag = column == FAMILY_CLANG_GCOV ? "--coverage " : "";
     answer.compile = plan_example(&answer.facts, text_format("%s-c main.c", flag));
     answer.link = plan_example(&answer.facts, text_format("%smain.o", flag));
@@ -151,6 +161,11 @@ static void print_text(const struct answer *answer)
 /* The compiler is asked if it was named, or is needed for its target. */
 static struct compiler identify(const struct request *request, bool needs_target)
 {
+    if (request->compiler && is_rust_name(request->compiler)) {
+        const char *path = request_find_compiler(request);
+        struct compiler rustc = path ? probe_rustc(path, NULL, NULL) : (struct compiler){0};
+        return rustc.known ? rustc : (struct compiler){.known = true, .family = FAMILY_RUSTC};
+    }
     const char *name = request->compiler ? path_program_name(request->compiler) : "clang";
     struct compiler assumed = {
         .known = true,
@@ -186,7 +201,7 @@ void explain(const struct request *request)
         return;
     }
     printf("%s (%s)\n", triple.normal, format_names[answer.facts.target.row->format]);
-    for (enum family column = 0; column < FAMILY_RUSTC; column++) {
+    for (enum family column = 0; column < FAMILY_COUNT; column++) {
         struct compiler other = {.known = true,
                                  .family = column == FAMILY_CLANG_GCOV ? FAMILY_CLANG : column};
         answer =
@@ -243,11 +258,13 @@ void list_targets(const struct request *request)
         json_print(document);
         return;
     }
-    printf("%-20s %-8s %-38s %s\n", "ROW", "FORMAT", "CLANG", "GCC");
+    printf("%-20s %-8s %-38s %-27s %-27s %s\n", "ROW", "FORMAT", "CLANG", "GCC", "CLANG --coverage",
+           "RUSTC");
     for (size_t i = 0; i < table->row_count; i++) {
         const struct row *row = &table->rows[i];
-        printf("%-20s %-8s %-38s %s\n", row->name, format_names[row->format],
-               summarise(&row->support[FAMILY_CLANG]), summarise(&row->support[FAMILY_GCC]));
+        printf("%-20s %-8s %-38s %-27s %-27s %s\n", row->name, format_names[row->format],
+               summarise(&row->support[FAMILY_CLANG]), summarise(&row->support[FAMILY_GCC]),
+               summarise(&row->support[FAMILY_CLANG_GCOV]), summarise(&row->support[FAMILY_RUSTC]));
     }
     puts("\nEach entry gives mechanism, runtime and testing; '-' is unsupported.\n"
          "Unless it says per-thread, threads share counters, atomically with -pthread.\n"

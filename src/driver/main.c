@@ -1,14 +1,16 @@
 #include "driver/build.h"
+#include "driver/build_rust.h"
 #include "driver/explain.h"
 #include "driver/toolchain/linker_wrapper.h"
 
 #include <stdio.h>
 
 static const char help[] =
-    "profcc wraps clang and gcc so that coverage and PGO counts survive a crash or a kill.\n"
+    "profcc wraps clang, gcc and rustc, so that coverage and PGO counts survive a kill.\n"
     "\n"
     "Usage:\n"
     "  profcc [LAUNCHER] [COMPILER] ARGS...    compile and link; profc++ for C++\n"
+    "  profcc rustc ARGS...                    the same for Rust, as RUSTC_WORKSPACE_WRAPPER\n"
     "  profcc [COMPILER] --explain [TRIPLE]    what profcc does for a target, and why\n"
     "  profcc --list-targets                   the whole target table\n"
     "  profcc [COMPILER] --dry-run ARGS...     print the command instead of running it\n"
@@ -57,7 +59,10 @@ int main(int argc, char **argv)
     case ACTION_RUN:
     case ACTION_DRY_RUN:
     case ACTION_LINK_FLAGS:
-        build(&request);
+        if (!request.rust_link && request.compiler && is_rust_name(request.compiler))
+            build_rust(&request);
+        else
+            build(&request);
         break;
     }
     finish_output();

@@ -32,4 +32,13 @@ static inline int profraw_first_clang(int format)
     return first[format - PROFRAW_OLDEST];
 }
 
+/* The format of an LLVM that profcc knows. */
+static inline int profraw_format_of(int major)
+{
+    int format = PROFRAW_NEWEST;
+    while (format > PROFRAW_OLDEST && profraw_first_clang(format) > major)
+        format--;
+    return format;
+}
+
 #endif

@@ -84,8 +84,9 @@ void pcc_module_watch(void (*before_fork)(void), void (*in_child)(void));
  * threads may still be counting, so mappings must stay. */
 bool pcc_module_is_unloading(void);
 
-/* Whether the process may give up its access to files later on, as servers started by root do. */
-bool pcc_module_may_lose_access(void);
+/* Whether the process may give up its access to files later on, as servers started by root do.
+ * That is told from the program's imports, and from the module's own if they count. */
+bool pcc_module_may_lose_access(bool counts_own_imports);
 
 /* Remembers which folder a file of ours is in. */
 void pcc_module_mark_folder(const char *path);

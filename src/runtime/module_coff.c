@@ -120,8 +120,9 @@ bool pcc_module_is_unloading(void)
     return GetModuleHandleA(NULL) != __ImageBase && !pcc_process_is_ending();
 }
 
-bool pcc_module_may_lose_access(void)
+bool pcc_module_may_lose_access(bool counts_own_imports)
 {
+    (void)counts_own_imports;
     return false;
 }
 

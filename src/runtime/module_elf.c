@@ -201,8 +201,11 @@ bool pcc_module_imports(const char *names)
            (!pcc_module_is_program() && image_imports(&main_image, names));
 }
 
-bool pcc_module_may_lose_access(void)
+bool pcc_module_may_lose_access(bool counts_own_imports)
 {
-    return getauxval(AT_EUID) == 0 &&
-           pcc_module_imports("setuid\0seteuid\0setreuid\0setresuid\0chroot\0");
+    static const char calls[] = "setuid\0seteuid\0setreuid\0setresuid\0chroot\0";
+    if (getauxval(AT_EUID) != 0)
+        return false;
+    return counts_own_imports ? pcc_module_imports(calls)
+                              : !pcc_module_is_program() && image_imports(&main_image, calls);
 }

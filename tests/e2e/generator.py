@@ -40,14 +40,17 @@ class Program:
     """In a line, @ marks where it is counted, and <...> is a condition whose sides are counted."""
 
     def __init__(self, seed, rich=False):
-        self.random, self.rich = random.Random(seed), rich
-        self.rows, self.labels = HEAD + (MACROS if rich else []), 0
+        self.start(seed, HEAD + (MACROS if rich else []))
+        self.rich = rich
         for self.function in range(5):
             name = "int top" if self.function == 4 else f"{self.random.choice(['static ', ''])}int f{self.function}"
             self.rows += [f"{name}(void)", "{"]
             self.rows += [f"@sink += f{self.function - 1}();"] if self.function else []
             self.block(3, False)
             self.rows += ["@return sink;", "}", ""]
+
+    def start(self, seed, rows):
+        self.random, self.rows, self.labels = random.Random(seed), list(rows), 0
 
     def condition(self):
         plain = f"roll({self.random.randint(2, 4)})"

@@ -26,6 +26,11 @@ GCCS = os.environ.get("PROFCC_TEST_GCCS", "gcc-11 gcc-12").split()
 GCC = GCCS[-1]
 BOTH = [NEWEST, GCC]
 
+# Debian's, and not one of rustup's that comes first on PATH.
+RUSTC = os.environ.get("PROFCC_TEST_RUSTC", "/usr/bin/rustc")
+CARGO = str(Path(RUSTC).with_name("cargo"))
+TOOLS = ROOT / "build" / "tools"  # from scripts/unpack-tools
+
 CONTINUOUS = "-fprofile-continuous"
 KILLED = -9
 TERMINATED, FAULTED = 42, 5  # as Wine reports windows_steps.c's deaths

@@ -6,7 +6,8 @@ import random
 import pytest
 
 from generator import DRIVER, Program
-from harness import CONTINUOUS, GCC, NEWEST
+from harness import CONTINUOUS, GCC, NEWEST, RUSTC, need
+from rust_generator import RustProgram
 
 # PROFCC_TEST_DEATHS=50 gives the figures of docs/deaths.md.
 PROGRAMS = int(os.environ.get("PROFCC_TEST_DEATHS", "10"))
@@ -24,11 +25,21 @@ def build_twins(here, program, level, flag):
     here.cc(flag, "program.o driver.o -o program")
 
 
+def build_rust_twins(here, program, level, flag):
+    here.write("driver.c", DRIVER)
+    here.write("program.rs", "#![no_main] " + program.source())
+    here.write("twin.rs", "#![no_main] " + program.source(counting=True))
+    if not (here / "driver.o").exists():
+        here.run("cc -c driver.c")
+    here.run(need(RUSTC), "twin.rs -Clink-arg=driver.o -Cprefer-dynamic -Crpath")
+    here.profcc(RUSTC, flag, f"-Copt-level={level[-1]} program.rs -Clink-arg=driver.o -Cprefer-dynamic -Crpath")
+
+
 def errors_of_death(here, program, step, with_branches):
     printed = here.run("./twin", str(step), status=None).stdout.splitlines()
     truth = {line: counts for line, *counts in (map(int, row.split()) for row in printed)}
     here.data("run --clean ./program", str(step), status=None)
-    source = here.sources()["program.c"]
+    source = next(iter(here.sources().values()))
     errors = [(line, source.lines[line], truth.get(line, [0])[0]) for line in program.counted_lines()
               if line in source.lines and source.lines[line] != truth.get(line, [0])[0]]
     for line in program.branch_lines() if with_branches else []:
@@ -42,23 +53,24 @@ def errors_of_clean_run(here, program):
     """Where a compiler counts in a way of its own even without a death, as gcc does once it optimises."""
     truth = {int(row.split()[0]): int(row.split()[1]) for row in here.run("./twin").stdout.splitlines()[:-1]}
     here.data("run --clean ./program")
-    lines = here.sources()["program.c"].lines
+    lines = next(iter(here.sources().values())).lines
     return {line for line in program.counted_lines() if lines.get(line) != truth.get(line, 0)}
 
 
 @pytest.mark.parametrize("level, least", [("-O0", 0.99), ("-O2", 0.90)])
-@pytest.mark.parametrize("compiler, flag", [(NEWEST, CONTINUOUS), (GCC, CONTINUOUS), (NEWEST, "--coverage")])
+@pytest.mark.parametrize("compiler, flag", [(NEWEST, CONTINUOUS), (GCC, CONTINUOUS), (NEWEST, "--coverage"),
+                                            (RUSTC, "-Cinstrument-coverage")])
 def test_random_deaths_are_reported_exactly(here, compiler, flag, level, least):
     here.use(compiler)
     wrong = {}
     for seed in range(PROGRAMS):
-        program = Program(seed)
-        build_twins(here, program, level, flag)
+        program = (RustProgram if compiler == RUSTC else Program)(seed)
+        (build_rust_twins if compiler == RUSTC else build_twins)(here, program, level, flag)
         unlike = errors_of_clean_run(here, program)
         assert not unlike or (level, compiler) == ("-O2", GCC) or flag != CONTINUOUS
         steps = int(here.run("./twin").stdout.split()[-1])
         for step in random.Random(seed).choices(range(1, steps + 1), k=DEATHS_EACH):
-            errors = [error for error in errors_of_death(here, program, step, True) if error[0] not in unlike]
+            errors = [error for error in errors_of_death(here, program, step, compiler != RUSTC) if error[0] not in unlike]
             if errors:
                 wrong[seed, step, len(wrong)] = errors
     print(f"{len(wrong)} of {PROGRAMS * DEATHS_EACH} deaths have a wrong count")

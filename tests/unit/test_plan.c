@@ -46,7 +46,7 @@ static struct linker name_linker(const struct facts *facts)
 static const char *plan_line(const char *triple, int major, const char *line)
 {
     static const struct toolchain toolchain = {name_runtime, name_file, name_linker, name_bitcode,
-                                               NULL};
+                                               NULL,         NULL,      NULL};
     const char *error;
     const struct table *table = table_load();
     struct command command = command_expand(text_split(line, ' '), QUOTING_GNU, &error);

@@ -7,6 +7,7 @@
 #include "binary/archive.h"
 #include "binary/bytes.h"
 #include "binary/object.h"
+#include "format/profraw.h"
 #include "format/sections.h"
 #include "format/signature.h"
 
@@ -45,6 +46,33 @@ static unsigned traits_of_names(struct bytes names)
            (bytes_hold(names, "__start_" ELF_COUNTERS) ? INPUT_READS_COUNTERS : 0);
 }
 
+static unsigned misfit_trait(int format)
+{
+    return (unsigned)INPUT_FIRST_MISFIT << (format - PROFRAW_OLDEST);
+}
+
+bool inputs_fit(unsigned traits, int format)
+{
+    return format < PROFRAW_OLDEST || format > PROFRAW_NEWEST || !(traits & misfit_trait(format));
+}
+
+/* An object for coverage does not name its format, but the formats' records differ in size. */
+static unsigned misfit_traits(const struct object *object, const struct section *records)
+{
+    enum {
+        COFF_I386 = 0x14c,
+        COFF_ARM = 0x1c4
+    };
+    uint64_t machine = bytes_little(object->file, object->wide ? 6 : 0, 2);
+    bool is_wide =
+        object->format == OBJECT_ELF ? object->wide : machine != COFF_I386 && machine != COFF_ARM;
+    unsigned traits = 0;
+    for (int format = PROFRAW_OLDEST; format <= PROFRAW_NEWEST && is_wide; format++)
+        if (records->size % profraw_record_layout(format, sizeof(uint64_t)).size)
+            traits |= misfit_trait(format);
+    return traits;
+}
+
 static unsigned object_traits(struct bytes file)
 {
     struct arena_mark mark = arena_mark();
@@ -63,6 +91,8 @@ static unsigned object_traits(struct bytes file)
         if (section->size &&
             text_matches_any(section->name, ELF_COUNTERS " " COFF_COUNTERS COFF_MIDDLE "*"))
             traits |= INPUT_LLVM_COUNTERS;
+        if (text_matches_any(section->name, ELF_RECORDS " " COFF_RECORDS COFF_MIDDLE "*"))
+            traits |= misfit_traits(&object, section);
         /* gcc's LTO objects have no real symbols, but name their own sections after them. */
         if (text_starts(section->name, ".gnu.lto_") &&
             bytes_hold(text_bytes(section->name), "__gcov_."))
@@ -91,6 +121,13 @@ static unsigned file_traits(const char *path, bool may_be_archive)
     return traits;
 }
 
+/* clang's own archive has the same members, with ".c" in their names. */
+bool input_is_rust_runtime(const char *member)
+{
+    return text_matches_any(member, "*InstrProfiling*.o *GCDAProfiling.o *WindowsMMap.o") &&
+           !text_matches_any(member, "*.c.o *.cc.o *.cpp.o");
+}
+
 unsigned input_traits(struct bytes file, const char *folder)
 {
     struct archive archive;
@@ -99,8 +136,11 @@ unsigned input_traits(struct bytes file, const char *folder)
     unsigned traits = 0;
     for (size_t i = 0; i < archive.count; i++) {
         const struct member *member = &archive.members[i];
-        traits |= archive.thin ? file_traits(path_join(folder, member->name), false)
-                               : object_traits(member->content);
+        if (archive.thin)
+            traits |= file_traits(path_join(folder, member->name), false);
+        else
+            traits |= input_is_rust_runtime(member->name) ? INPUT_RUST_RUNTIME
+                                                          : object_traits(member->content);
     }
     return traits;
 }
@@ -160,12 +200,16 @@ static struct list find_libraries(const struct job *job)
     return found;
 }
 
-unsigned inputs_scan(const struct job *job)
+unsigned inputs_scan(const struct job *job, struct misfits *misfits)
 {
     struct list files = find_libraries(job);
     list_extend(&files, job->link_files);
     unsigned traits = 0;
-    for (size_t i = 0; i < files.count; i++)
+    for (size_t i = 0; i < files.count; i++) {
         traits |= file_traits(files.items[i], true);
+        for (int format = PROFRAW_OLDEST; format <= PROFRAW_NEWEST; format++)
+            if (!inputs_fit(traits, format) && !misfits->paths[format - PROFRAW_OLDEST])
+                misfits->paths[format - PROFRAW_OLDEST] = files.items[i];
+    }
     return traits;
 }

@@ -3,6 +3,7 @@
 #define DRIVER_COMMAND_INPUTS_H
 
 #include "driver/command/classify.h"
+#include "format/versions.h"
 
 enum input_trait {
     INPUT_LLVM_COUNTERS = 1,
@@ -13,6 +14,9 @@ enum input_trait {
     INPUT_THREAD_BITCODE = 32,  /* bitcode with a bias for each thread */
     INPUT_PLAIN_BITCODE = 64,   /* bitcode with one bias for all */
     INPUT_READS_COUNTERS = 128, /* names the bounds of the counters' section */
+    INPUT_RUST_RUNTIME = 256,   /* holds the runtime that comes with rustc */
+    INPUT_FIRST_MISFIT = 512,   /* has records that are not of the oldest raw format; a bit follows
+                                   for each later one */
     INPUT_COUNTERS = INPUT_LLVM_COUNTERS | INPUT_GCOV_COUNTERS | INPUT_CLANG_GCOV
 };
 
@@ -25,7 +29,18 @@ const char *inputs_find_library(const struct job *job, const char *name);
 /* The traits of the file at a path; 0 if it cannot be read. */
 unsigned input_file_traits(const char *path);
 
+/* For each raw format, the first input that is not in it, or NULL. */
+struct misfits {
+    const char *paths[PROFRAW_NEWEST - PROFRAW_OLDEST + 1];
+};
+
 /* The traits of all the job's inputs together. */
-unsigned inputs_scan(const struct job *job);
+unsigned inputs_scan(const struct job *job, struct misfits *misfits);
+
+/* Whether the inputs that have these traits may all be in a raw format. */
+bool inputs_fit(unsigned traits, int format);
+
+/* Whether an archive's member is a part of the runtime that comes with rustc. */
+bool input_is_rust_runtime(const char *member);
 
 #endif

@@ -27,6 +27,15 @@ bool is_launcher_name(const char *word)
     return text_matches_any(path_program_name(word), "ccache sccache distcc icecc buildcache");
 }
 
+bool is_rust_name(const char *word)
+{
+    const char *name = path_program_name(word);
+    return *word != '-' &&
+           (text_matches_any(name, "rustc clippy-driver") ||
+            (text_matches(name, "rustc-*") && !text_matches_any(name, "*.c *.c?? *.cc *.o *.a") &&
+             programs_find(word).count));
+}
+
 bool is_compiler_name(const char *word)
 {
     if (*word == '-' || *word == '@' || is_own_name(word) || is_launcher_name(word))
@@ -73,7 +82,7 @@ static bool take_program(struct request *request, const char *word, bool *named)
         request->cxx = text_ends(path_program_name(word), "++");
     } else if (!request->launcher && is_launcher_name(word) && *word != '-') {
         request->launcher = word;
-    } else if (is_compiler_name(word)) {
+    } else if (is_compiler_name(word) || is_rust_name(word)) {
         request->compiler = word;
         request->compiler_source = "the command line";
         *named = true;
@@ -128,13 +137,25 @@ struct request request_parse(struct list words)
         .cxx = text_ends(path_program_name(invoked), "++"),
         .own_path = process_own_path(invoked),
     };
+    struct list rest = {words.items + 1, words.count - 1};
+    request.rust_link = rust_link_take(&rest);
+    if (request.rust_link) {
+        request.compiler =
+            is_own_name(request.rust_link->linker) ? NULL : request.rust_link->linker;
+        request.compiler_source = "rustc's choice of linker";
+        if (!request.compiler)
+            take_variable(&request, "PROFCC_CC");
+        list_extend(&request.arguments, rest);
+        return request;
+    }
     if (is_compiler_name(path_base(invoked))) {
         request.compiler = path_base(invoked);
         request.compiler_source = "the name of the link to profcc";
     }
     size_t next = 1;
     bool named = false;
-    for (; next < words.count; next++)
+    /* rustc has an --explain and a --json of its own. */
+    for (; next < words.count && !(named && is_rust_name(request.compiler)); next++)
         if (!take_own_option(&request, words.items[next]) &&
             !take_program(&request, words.items[next], &named))
             break;

@@ -3,6 +3,7 @@
 #define DRIVER_COMMAND_REQUEST_H
 
 #include "base/text.h"
+#include "driver/command/rust_link.h"
 
 enum action {
     ACTION_RUN,
@@ -19,9 +20,10 @@ struct request {
     bool json;
     bool cxx; /* invoked as profc++ */
     const char *own_path;
-    const char *launcher;        /* or NULL */
-    const char *compiler;        /* as the user named it, or NULL */
-    const char *compiler_source; /* where that name came from */
+    const char *launcher;              /* or NULL */
+    const char *compiler;              /* as the user named it, or NULL */
+    const char *compiler_source;       /* where that name came from */
+    const struct rust_link *rust_link; /* if rustc runs profcc as its linker */
     struct list arguments;
 };
 
@@ -32,5 +34,8 @@ const char *request_find_compiler(const struct request *request);
 
 bool is_compiler_name(const char *word);
 bool is_launcher_name(const char *word);
+
+/* rustc, or a program that cargo runs in its place. */
+bool is_rust_name(const char *word);
 
 #endif

@@ -12,8 +12,10 @@ struct runtime_recipe link_recipe(const struct facts *facts, const char *format,
     return (struct runtime_recipe){
         .format = format,
         .system = facts->target.row->format == FORMAT_ELF ? "elf" : windows,
-        .instrumenter = text_format("%s %s", family_names[compiler->family],
-                                    compiler->version ? compiler->version : ""),
+        .instrumenter = facts->instrumenter
+                            ? facts->instrumenter
+                            : text_format("%s %s", family_names[compiler->family],
+                                          compiler->version ? compiler->version : ""),
         .builder = compiler,
         .archive = archive,
     };

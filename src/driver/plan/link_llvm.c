@@ -6,6 +6,7 @@
 #include "driver/plan/llvm_options.h"
 #include "driver/plan/llvm_threads.h"
 #include "format/sections.h"
+#include "format/versions.h"
 
 /* lld puts LTO's output after the runtime's page marker, so its script has to do the padding. */
 static const char lld_script[] =
@@ -59,8 +60,9 @@ static const char *build_runtime(const struct facts *facts)
     const char *windows = plan_is_msvc(facts) ? "profcc_llvm.lib" : "libclang_rt.profile.a";
     struct runtime_recipe recipe = link_recipe(
         facts, "llvm", facts->target.row->format == FORMAT_ELF ? "libprofcc_llvm.a" : windows);
-    list_add(&recipe.flags, text_format("-DPROFCC_RAW_FORMAT=%d", facts->compiler.raw_format));
-    list_add(&recipe.flags, "-finline-hint-functions"); /* more would double the build's time */
+    list_add(&recipe.flags, text_format("-DPROFCC_RAW_FORMAT=%d", plan_raw_format(facts)));
+    if (facts->compiler.family == FAMILY_CLANG) /* more would double the build's time */
+        list_add(&recipe.flags, "-finline-hint-functions");
     return facts->toolchain->runtime(facts, &recipe);
 }
 
@@ -75,9 +77,10 @@ static bool may_call_api(const struct facts *facts)
 /* The symbols that pull in the archive's members. A weak reference to the API would not. */
 static const char *wanted_parts(const struct facts *facts)
 {
-    return text_format("pcc_llvm_runtime%s%s",
-                       facts->demand == DEMAND_EXPLICIT ? " pcc_llvm_explicit" : "",
-                       may_call_api(facts) ? " pcc_llvm_api" : "");
+    return text_format(
+        "pcc_llvm_runtime%s%s%s", facts->demand == DEMAND_EXPLICIT ? " pcc_llvm_explicit" : "",
+        facts->rust_link && facts->rust_link->is_build_tool ? " pcc_llvm_beside" : "",
+        may_call_api(facts) ? " pcc_llvm_api" : "");
 }
 
 static void link_elf_runtime(const struct facts *facts, struct plan *plan)
@@ -91,6 +94,11 @@ static void link_elf_runtime(const struct facts *facts, struct plan *plan)
     llvm_threads_link(facts, plan);
     list_add(&plan->link_flags, "-Wl,--wrap=prctl,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap="
                                 "execl,--wrap=execlp,--wrap=execle");
+    /* Rust's standard library imports these for every program that starts another. */
+    bool has_rust = facts->rust_link || facts->input_traits & INPUT_RUST_RUNTIME;
+    if (has_rust)
+        list_add(&plan->link_flags, "-Wl,-u,pcc_llvm_access,--wrap=setuid,--wrap=seteuid,--wrap="
+                                    "setreuid,--wrap=setresuid,--wrap=chroot");
     link_runtime(facts, plan, build_runtime(facts),
                  text_format("%s pcc_llvm_pages%s", wanted_parts(facts),
                              lto_linker == LINKER_MOLD ? " pcc_llvm_fences" : ""));
@@ -110,6 +118,9 @@ static void link_mingw_runtime(const struct facts *facts, struct plan *plan)
     if (facts->toolchain->linker(facts).kind != LINKER_BFD)
         return;
     list_add(&plan->link_flags, "-Wl,--exclude-libs,libclang_rt.profile.a");
+    plan->repairs_inputs = facts->compiler.family == FAMILY_GCC; /* which takes no other ld */
+    if (plan->repairs_inputs)
+        return;
     link_add_word(&plan->link_flags,
                   text_format(LINKER_WRAPPER_OPTION "%s", facts->toolchain->linker(facts).path));
     list_add(&plan->link_flags, text_format("--ld-path=%s", facts->own_path));
@@ -161,9 +172,45 @@ static struct list take_out_stock_runtime(struct command *command)
     return taken;
 }
 
+/* rustc names its runtime in each link, and puts it into each static library. */
+static void take_out_rust_runtime(const struct facts *facts, struct plan *plan)
+{
+    for (size_t i = 0; i < plan->command->count; i++) {
+        const char *word = plan->command->words[i].text;
+        if (word && text_matches(path_base(word), "libprofiler_builtins*.rlib"))
+            command_replace(plan->command, i, NULL);
+    }
+    if (facts->input_traits & INPUT_RUST_RUNTIME)
+        plan_replace_inputs(facts, plan, facts->toolchain->copy_without_runtime);
+}
+
+/* The runtime would read such an object's records at the wrong places. */
+static bool refuses_formats(const struct facts *facts, struct plan *plan)
+{
+    int format = plan_raw_format(facts);
+    if (plan->runtime != RUNTIME_PROFCC || facts->job.partial_link ||
+        inputs_fit(facts->input_traits, format))
+        return false;
+    plan_refuse(plan,
+                text_format("%s was instrumented by another LLVM than the rest of the link, and is "
+                            "not in its raw profile format, %d",
+                            facts->misfits.paths[format - PROFRAW_OLDEST], format),
+                text_format("compile it with %s",
+                            format == PROFRAW_NEWEST
+                                ? text_format("clang %d", profraw_first_clang(format))
+                                : text_format("clang %d to %d", profraw_first_clang(format),
+                                              profraw_first_clang(format + 1) - 1)));
+    plan->stops = true;
+    return true;
+}
+
 void link_llvm(const struct facts *facts, struct plan *plan)
 {
     const struct job *job = &facts->job;
+    if (refuses_formats(facts, plan))
+        return;
+    if (plan->runtime == RUNTIME_PROFCC && !job->partial_link)
+        take_out_rust_runtime(facts, plan);
     bool adds_stock_runtime =
         job->compiles ? facts->demand != DEMAND_INPUTS && !link_llvm_hides_flags(facts, plan)
                       : job_has_llvm_flag(job);

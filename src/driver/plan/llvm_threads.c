@@ -199,20 +199,7 @@ static void rename_plain_biases(const struct facts *facts, struct plan *plan)
         (facts->job.compiles && facts->job.lto && plan->threads == THREADS_SEPARATE);
     if (!has_thread_bitcode || !(facts->input_traits & INPUT_PLAIN_BITCODE))
         return;
-    struct command *command = plan->command;
-    for (size_t i = 0; i < command->count; i++) {
-        const char *word = command->words[i].text;
-        if (!word ||
-            (i && command->words[i - 1].text && text_equal(command->words[i - 1].text, "-o")))
-            continue;
-        struct list parts =
-            text_starts(word, "-Wl,") ? text_split(word, ',') : (struct list){&word, 1};
-        for (size_t part = 0; part < parts.count; part++) {
-            const char *copy = facts->toolchain->renamed_copy(facts, parts.items[part]);
-            parts.items[part] = copy ? copy : parts.items[part];
-        }
-        command_replace(command, i, list_join(parts, ","));
-    }
+    plan_replace_inputs(facts, plan, facts->toolchain->renamed_copy);
     list_add(&plan->link_flags, "-Wl,-u,pcc_llvm_mixed");
 }
 
@@ -221,7 +208,7 @@ void llvm_threads_link(const struct facts *facts, struct plan *plan)
     struct list *flags = &plan->link_flags;
     struct runtime_recipe recipe = link_recipe(facts, "threads", "libprofcc_threads.a");
     recipe.system = kind_of_link(facts);
-    list_add(&recipe.flags, text_format("-DPROFCC_RAW_FORMAT=%d", facts->compiler.raw_format));
+    list_add(&recipe.flags, text_format("-DPROFCC_RAW_FORMAT=%d", plan_raw_format(facts)));
     rename_plain_biases(facts, plan);
     if (!text_matches_any(recipe.system, "program sanitized"))
         list_add(flags, "-Wl,--wrap=pthread_create,--wrap=thrd_create");

@@ -5,8 +5,8 @@
 
 /* The first that applies decides. */
 static const struct instrumentation *const instrumentations[] = {
-    &gcc_instrumentation, &gcc_objects_instrumentation, &clang_gcov_instrumentation,
-    &llvm_instrumentation};
+    &rust_link_instrumentation, &gcc_instrumentation, &gcc_objects_instrumentation,
+    &clang_gcov_instrumentation, &llvm_instrumentation};
 
 enum demand plan_demand(const struct job *job, enum choice variable)
 {
@@ -67,12 +67,7 @@ struct plan plan_make(const struct facts *facts, struct command *command)
                     "name one of those first, or in PROFCC_CC");
         return plan;
     }
-    const struct support *support = &facts->target.row->support[instrumentation->instrumenter];
-    plan.mechanism = support->mechanism;
-    plan.runtime = support->runtime;
-    plan.reason = support->reason && *support->reason
-                      ? support->reason
-                      : "the target's row has no entry for that compiler";
+    plan = plan_start(facts, instrumentation->instrumenter, command);
     if (plan.mechanism == MECHANISM_NONE)
         plan_refuse(&plan, plan.reason, NULL);
     else if (link_lacks_c_library(facts))

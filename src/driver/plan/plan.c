@@ -1,5 +1,40 @@
 #include "driver/plan/plan.h"
 
+struct plan plan_start(const struct facts *facts, enum family column, struct command *command)
+{
+    const struct support *support = &facts->target.row->support[column];
+    bool has_entry = support->reason && *support->reason;
+    return (struct plan){.command = command,
+                         .mechanism = support->mechanism,
+                         .runtime = support->runtime,
+                         .reason = has_entry ? support->reason
+                                             : "the target's row has no entry for that compiler"};
+}
+
+int plan_raw_format(const struct facts *facts)
+{
+    return facts->instrumenter ? facts->raw_format : facts->compiler.raw_format;
+}
+
+void plan_replace_inputs(const struct facts *facts, struct plan *plan,
+                         const char *(*copy)(const struct facts *facts, const char *word))
+{
+    struct command *command = plan->command;
+    for (size_t i = 0; i < command->count; i++) {
+        const char *word = command->words[i].text;
+        if (!word ||
+            (i && command->words[i - 1].text && text_equal(command->words[i - 1].text, "-o")))
+            continue;
+        struct list parts =
+            text_starts(word, "-Wl,") ? text_split(word, ',') : (struct list){&word, 1};
+        for (size_t part = 0; part < parts.count; part++) {
+            const char *path = copy(facts, parts.items[part]);
+            parts.items[part] = path ? path : parts.items[part];
+        }
+        command_replace(command, i, list_join(parts, ","));
+    }
+}
+
 bool plan_is_msvc(const struct facts *facts)
 {
     return facts->target.row->format == FORMAT_COFF &&

@@ -4,6 +4,8 @@
 #define DRIVER_PLAN_PLAN_H
 
 #include "driver/command/classify.h"
+#include "driver/command/inputs.h"
+#include "driver/command/rust_link.h"
 #include "driver/target/target.h"
 
 #define WITHOUT_CONTINUOUS "build with -fno-profile-continuous to get a profile at exit only"
@@ -32,6 +34,12 @@ struct toolchain {
     /* For a path or -lNAME that is bitcode with one bias for all threads: the path of a copy in
      * which that bias has another name. NULL for any other word. */
     const char *(*renamed_copy)(const struct facts *facts, const char *word);
+
+    /* The same for a static library of Rust: a copy without the toolchain's runtime. */
+    const char *(*copy_without_runtime)(const struct facts *facts, const char *word);
+
+    /* A path to a program under another name. */
+    const char *(*alias)(const char *program, const char *name);
 };
 
 enum demand {
@@ -45,7 +53,11 @@ struct facts {
     struct job job;
     enum demand demand;
     unsigned input_traits;
-    struct compiler compiler; /* the one that runs the command */
+    struct misfits misfits;
+    struct compiler compiler;          /* the one that runs the command */
+    const struct rust_link *rust_link; /* if that compiler is rustc's linker */
+    const char *instrumenter; /* with raw_format, where that is another compiler; else NULL */
+    int raw_format;
     struct target target;
     const char *own_path;
     bool remote;          /* a launcher may compile on another machine, which lacks the cache */
@@ -62,6 +74,7 @@ struct plan {
     const char *warning;
     bool stops; /* with MECHANISM_NONE: the command must not run, whoever asked */
     bool relocation, percent_c;
+    bool repairs_inputs; /* the command has to run on repaired copies of its objects */
     enum threading threads;
     const char *threads_reason;
     struct list compile_flags;
@@ -79,8 +92,18 @@ struct instrumentation {
     void (*plan)(const struct facts *facts, struct plan *plan);
 };
 
-extern const struct instrumentation gcc_instrumentation, gcc_objects_instrumentation,
-    clang_gcov_instrumentation, llvm_instrumentation;
+extern const struct instrumentation rust_link_instrumentation, gcc_instrumentation,
+    gcc_objects_instrumentation, clang_gcov_instrumentation, llvm_instrumentation;
+
+/* A plan with the mechanism and the runtime of one column of the target table. */
+struct plan plan_start(const struct facts *facts, enum family column, struct command *command);
+
+/* The format of the raw profiles that the link's runtime is to write. */
+int plan_raw_format(const struct facts *facts);
+
+/* Puts copies in place of the link's files, where `copy` gives one for a path or a -lNAME. */
+void plan_replace_inputs(const struct facts *facts, struct plan *plan,
+                         const char *(*copy)(const struct facts *facts, const char *word));
 
 bool plan_is_msvc(const struct facts *facts);
 bool plan_is_mingw(const struct facts *facts);

@@ -11,7 +11,7 @@ struct compiler {
     struct list target_flags;
     uint64_t key; /* changes with the compiler's files, the flags and the environment */
 
-    bool known; /* false if it is neither clang nor gcc */
+    bool known; /* false if it is of no family */
     enum family family;
     int major; /* 0 if no compiler was asked */
     const char *version;

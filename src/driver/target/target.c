@@ -80,7 +80,7 @@ static void store(const struct target *target, const char *path)
 
 struct target target_learn(struct compiler *compiler)
 {
-    const char *error = probe_compiler(compiler);
+    const char *error = compiler->family == FAMILY_RUSTC ? NULL : probe_compiler(compiler);
     if (error)
         fail("%s", error);
     if (process_variable("PROFCC_TARGETS"))

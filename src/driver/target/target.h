@@ -10,7 +10,7 @@ struct target {
     const struct row *row;
 };
 
-/* Probes the compiler. The result has the normal triple, and as much of the row as planning uses.
+/* Probes a C compiler. The result has the normal triple, and as much of the row as planning uses.
  * A failure is fatal. */
 struct target target_learn(struct compiler *compiler);
 

@@ -124,20 +124,8 @@ static bool may_be_link(struct list arguments)
     return arguments.count == 1 && text_matches(arguments.items[0], "@*response-*.txt");
 }
 
-void wrap_linker_if_asked(struct list words)
+_Noreturn void link_repaired(const char *linker, struct list link)
 {
-    struct list arguments = {words.items + 1, words.count - 1};
-    if (!may_be_link(arguments))
-        return;
-    const char *error;
-    const char *linker = NULL;
-    struct command command = command_expand(arguments, QUOTING_GNU, &error);
-    if (error)
-        fail("%s", error);
-    struct list link = plain_words(&command, &linker);
-    if (!linker)
-        return;
-
     copies = cache_path(0, process_unique_name());
     atexit(remove_copies);
     repair_inputs(link);
@@ -152,4 +140,21 @@ void wrap_linker_if_asked(struct list words)
     if (status < 0)
         fail("cannot run %s: %s", linker, strerror(errno));
     exit(status);
+}
+
+void wrap_linker_if_asked(struct list words)
+{
+    struct list arguments = {words.items + 1, words.count - 1};
+    if (!may_be_link(arguments))
+        return;
+    const char *error;
+    const char *linker = NULL;
+    struct command command = command_expand(arguments, QUOTING_GNU, &error);
+    if (error)
+        fail("%s", error);
+    struct list link = plain_words(&command, &linker);
+    if (!linker)
+        return;
+
+    link_repaired(linker, link);
 }

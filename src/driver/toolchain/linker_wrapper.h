@@ -9,4 +9,7 @@
  */
 void wrap_linker_if_asked(struct list words);
 
+/* Runs ld or gcc on repaired copies of the objects among its arguments, and exits as it does. */
+_Noreturn void link_repaired(const char *linker, struct list link);
+
 #endif

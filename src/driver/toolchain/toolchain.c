@@ -181,10 +181,14 @@ static void rename_symbol(struct buffer *file, const char *name)
         ((unsigned char *)rest.data)[at + strlen(name) - 1] = '0';
 }
 
+static const char *input_path(const struct facts *facts, const char *word)
+{
+    return text_matches(word, "-l?*") ? inputs_find_library(&facts->job, word + 2) : word;
+}
+
 static const char *make_renamed_copy(const struct facts *facts, const char *word)
 {
-    const char *path =
-        text_matches(word, "-l?*") ? inputs_find_library(&facts->job, word + 2) : word;
+    const char *path = input_path(facts, word);
     struct bytes content;
     if (!path || !(input_file_traits(path) & INPUT_PLAIN_BITCODE) || !file_map(path, &content))
         return NULL;
@@ -211,5 +215,39 @@ static const char *make_renamed_copy(const struct facts *facts, const char *word
     return process_private_file(buffer_bytes(&copy));
 }
 
-const struct toolchain real_toolchain = {make_runtime, cache_file, find_linker, make_bitcode,
-                                         make_renamed_copy};
+/* With the runtime left in, a PGO object would find its calls there, and get two runtimes. */
+static const char *make_copy_without_runtime(const struct facts *facts, const char *word)
+{
+    const char *path = input_path(facts, word);
+    struct bytes content;
+    if (!path || text_ends(path, ".rlib") || !file_map(path, &content))
+        return NULL;
+    struct archive archive = {0};
+    struct archive rest = {0};
+    archive_read(content, &archive);
+    for (size_t i = 0; i < archive.count && !archive.thin; i++)
+        if (!input_is_rust_runtime(archive.members[i].name))
+            *ARENA_PUSH(rest.members, rest.count) = archive.members[i];
+    bool is_due =
+        rest.count && rest.count < archive.count && !(input_traits(content, "") & INPUT_BITCODE);
+    const char *copy = is_due ? process_private_file(archive_write(&rest)) : NULL;
+    file_unmap(content);
+    return copy;
+}
+
+static const char *make_alias(const char *program, const char *name)
+{
+    const char *path = cache_path(cache_key_file(0, program), "linker");
+    path = path_join(
+        path,
+        text_format("%s%s", name, text_ends(name, host.program_suffix) ? "" : host.program_suffix));
+    if (!file_is_program(path) &&
+        (!folder_make(path_folder(path), true) || !file_alias(program, path)) &&
+        !file_is_program(path))
+        fail("cannot make %s: %s; set PROFCC_CACHE_DIR to another folder", path, strerror(errno));
+    return path;
+}
+
+const struct toolchain real_toolchain = {make_runtime, cache_file,        find_linker,
+                                         make_bitcode, make_renamed_copy, make_copy_without_runtime,
+                                         make_alias};

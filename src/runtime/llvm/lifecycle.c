@@ -158,13 +158,28 @@ static void report_about_module(const char *problem, const char *outcome)
     pcc_report(module.bytes, problem, 0, outcome);
 }
 
+static const char *default_name(void)
+{
+    static struct pcc_text beside;
+    const char *name =
+        pcc_sections.pattern && *pcc_sections.pattern ? pcc_sections.pattern : DEFAULT_PROFILE_NAME;
+    /* rustc's own default would leave a file for each process. */
+    if (pcc_profile.explicit_build && pcc_after(name, "default_%m_%p.profraw"))
+        name = DEFAULT_PROFILE_NAME;
+    if (!pcc_profile.stays_beside_module || pcc_is_absolute(name))
+        return name;
+    pcc_module_path(&beside);
+    pcc_text_cut(&beside, pcc_base_offset(beside.bytes));
+    pcc_text_add(&beside, name);
+    return beside.bytes;
+}
+
 static void choose_name(void)
 {
     const char *pattern = pcc_variable("LLVM_PROFILE_FILE");
     bool from_environment = pattern && *pattern;
     if (!from_environment)
-        pattern = pcc_sections.pattern && *pcc_sections.pattern ? pcc_sections.pattern
-                                                                : DEFAULT_PROFILE_NAME;
+        pattern = default_name();
     pcc_name_parse(&pcc_profile.name, pattern, pcc_profile.explicit_build);
     pcc_profile.name.says_continuous &= from_environment; /* profcc adds %c to the other */
 }
@@ -188,7 +203,7 @@ static void open_profile(void)
     pcc_threads_lead();
     if (!profile->view || profile->in_memory)
         return;
-    if (pcc_module_may_lose_access())
+    if (pcc_module_may_lose_access(!profile->watches_access))
         pcc_spares_reserve(MAX_SPARES);
     if (!profile->overlaid && !pcc_sections_are_relocatable())
         report_about_module("its counters neither have pages of their own nor are relocatable",

@@ -43,6 +43,8 @@ struct pcc_profile {
 
     /* Set before start-up by the runtime's optional parts. */
     bool explicit_build, has_shared_code;
+    bool stays_beside_module; /* a relative default name starts at the module's folder */
+    bool watches_access;      /* the module's own calls that give up access come to access_elf.c */
     const struct pcc_observer *observer;
 
     struct pcc_name name;

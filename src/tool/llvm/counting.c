@@ -2,6 +2,8 @@
 
 #include "base/arena.h"
 #include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
 #include "format/hash.h"
 #include "tool/model/source_text.h"
 
@@ -16,7 +18,19 @@ struct counting counting_start(struct coverage *coverage, const char *binary)
         .coverage = coverage, .binary = binary, .built_at = file_status(binary).modified};
 }
 
-/* clang has left out what it takes for a system header. */
+/* clang has left out what it takes for a system header. These are Rust's equivalent: the standard
+ * library, and the crates that cargo has fetched. */
+static bool is_rust_library(const char *name)
+{
+    const char *home = process_variable("CARGO_HOME");
+    name = path_with_slashes(name);
+    return text_ends(name, ".rs") &&
+           (text_matches_any(
+                name, "/rustc/* /rust/deps/* /usr/src/rustc-* */lib/rustlib/src/* "
+                      "*/.cargo/git/checkouts/* */cargo/registry/* */registry/src/*.*-*/*") ||
+            (home && text_starts(name, path_join(path_with_slashes(home), "git/checkouts/"))));
+}
+
 static struct source *source_of(struct counting *counting, const struct mapped_unit *unit,
                                 const char *name)
 {
@@ -25,7 +39,7 @@ static struct source *source_of(struct counting *counting, const struct mapped_u
     if (!*place)
         *place = coverage_source(counting->coverage,
                                  &(struct origin){unit->files.items[0], name, counting->binary,
-                                                  counting->built_at, false});
+                                                  counting->built_at, is_rust_library(name)});
     *place = *place ? *place : &unwanted;
     return *place == &unwanted ? NULL : *place;
 }
@@ -254,7 +268,7 @@ static void apply_stops(const struct counting *counting, struct function_map *ma
         return;
     file_map(home->path, &file);
     struct source_lines text = source_lines_read(source_text_without_mark(file));
-    unfinished_apply(map, own, count, &text);
+    unfinished_apply(map, own, count, &text, text_ends(home->path, ".rs"));
     file_unmap(file);
 }
 

@@ -56,7 +56,9 @@ static struct module *add_module(struct modules *modules, const struct segment *
 {
     struct module *module = ARENA_PUSH(modules->items, modules->count);
     copy_segment(segment->content, &module->sample);
-    const char *version = segment->compiler ? text_after(segment->compiler, "clang ") : NULL;
+    const char *compiler = segment->compiler ? segment->compiler : "";
+    const char *version = text_starts(compiler, "clang ") ? text_after(compiler, "clang ")
+                                                          : text_field(compiler, " LLVM ", "");
     void **latest = map_place(&modules->by_signature, KEY_OF(segment->signature));
     module->twin = (uintptr_t)*latest;
     *latest = (void *)(uintptr_t)modules->count;

@@ -1,6 +1,7 @@
 #include "tool/llvm/unfinished.h"
 
 #include "base/arena.h"
+#include "tool/llvm/rust_pass.h"
 #include "tool/llvm/straight_pass.h"
 
 #include <ctype.h>
@@ -16,8 +17,9 @@ struct entry {
     uint64_t start, end; /* in the function's own file; a macro's regions are where it is used */
     bool is_in_macro;
     int64_t counts[2];
-    int64_t errors[2]; /* of one unfinished call at the present stop */
-    bool is_cut;       /* that error is only in its part after the stop */
+    int64_t errors[2];  /* of one unfinished call at the present stop */
+    bool is_cut;        /* it holds the stop */
+    int64_t rest_error; /* what its part after the stop has beyond that */
     int64_t cut_so_far;
 };
 
@@ -30,6 +32,7 @@ struct cut {
 struct work {
     struct function_map *map;
     const struct source_lines *text;
+    bool is_rust;
     struct entry *entries;
     size_t count;
     struct cut *cuts;
@@ -57,7 +60,7 @@ static uint64_t end_of_call(const struct source_lines *text, uint64_t start)
     for (uint64_t at = place; LINE_OF(place) - LINE_OF(start) < LONGEST_CALL_LINES; at = place) {
         unsigned char character = advance(text, &place);
         if (!character ||
-            (!depth && character != '(' && !isalnum(character) && !strchr("_:<> ", character)))
+            (!depth && character != '(' && !isalnum(character) && !strchr("_:<>! ", character)))
             break;
         if (quote && character == '\\')
             advance(text, &place);
@@ -220,6 +223,9 @@ static void find_errors(struct work *work, const struct stop *stop, uint64_t pla
                         (entry->start >= ran_until || entry->start < innermost->end);
         entry->errors[0] = entry->errors[1] = 0;
         entry->is_cut = holds(entry, place) && !is_branch;
+        entry->rest_error = entry->region->counts[0];
+        if (entry->is_cut)
+            continue;
         if (is_later || holds(entry, place) ||
             (is_branch && !entry->is_in_macro && entry->start <= stop->place &&
              stop->place < entry->end)) {
@@ -231,13 +237,42 @@ static void find_errors(struct work *work, const struct stop *stop, uint64_t pla
     }
 }
 
+/* Returns the region of the stop, or NULL. */
+static const struct entry *find_clang_errors(struct work *work, struct stop *stop, uint64_t place)
+{
+    const struct entry *innermost;
+    if (!find_pass(work, stop, place, &innermost))
+        return NULL;
+    find_errors(work, stop, place, innermost);
+    return innermost;
+}
+
+static const struct entry *find_rust_errors(struct work *work, const struct stop *stop,
+                                            uint64_t place)
+{
+    const struct mapped_file *main = &work->map->files[work->map->main];
+    bool *reached = arena_allocate(main->count, sizeof *reached);
+    const struct region *stopped =
+        rust_pass_find(work->map, work->text, stop->place, place, reached);
+    const struct entry *innermost = NULL;
+    for (struct entry *entry = work->entries; entry < work->entries + work->count && stopped;
+         entry++) {
+        bool has_run = is_code(entry) && reached[entry->region - main->regions];
+        entry->errors[0] = is_code(entry) ? entry->region->counts[0] - has_run : 0;
+        entry->is_cut = has_run && holds(entry, place);
+        entry->rest_error = 1;
+        innermost = entry->region == stopped ? entry : innermost;
+    }
+    return innermost;
+}
+
 /* How many such calls there can have been, with no count below 0 once they are taken away. */
 static int64_t most_calls(const struct work *work, int64_t wanted)
 {
     for (const struct entry *entry = work->entries; entry < work->entries + work->count; entry++) {
         for (int side = 0; side < 2 && entry->region->kind != REGION_GAP; side++) {
             int64_t count = entry->counts[side] > 0 ? entry->counts[side] : 0;
-            if (entry->errors[side] > 0 && wanted > count / entry->errors[side] && !entry->is_cut)
+            if (entry->errors[side] > 0 && wanted > count / entry->errors[side])
                 wanted = count / entry->errors[side];
         }
     }
@@ -248,20 +283,20 @@ static void apply_stop(struct work *work, struct stop *stop)
 {
     struct arena_mark mark = arena_mark();
     uint64_t place = stop->is_call ? end_of_call(work->text, stop->place) : stop->place;
-    const struct entry *innermost;
-    bool found = find_pass(work, stop, place, &innermost);
-    if (found)
-        find_errors(work, stop, place, innermost);
+    const struct entry *innermost =
+        work->is_rust ? find_rust_errors(work, stop, place) : find_clang_errors(work, stop, place);
     arena_release(mark);
-    if (!found || (stop->count > 0 && innermost->counts[0] <= 0))
+    if (!innermost ||
+        (stop->count > 0 && (innermost->counts[0] - stop->count * innermost->errors[0] <= 0 ||
+                             (work->is_rust && work->entries[0].counts[0] <= 0))))
         return;
     int64_t calls = most_calls(work, stop->count);
     stop->count -= calls;
     for (struct entry *entry = work->entries; entry < work->entries + work->count; entry++) {
         if (entry->is_cut)
             *ARENA_PUSH(work->cuts, work->cut_count) =
-                (struct cut){entry, place + 1, calls * entry->errors[0]};
-        for (int side = 0; side < 2 && !entry->is_cut; side++)
+                (struct cut){entry, place + 1, calls * entry->rest_error};
+        for (int side = 0; side < 2; side++)
             entry->counts[side] -= calls * entry->errors[side];
     }
 }
@@ -278,14 +313,11 @@ static void list_entries(struct work *work)
         for (struct region *region = file->regions; region < file->regions + file->count; region++)
             if (region->kind != REGION_SKIPPED && region->kind != REGION_DECISION && (use || !step))
                 *ARENA_PUSH(work->entries, work->count) =
-                    (struct entry){region,
-                                   (use ? use : region)->start,
-                                   (use ? use : region)->end,
-                                   use,
-                                   {region->counts[0], region->counts[1]},
-                                   {0},
-                                   false,
-                                   0};
+                    (struct entry){.region = region,
+                                   .start = (use ? use : region)->start,
+                                   .end = (use ? use : region)->end,
+                                   .is_in_macro = use,
+                                   .counts = {region->counts[0], region->counts[1]}};
     }
 }
 
@@ -323,9 +355,9 @@ static void write_back(struct work *work)
 
 /* Forks come first, since they add what the deaths take away. */
 void unfinished_apply(struct function_map *map, struct stop **stops, size_t count,
-                      const struct source_lines *text)
+                      const struct source_lines *text, bool is_rust)
 {
-    struct work work = {.map = map, .text = text};
+    struct work work = {.map = map, .text = text, .is_rust = is_rust};
     list_entries(&work);
     for (int pass = 0; pass < 2 && work.count; pass++)
         for (size_t i = 0; i < count; i++)

@@ -1,5 +1,5 @@
-/* clang derives most counts on the rule that whatever starts also ends. This takes back what that
- * rule added for a call that stopped half-way. docs/deaths.md has the method. */
+/* The compiler derives most counts on the rule that whatever starts also ends. This takes back what
+ * that rule added for a call that stopped half-way. docs/deaths.md has the method. */
 #ifndef TOOL_LLVM_UNFINISHED_H
 #define TOOL_LLVM_UNFINISHED_H
 
@@ -21,6 +21,6 @@ struct stop {
 /* Corrects a counted map, which has only this use afterwards. Each stop's count is lowered by as
  * much as this instance of the function can have had. */
 void unfinished_apply(struct function_map *map, struct stop **stops, size_t count,
-                      const struct source_lines *text);
+                      const struct source_lines *text, bool is_rust);
 
 #endif

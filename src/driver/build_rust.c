@@ -1,0 +1,93 @@
+#include "driver/build_rust.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "driver/plan/rustc.h"
+#include "driver/steps.h"
+#include "driver/target/rustc.h"
+#include "driver/toolchain/toolchain.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct plan plan_command(struct facts *facts, const struct rust_job *job)
+{
+    struct plan untouched = {.reason = "the command needs no continuous profile"};
+    facts->demand = rust_demand(job, step_read_variable());
+    if (facts->demand == DEMAND_NONE)
+        return untouched;
+    const char *path = facts->compiler.path;
+    facts->compiler = probe_rustc(path, job->toolchain, job->target);
+    if (!facts->compiler.known && facts->demand == DEMAND_INPUTS)
+        return untouched;
+    if (!facts->compiler.known)
+        fail("'%s -vV' does not give the versions of rustc and its LLVM", path);
+    facts->target = target_learn(&facts->compiler);
+    struct plan plan = rust_plan(facts, job);
+    if (facts->demand != DEMAND_INPUTS)
+        step_report(facts, &plan);
+    return plan;
+}
+
+/* A later option wins, but none may follow "--". */
+static struct list add_flags(struct list given, const struct plan *plan)
+{
+    size_t end = 0;
+    while (end < given.count && !text_equal(given.items[end], "--"))
+        end++;
+    struct list arguments = {0};
+    list_extend(&arguments, (struct list){given.items, end});
+    list_extend(&arguments, plan->compile_flags);
+    list_extend(&arguments, plan->link_flags);
+    list_extend(&arguments, (struct list){given.items + end, given.count - end});
+    return arguments;
+}
+
+/* Cargo builds a crate again when a variable in its .d file changes. An empty one is not unset. */
+static void record_variable(const char *path)
+{
+    struct bytes content;
+    if (!file_read(path, SIZE_MAX / 4, &content))
+        return;
+    const char *value = getenv("PROFCC_CONTINUOUS");
+    const char *text =
+        text_format("%s\n# env-dep:PROFCC_CONTINUOUS%s%s\n", (const char *)content.data,
+                    value ? "=" : "", value ? value : "");
+    if (!file_write(path, text_bytes(text)))
+        fail("cannot write %s: %s", path, strerror(errno));
+}
+
+static _Noreturn void run(struct list command, const struct rust_job *job)
+{
+    if (job->compiles && job->dependency_file && process_variable("CARGO_CRATE_NAME")) {
+        int status = process_run(command, CAPTURE_NOTHING, &(struct buffer){0});
+        if (status == 0)
+            record_variable(job->dependency_file);
+        if (status >= 0)
+            exit(status);
+    } else {
+        process_replace(command);
+    }
+    fail("cannot run %s: %s", command.items[0], strerror(errno));
+}
+
+void build_rust(const struct request *request)
+{
+    if (request->action == ACTION_LINK_FLAGS)
+        fail("--print-link-flags is for a C compiler; link a static library of Rust with profcc");
+    const char *compiler = step_find_compiler(request);
+    struct rust_job job = {0};
+    if (!text_equal(path_program_name(compiler), "clippy-driver"))
+        job = rust_classify(rust_expand(request->arguments));
+    struct facts facts = {.job = {.compiles = job.compiles, .links = job.links},
+                          .compiler.path = compiler,
+                          .own_path = request->own_path,
+                          .toolchain = &real_toolchain};
+    struct plan plan = plan_command(&facts, &job);
+    struct list command = step_command(request, compiler, add_flags(request->arguments, &plan));
+    if (request->action == ACTION_RUN)
+        run(command, &job);
+    step_show(request, &facts, &plan, command);
+}

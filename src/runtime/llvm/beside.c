@@ -1,0 +1,11 @@
+/* Linked into what runs during a build, whose current folder is one of the sources. */
+#include "runtime/llvm/profile.h"
+#include "runtime/module.h"
+
+PCC_PULLED_BY(pcc_llvm_beside, "");
+
+static void mark_beside(void)
+{
+    pcc_profile.stays_beside_module = true;
+}
+PCC_AT_START(1, mark_beside);
