@@ -1,11 +1,12 @@
-fuzz_targets = files('fuzz/targets.c') + tool_os
+fuzz_targets = files('fuzz/report_inputs.c', 'fuzz/targets.c') + tool_os
 
 check = dependency('check', required: get_option('tests'), include_type: 'system')
 if check.found() and not windows
   unit_tests = executable('unit-tests',
     'unit/main.c', 'unit/test_binary.c', 'unit/test_classify.c', 'unit/test_command.c',
     'unit/test_model.c', 'unit/test_output.c',
-    'unit/test_plan.c', 'unit/test_readers.c', 'unit/test_table.c', 'unit/test_text.c', fuzz_targets,
+    'unit/test_plan.c', 'unit/test_readers.c', 'unit/test_rustc.c',
+    'unit/test_table.c', 'unit/test_text.c', fuzz_targets,
     c_args: ['-DTESTS_FOLDER="@0@"'.format(meson.current_source_dir()),
              '-DPROFCC_PATH="@0@/src/profcc"'.format(meson.project_build_root())],
     include_directories: includes, dependencies: [check, cjson, yaml], link_with: [driver, tool],
@@ -18,5 +19,5 @@ endif
 
 if get_option('fuzzer')
   executable('fuzzer', 'fuzz/libfuzzer.c', fuzz_targets, link_args: '-fsanitize=fuzzer',
-             include_directories: includes, dependencies: cjson, link_with: [driver, tool])
+             include_directories: includes, dependencies: [cjson, yaml], link_with: [driver, tool])
 endif

@@ -20,6 +20,7 @@
 #define PROFRAW_TEMPORAL (UINT64_C(1) << 63)
 
 #define DEFAULT_PROFILE_NAME "default_%m.profraw"
+#define RUSTC_PROFILE_NAME "default_%m_%p.profraw"
 
 /* The header's 64-bit words, in file order. */
 enum profraw_field {

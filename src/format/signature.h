@@ -14,6 +14,7 @@
 #define PER_THREAD_TEXT "profcc: each thread has its own counters"
 #define ATOMIC_MARK "pcc_llvm_atomic"
 #define ATOMIC_TEXT "profcc: threads count atomically"
+#define EXPLICIT_TEXT "profcc: continuous mode was asked for by name"
 
 /* The names by which clang knows the biases. */
 #define PLAIN_COUNTER_BIAS "__llvm_profile_counter_bias"

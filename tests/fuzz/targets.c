@@ -6,6 +6,10 @@
 #include "binary/macho.h"
 #include "driver/command/classify.h"
 #include "driver/command/inputs.h"
+#include "driver/command/rust_link.h"
+#include "driver/command/rustc.h"
+#include "promises.h"
+#include "report_inputs.h"
 #include "tool/gcov/gcda.h"
 #include "tool/gcov/journals.h"
 #include "tool/llvm/counting.h"
@@ -17,18 +21,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-static void require(bool promise)
-{
-    if (!promise)
-        abort();
-}
-
-static void require_inside(struct bytes part, struct bytes whole)
-{
-    require(!part.size ||
-            (part.data >= whole.data && part.data + part.size <= whole.data + whole.size));
-}
 
 static bool run_profile(struct bytes input)
 {
@@ -187,8 +179,18 @@ static bool run_command(struct bytes input)
     return builds;
 }
 
+/* The same, for rustc and for its call of the linker. */
+static bool run_rustc(struct bytes input)
+{
+    struct list words = text_split(bytes_field(input, 0, input.size), '\n');
+    struct rust_job job = rust_classify(words);
+    require(job.compiles || !job.links);
+    rust_link_take(&words);
+    return job.compiles;
+}
+
 const struct fuzz_target fuzz_targets[FUZZ_TARGET_COUNT] = {
     {"profile", run_profile}, {"journal", run_journal},   {"gcov", run_gcov},
     {"binary", run_binary},   {"response", run_response}, {"command", run_command},
-    {"mapping", run_mapping}, {"source", run_source},
+    {"mapping", run_mapping}, {"source", run_source}, {"record", run_record}, {"graph", run_graph}, {"diff", run_diff}, {"tracefile", run_tracefile}, {"config", run_config}, {"rustc", run_rustc},
 };

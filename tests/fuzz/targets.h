@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 enum {
-    FUZZ_TARGET_COUNT = 8
+    FUZZ_TARGET_COUNT = 14
 };
 
 struct fuzz_target {

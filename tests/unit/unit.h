@@ -13,6 +13,7 @@ TCase *model_tests(void);
 TCase *output_tests(void);
 TCase *plan_tests(void);
 TCase *readers_tests(void);
+TCase *rustc_tests(void);
 TCase *table_tests(void);
 TCase *text_tests(void);
 

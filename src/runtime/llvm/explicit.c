@@ -1,4 +1,5 @@
 /* Linked in when the build asked for continuous mode by name. */
+#include "format/signature.h"
 #include "runtime/llvm/profile.h"
 #include "runtime/module.h"
 
@@ -6,6 +7,7 @@ PCC_PULLED_BY(pcc_llvm_explicit, "");
 
 static void mark_explicit(void)
 {
-    pcc_profile.explicit_build = true;
+    static const volatile char mark[] = EXPLICIT_TEXT; /* for `check` to find */
+ pcc_profile.explicit_build = mark[0];
 }
 PCC_AT_START(1, mark_explicit);

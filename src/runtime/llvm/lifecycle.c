@@ -164,7 +164,7 @@ static const char *default_name(void)
     const char *name =
         pcc_sections.pattern && *pcc_sections.pattern ? pcc_sections.pattern : DEFAULT_PROFILE_NAME;
     /* rustc's own default would leave a file for each process. */
-    if (pcc_profile.explicit_build && pcc_after(name, "default_%m_%p.profraw"))
+    if (pcc_profile.explicit_build && pcc_after(name, RUSTC_PROFILE_NAME))
         name = DEFAULT_PROFILE_NAME;
     if (!pcc_profile.stays_beside_module || pcc_is_absolute(name))
         return name;
