@@ -97,7 +97,6 @@ static struct cycle *find_cycles(struct flow_graph *graph, const struct flow_blo
     size_t depth = 0;
     struct cycle cycle = cycle_through(graph, stop);
     while (cycle.counters && !cycle.counters[0]) {
-
         *ARENA_PUSH(cycles, depth) = cycle;
         cycle = cycle_around(graph, &cycles[depth - 1], counters);
     }
@@ -134,6 +133,6 @@ const struct region *rust_pass_find(struct function_map *map, const struct sourc
             block->order <= end && cycle_visits(&graph, block, cycle_at(cycles, block->order));
         stopped = block++ == stop ? &main->regions[i] : stopped;
     }
-    if (getenv("DBG")) {    function_map_count(map, counters);
+    function_map_count(map, counters);
     return stopped;
 }
