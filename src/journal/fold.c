@@ -196,8 +196,6 @@ static void repair(struct workspace *work, uint32_t index, const struct gcda_wri
     repair_with(work, &gcno, sum);
 }
 
-/* The rename both publishes the sum and removes the draft, so a journal that says "staged" can
- * always tell whether it happened. A staged draft is therefore rewritten, but never removed. */
 static struct pcc_history new_history(const struct workspace *work, uint32_t abrupt_runs)
 {
     struct pcc_history history = {abrupt_runs, journal_origin(&work->fold->journal)};

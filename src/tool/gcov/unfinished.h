@@ -1,5 +1,5 @@
 /* Finds the blocks in which calls of a function stopped, and from those how far gcov's counts of
- * this run are from the truth. docs/deaths.md has the method. */
+ * this run are from the truth. docs/architecture.md has the method. */
 #ifndef TOOL_GCOV_UNFINISHED_H
 #define TOOL_GCOV_UNFINISHED_H
 
