@@ -41,7 +41,7 @@ def test_build_scripts_and_macros_leave_nothing_among_the_sources(here, flags):
 
 
 def test_registry_crates_are_left_out_and_members_are_not(here):
-    crate = "home/registry/src/index-0123/dep-1.0.0"
+    crate = "home/registry/src/index.example-0123/dep-1.0.0"
     package(here, crate, "dep", src_lib="pub fn theirs() {}")
     package(here, "member", "member", src_lib="pub fn ours() {}")
     package(here, ".", "app", f'[dependencies]\ndep = {{path = "{crate}"}}\nmember = {{path = "member"}}',

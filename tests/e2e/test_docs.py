@@ -4,8 +4,9 @@ import re
 import shutil
 
 import pytest
+import yaml
 
-from harness import BUILD, DATA, PROFCC, ROOT, need
+from harness import BUILD, DATA, PROFCC, ROOT, RUSTC, need
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 RECIPES = {f"{page}-{index}": block for page in ("recipes", "builds", "walkthrough") for index, block in enumerate(
@@ -21,10 +22,39 @@ def shell(here, commands, **env):
 
 @pytest.mark.parametrize("recipe, compiler", [
     (recipe, compiler) for recipe, block in RECIPES.items() for compiler in ("clang", "gcc")
-    if compiler == "clang" or not re.search("clang|fuzzer|gcc", block)])
+    if compiler == "clang" or not re.search("clang|fuzzer|gcc|rustc", block)])
 def test_each_recipe_runs(here, recipe, compiler):
-    need(compiler), need("genhtml"), need("qemu-aarch64")
+    need(compiler), need(RUSTC), need("qemu-aarch64")
     assert not re.search(r"^profcc(-data)?: ", shell(here, RECIPES[recipe], PROFCC_CC=compiler).stderr, re.M)
+
+
+@pytest.mark.parametrize("service", [0, 1], ids=["github", "gitlab"])
+def test_the_commands_of_each_ci_recipe_gate_a_change(here, service):
+    recipe = yaml.safe_load(re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/recipes.md").read_text(), re.S)[service])
+    commands = recipe["coverage"]["script"] if service else [step["run"] for step in recipe if "run" in step]
+    here.write("Makefile", "app: app.o\ncheck: app\n\t./app\n")
+    here.write(".gitignore", "*\n!app.c\n")
+    here.write("app.c", "int main(int count, char **words) {\n    return 0;\n}\n")
+    here.run(need("git"), "init -q -b main")
+    here.run("git add app.c")
+    here.run("git -c user.name=test -c user.email=test@example.org commit -qm first")
+    here.run("git update-ref refs/remotes/origin/main HEAD")
+    script = f"PATH={BUILD / 'src'}:$PATH\n" + "\n".join(commands)
+    for added, status in ("    count++;", 0), ("    if (count > 9)\n        count++;", 2):
+        here.write("app.c", f"int main(int count, char **words) {{\n{added}\n    return 0;\n}}\n")
+        here.data("clean")
+        here.run("rm -f app app.o")
+        printed = here.run(["bash", "-ec", script], status=status, quiet=not status,
+                           env={"GITHUB_BASE_REF": "main", "CI_MERGE_REQUEST_DIFF_BASE_SHA": "HEAD"}).stdout
+        assert (here / "coverage/index.html").exists()
+    assert not service or re.findall(recipe["coverage"]["coverage"].strip("/"), printed, re.M)[-1] == "75.0"
+
+
+def test_the_example_configuration_works(here):
+    here.write("profcc.yaml", re.search(r"```yaml\n(.*?)```", (ROOT / "docs/reports.md").read_text(), re.S)[1])
+    here.steps("-fprofile-continuous")
+    here.data("run ./steps")
+    assert "under 80%" in here.data("report --no-markers --exclude none", status=2, quiet=False).stderr
 
 
 def test_the_readme_shows_what_happens(here):
@@ -38,11 +68,13 @@ def test_the_readme_shows_what_happens(here):
 
 def test_the_matrix_is_the_table(here):
     def cell(support):
-        return ", ".join(support[key] for key in ("mechanism", "runtime", "tested")) if support["supported"] else "-"
+        if not support or not support["supported"]:
+            return "-" if support else "as below"
+        return ", ".join(support[key] for key in ("mechanism", "runtime", "tested"))
 
-    rows = "".join(f"| {row['name']} | {row['object_format']} | {cell(row['clang'])} | {cell(row['gcc'])} |\n"
-                   for row in here.json("--list-targets --json")["targets"]
-                   if row["clang"]["supported"] or row["gcc"]["supported"])
+    table = [[row["name"], row["object_format"], *(cell(row.get(key)) for key in ("clang", "gcc", "clang_gcov", "rustc"))]
+             for row in here.json("--list-targets --json")["targets"]]
+    rows = "".join(f"| {' | '.join(row)} |\n" for row in table if set(row[2:]) != {"-"})
     assert f"|---|\n{rows}\n" in (ROOT / "docs/targets.md").read_text()
 
 
@@ -70,7 +102,8 @@ def test_the_man_pages_have_every_option_and_variable(here):
 @pytest.mark.parametrize("program, line, offered", [
     (PROFCC, ["--ex"], "--explain"), (PROFCC, ["-c", "-fprofile-c"], "-fprofile-continuous"),
     (PROFCC, ["-fprofile-continuous", "=", "re"], "relocate remap"), (PROFCC, ["main."], ""),
-    (DATA, ["re"], "report recover"), (DATA, ["report", "--si"], "--since"), (DATA, ["merge", "--s"], "--strict")])
+    (DATA, ["re"], "report recover"), (DATA, ["w"], "who watch"), (DATA, ["run", "--ti"], "--timeout"),
+    (DATA, ["report", "--diff"], "--diff --diff-base"), (DATA, ["report", "--si"], "--since"), (DATA, ["merge", "--s"], "--strict")])
 def test_completion(here, program, line, offered):
     script = """source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
         read -r _ _ _ _ function _ < <(complete -p "${1##*/}")

@@ -1,8 +1,10 @@
 """What a merge request is held to: diffs, thresholds and profcc.yaml."""
 
+import re
+
 import pytest
 
-from harness import BOTH, KILLED, need
+from harness import BOTH, KILLED, NEWEST, need
 from shop import MAIN, PRICE, build_shop, run_shop
 
 HUNK = "@@ -3,1 +3,4 @@\n     if (amount > 100)\n+        return amount * 8;\n+    if (amount < 0) {\n+        amount = 0;\n"
@@ -86,14 +88,14 @@ def test_a_change_without_code_passes_and_a_source_without_data_does_not(here):
 def test_a_bad_diff_is_an_error(here, text, place):
     run_shop(here)
     here.write("d", text)
-    assert f"profcc-data: {place}" in here.data_refused("report --diff d")
+    assert f"error: {place}" in here.data_refused("report --diff d")
 
 
 @pytest.mark.parametrize("compiler", BOTH)
 def test_missing_functions_and_each_threshold(here, compiler):
     run_shop(here.use(compiler))
     rows = here.data("report --missing --functions").stdout.splitlines()
-    assert "6-" in next(row for row in rows if row.startswith("lib/price.c")) and "12-1" in "".join(rows)
+    assert re.search(r" 6-8, 13-15$" if compiler == NEWEST else r" 6-7, 12-14$", next(row for row in rows if row.startswith("lib/price.c")))
     price = here.data_json("report --functions")["files"][0]
     assert [(item["name"], item["calls"]) for item in price["function_list"]] == [("price", 3), ("refund", 0)]
     for option, passes, fails, words in [("functions", 66, 67, "function coverage"), ("branches", 83, 84, "branch coverage"),

@@ -75,9 +75,12 @@ def test_plugins_come_and_go_without_a_leak(here, gcc, flags):
     here.library("first", flags)
     here.steps(flags, "-DWITH_PLUGINS")
     cycle = "load ./libfirst.so plugin 2 unload "
-    few, many = (here.run("./steps", cycle * cycles, "maps load ./libfirst.so plugin 1 kill", status=KILLED).stdout
-                 for cycles in (2, 50))
-    assert few.count("\n") == many.count("\n") and here.count("first") == 106
+    mappings = []
+    for cycles in 2, 50:
+        printed = here.run("./steps", cycle * cycles, "maps load ./libfirst.so plugin 1 kill", status=KILLED).stdout
+        mappings.append(printed.count("\n"))
+        here.data("recover")  # an adopted journal has one mapping more
+    assert mappings[0] == mappings[1] and here.count("first") == 106
     here.run("./steps load ./libfirst.so plugin-thread exit")
     assert here.count("first") > 106
 

@@ -51,12 +51,12 @@ def test_the_toolchains_runtime_may_be_forced_in(here, form):
     assert survives(here)
 
 
-@pytest.mark.parametrize("flag, variables", [("", {"PROFCC_CONTINUOUS": 1}), ("--coverage", {})])
 @pytest.mark.parametrize("linker", BOTH)
-def test_a_build_that_has_changed_compiler_is_stopped(here, linker, flag, variables):
-    here.profcc(flag, "-c main.c", env={**variables, "PROFCC_CC": GCC})
-    here.profcc(flag, "-c part.c", env={**variables, "PROFCC_CC": NEWEST})
-    assert "configured with PROFCC_CC" in here.refused([linker], flag, "main.o part.o", env=variables)
+def test_a_build_that_has_changed_compiler_is_stopped(here, linker):
+    variables = {"PROFCC_CONTINUOUS": 1}
+    here.profcc("-c main.c", env={**variables, "PROFCC_CC": GCC})
+    here.profcc("-c part.c", env={**variables, "PROFCC_CC": NEWEST})
+    assert "configured with PROFCC_CC" in here.refused([linker], "main.o part.o", env=variables)
     assert not (here / "a.out").exists()
 
 

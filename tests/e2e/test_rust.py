@@ -23,7 +23,7 @@ def test_counts_are_exact_after_each_death(here, flags):
 
 @pytest.mark.parametrize("variable, name, files", [(None, "default_%m_%p.profraw", 2), (1, "default_%m.profraw", 1)])
 def test_runs_share_a_file_if_continuous_mode_was_asked_for(here, variable, name, files):
-    rustc(here, DYING, COVERAGE, "-Cstrip=symbols", env={"PROFCC_CONTINUOUS": variable})
+    rustc(here, DYING, COVERAGE, env={"PROFCC_CONTINUOUS": variable})
     for _ in range(2):
         here.run("./main kill 1", status=KILLED)
     assert len(here.files()) == files and here.data_json("check", "main")["writes"] == name
@@ -68,7 +68,7 @@ def test_profile_use_takes_a_killed_run(here):
 
 def test_a_cdylib_counts_and_exports_nothing_of_ours(here):
     rustc(here, LIBRARY, COVERAGE, "--crate-type=cdylib", name="plugin")
-    here.run("cc", here.write("caller.c", CALLER), "./libplugin.so -o caller")
+    here.run("cc", here.write("caller.c", CALLER), "./libplugin.so -Wl,-rpath,$ORIGIN -o caller")
     here.run("./caller", status=KILLED)
     assert here.reported()["in_rust"] == 6
     assert here.run("nm -D --defined-only libplugin.so").stdout.split()[2::3] == ["in_rust"]
@@ -112,10 +112,10 @@ def test_objects_of_another_raw_format_are_refused(here):
 
 def test_the_users_linker_still_links(here):
     linker = here.script("bin/my-gcc", 'echo "$@" >> "$(dirname "$0")/log"; exec gcc "$@"')
-    rustc(here, DYING, COVERAGE, f"-Clinker={linker} -Clink-arg=-fuse-ld=gold")
+    rustc(here, DYING, COVERAGE, f"-Clinker={linker} -Clink-arg=-fuse-ld=mold")
     here.run("./main kill 3", status=KILLED)
-    assert here.count() == 3 and "-fuse-ld=gold" in (here / "bin/log").read_text().splitlines()[-1]
-    assert "gold-version" in here.run("readelf -S -W main").stdout
+    assert here.count() == 3 and "-fuse-ld=mold" in (here / "bin/log").read_text().splitlines()[-1]
+    assert "mold" in here.run("readelf -p .comment main").stdout
 
 
 @pytest.mark.parametrize("arguments", ["-vV", "-C help", "--print cfg", "--explain E0308", "--help", "--json",
@@ -189,7 +189,7 @@ def test_run_corrects_the_point_of_death(here):
 @pytest.mark.parametrize("triple, tested", [("x86_64-unknown-linux-gnu", "run"), ("x86_64-pc-windows-gnu", "emulated"),
                                             ("aarch64-unknown-linux-gnu", "untested")])
 def test_explain_has_rustc(here, triple, tested):
-    explained = here.json("--explain --json", triple)["rustc"]
+    explained = here.json("--explain --json rustc", triple)
     assert (explained["supported"], explained["tested"]) == (True, tested)
     assert "rustc" in here.profcc("--explain", triple).stdout
 

@@ -29,6 +29,7 @@ bool run_graph(struct bytes input)
     struct coverage coverage = {0};
     size_t second = bytes_find(input, "oncg");
     struct graph_unit unit = {.gcno = "/fuzz.gcno",
+                              .rows = &(struct map){0},
                               .notes = bytes_slice(input, second, input.size - second),
                               .counts = bytes_slice(input, 0, second)};
     bool accepted = !graph_counts_add(&coverage, &unit);

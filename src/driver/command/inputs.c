@@ -136,6 +136,8 @@ unsigned input_traits(struct bytes file, const char *folder)
     unsigned traits = 0;
     for (size_t i = 0; i < archive.count; i++) {
         const struct member *member = &archive.members[i];
+        if (text_ends(member->name, ".rcgu.o"))
+            traits |= INPUT_RUST;
         if (archive.thin)
             traits |= file_traits(path_join(folder, member->name), false);
         else

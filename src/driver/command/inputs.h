@@ -15,8 +15,9 @@ enum input_trait {
     INPUT_PLAIN_BITCODE = 64,   /* bitcode with one bias for all */
     INPUT_READS_COUNTERS = 128, /* names the bounds of the counters' section */
     INPUT_RUST_RUNTIME = 256,   /* holds the runtime that comes with rustc */
-    INPUT_FIRST_MISFIT = 512,   /* has records that are not of the oldest raw format; a bit follows
-                                   for each later one */
+    INPUT_RUST = 512,           /* holds code from rustc; Debian's puts no runtime beside that */
+    INPUT_FIRST_MISFIT = 1024,  /* has records that are not of the oldest raw format; a bit follows
+                                  for each later one */
     INPUT_COUNTERS = INPUT_LLVM_COUNTERS | INPUT_GCOV_COUNTERS | INPUT_CLANG_GCOV
 };
 

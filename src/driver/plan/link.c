@@ -59,6 +59,8 @@ void link_runtime(const struct facts *facts, struct plan *plan, const char *arch
     link_add_word(&plan->link_flags, archive);
     if (!job->no_default_libraries || plan_is_msvc(facts))
         return;
+    if (job->static_program) /* rustc ends even such a link with -Bdynamic */
+        list_add(&plan->link_flags, "-Wl,-Bstatic");
     for (size_t i = 0; i < job->link_files.count; i++)
         if (text_matches_any(path_base(job->link_files.items[i]), "libc.a libc.so*"))
             link_add_word(&plan->link_flags, job->link_files.items[i]);

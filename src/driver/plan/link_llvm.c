@@ -95,7 +95,7 @@ static void link_elf_runtime(const struct facts *facts, struct plan *plan)
     list_add(&plan->link_flags, "-Wl,--wrap=prctl,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap="
                                 "execl,--wrap=execlp,--wrap=execle");
     /* Rust's standard library imports these for every program that starts another. */
-    bool has_rust = facts->rust_link || facts->input_traits & INPUT_RUST_RUNTIME;
+    bool has_rust = facts->rust_link || facts->input_traits & INPUT_RUST;
     if (has_rust)
         list_add(&plan->link_flags, "-Wl,-u,pcc_llvm_access,--wrap=setuid,--wrap=seteuid,--wrap="
                                     "setreuid,--wrap=setresuid,--wrap=chroot");

@@ -9,7 +9,7 @@ static bool links_rust(const struct facts *facts)
     const struct job *job = &facts->job;
     if (facts->rust_link)
         return facts->input_traits & INPUT_LLVM_COUNTERS || facts->rust_link->is_explicit;
-    return job->links && !job->partial_link && facts->input_traits & INPUT_RUST_RUNTIME &&
+    return job->links && !job->partial_link && facts->input_traits & INPUT_RUST &&
            facts->input_traits & INPUT_LLVM_COUNTERS && job->arcs.choice != CHOICE_ON &&
            (!job->compiles || facts->demand == DEMAND_INPUTS);
 }
