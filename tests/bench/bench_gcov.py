@@ -1,9 +1,13 @@
 """The cost of the gcc runtime, beside stock --coverage."""
 
 import os
+import signal
 import subprocess
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Iterator
 
+from bench_report import compile_units
 from measure import DATA, GCC, HERE, PROFCC, WORKLOADS, Command, heading, instructions, paired, row, run, target
 
 BUILDS: dict[str, Command] = {"none": [GCC], "stock": [GCC, "--coverage"], "profcc": [PROFCC, GCC, "--coverage"]}
@@ -27,31 +31,60 @@ def gcc_running() -> None:
         target("profcc / stock, instructions", counts["profcc"] / counts["stock"], 1.02)
 
 
+def build_units(build: str, units: int) -> str:
+    """Returns a folder with two programs: `forks`, and `workers`, which leaves as many abrupt runs as its argument says."""
+    folder = f"{build}{units}"
+    objects = compile_units(BUILDS[build], folder, units - 1, 10)
+    Path(folder).mkdir(exist_ok=True)
+    run(*BUILDS[build], str(HERE / "forks.c"), *objects, "-o", f"{folder}/forks")
+    run(*BUILDS[build], str(HERE / "workers.c"), *objects, "-o", f"{folder}/workers")
+    return folder
+
+
+@contextmanager
+def busy_disk() -> Iterator[None]:
+    loop = "while :; do dd if=/dev/zero of=ballast bs=1M count=256 conv=fsync status=none; done"
+    with subprocess.Popen(["sh", "-c", loop], start_new_session=True) as writer:
+        try:
+            yield
+        finally:
+            os.killpg(writer.pid, signal.SIGKILL)
+
+
+def gcc_exiting() -> None:
+    """A whole run that does next to nothing and exits cleanly, as ratios to libgcov's."""
+    for units in 1, 50, 1000:
+        commands = {build: [f"{build_units(build, units)}/forks"] for build in ("stock", "profcc")}
+        for disk, load in ("idle", nullcontext()), ("busy", busy_disk()):
+            with load:
+                times = paired(commands, 300 if units < 1000 else 40)
+            target(f"{units} units, {disk} disk, {times['profcc'] * 1e3:.2f} ms", times["profcc"] / times["stock"], 1.5)
+
+
 def gcc_starting() -> None:
-    """A tiny program's whole run."""
-    times = paired({build: [path] for build, path in build_all("tiny", str(HERE / "forks.c")).items()}, 500)
-    heading("start-up and exit", *BUILDS)
-    row("microseconds", *(round(times[build] * 1e6) for build in BUILDS))
-    target("milliseconds added to stock", (times["profcc"] - times["stock"]) * 1e3, 1)
+    """Reaching main, and forking, at 500 units."""
+    stock, ours = build_units("stock", 500), build_units("profcc", 500)
 
+    def leave_runs(killed: str) -> None:
+        run(DATA, "clean", ours)
+        for _ in range(int(killed) // 32):
+            run(f"{ours}/workers", "32")
 
-def build_units(count: int) -> str:
-    folder = Path(f"units{count}").resolve()
-    folder.mkdir()
-    for unit in range(count):
-        (folder / f"{unit}.c").write_text("".join(
-            f"int f{unit}_{i}(int x) {{ return x > {i} ? x : {i}; }}\n" for i in range(10)))
-    (folder / "main.c").write_text("void _exit(int);\nint main(void) { _exit(0); }\n")
-    subprocess.run([*BUILDS["profcc"], *sorted(os.listdir(folder)), "-o", "app"], cwd=folder, check=True)
-    return str(folder)
+    times = paired({str(killed): [f"{ours}/workers", "1"] for killed in (0, 32, 320)}, 25, leave_runs)
+    heading("earlier runs killed", *times)
+    row("milliseconds to start", *(seconds * 1e3 for seconds in times.values()))
+    target("after 32 killed workers / a first start", times["32"] / times["0"], 1.2)
+    for forks in 100, 1000:
+        times = paired({folder: [f"{folder}/forks", str(forks)] for folder in (stock, ours)}, 9)
+        target(f"milliseconds added to each of {forks} forks", (times[ours] - times[stock]) / forks * 1e3, 1)
 
 
 def folding() -> None:
     """profcc-data recover, for one journal."""
-    folders = {str(count): build_units(count) for count in (100, 1000)}
+    folders = {str(count): build_units("profcc", count) for count in (100, 1000)}
 
     def die(count: str) -> None:
-        run(f"{folders[count]}/app")
+        run(f"{folders[count]}/workers", "1")
 
     times = paired({count: [DATA, "recover", folder] for count, folder in folders.items()}, 15, die)
     heading("translation units", *folders)
@@ -59,4 +92,4 @@ def folding() -> None:
     target("growth from 100 to 1,000 units", times["1000"] / times["100"], 10)
 
 
-BENCHMARKS = [gcc_running, gcc_starting, folding]
+BENCHMARKS = [gcc_running, gcc_exiting, gcc_starting, folding]

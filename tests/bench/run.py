@@ -6,13 +6,16 @@ import tempfile
 
 import bench_gcov
 import bench_llvm
+import bench_outputs
 import bench_report
+import bench_run
+import bench_rust
 import bench_threads
 import bench_tools
 from measure import ROOT
 
-BENCHMARKS = {function.__name__: function for module in (bench_llvm, bench_threads, bench_gcov, bench_tools, bench_report)
-              for function in module.BENCHMARKS}
+MODULES = bench_llvm, bench_threads, bench_gcov, bench_rust, bench_tools, bench_run, bench_report, bench_outputs
+BENCHMARKS = {function.__name__: function for module in MODULES for function in module.BENCHMARKS}
 
 
 def main(names: list[str]) -> None:
@@ -20,9 +23,9 @@ def main(names: list[str]) -> None:
     if unknown:
         sys.exit(f"unknown benchmark {', '.join(unknown)}; allowed: {', '.join(BENCHMARKS)}")
     with tempfile.TemporaryDirectory(dir=ROOT / "build") as folder:
-        os.chdir(folder)
         os.environ["PROFCC_CACHE_DIR"] = f"{folder}/cache"
         for name in names or BENCHMARKS:
+            os.chdir(tempfile.mkdtemp(dir=folder))
             print(f"\n## {name}: {BENCHMARKS[name].__doc__}", flush=True)
             BENCHMARKS[name]()
 
