@@ -2,8 +2,6 @@
 
 #include "base/arena.h"
 
-#include <string.h>
-
 enum {
     MOST_TRIALS = 300,
     MOST_EFFORT = 1 << 27
@@ -12,7 +10,8 @@ enum {
 struct search {
     struct flow_graph *graph;
     const struct flow_block *through; /* or NULL */
-    bool *counters, *barred;
+    bool *counters;
+    const bool *barred;
     int64_t *visits;
     int trials;
 };
@@ -75,9 +74,9 @@ static bool complete(struct search *search)
     return !wrong;
 }
 
-/* `seed` is a counter that the result must have, or SIZE_MAX. */
+/* `seed` and `second` are counters that the result must have, or SIZE_MAX. */
 static bool *find_flow(struct flow_graph *graph, const struct flow_block *through, size_t seed,
-                       bool *barred)
+                       size_t second, const bool *barred)
 {
     struct search search = {graph,
                             through,
@@ -87,23 +86,23 @@ static bool *find_flow(struct flow_graph *graph, const struct flow_block *throug
                             MOST_TRIALS};
     if (seed != SIZE_MAX)
         set_counter(&search, seed, true);
+    if (second != SIZE_MAX)
+        set_counter(&search, second, true);
     return complete(&search) ? search.counters : NULL;
 }
 
 /* A flow may be several cycles. The one that is wanted remains when no counter can be spared. */
-static struct cycle find_cycle(struct flow_graph *graph, const struct flow_block *through,
-                               size_t seed, const bool *bars)
+static struct cycle reduce(struct flow_graph *graph, const struct flow_block *through, size_t seed,
+                           bool *flow)
 {
     bool *barred = arena_allocate(graph->counter_count, sizeof *barred);
-    if (bars)
-        memcpy(barred, bars, graph->counter_count);
-    struct cycle cycle = {find_flow(graph, through, seed, barred), UINT64_MAX};
+    struct cycle cycle = {flow, UINT64_MAX};
     for (size_t spared = 0; cycle.counters && spared < graph->counter_count; spared++) {
         if (!cycle.counters[spared] || spared == seed)
             continue;
         for (size_t i = 0; i < graph->counter_count; i++)
             barred[i] = !cycle.counters[i] || i == spared;
-        bool *fewer = find_flow(graph, through, seed, barred);
+        bool *fewer = find_flow(graph, through, seed, SIZE_MAX, barred);
         cycle.counters = fewer ? fewer : cycle.counters;
     }
     for (size_t i = 0; cycle.counters && i < graph->count; i++)
@@ -115,7 +114,8 @@ static struct cycle find_cycle(struct flow_graph *graph, const struct flow_block
 
 struct cycle cycle_through(struct flow_graph *graph, const struct flow_block *block)
 {
-    return find_cycle(graph, block, SIZE_MAX, NULL);
+    const bool *barred = arena_allocate(graph->counter_count, sizeof *barred);
+    return reduce(graph, block, SIZE_MAX, find_flow(graph, block, SIZE_MAX, SIZE_MAX, barred));
 }
 
 /* Returns the number of shared blocks, or SIZE_MAX if the cycles share not even a counter. */
@@ -133,16 +133,29 @@ static size_t count_shared(const struct flow_graph *graph, const struct cycle *o
     return SIZE_MAX;
 }
 
-/* Sets how many blocks the result shares with `inner`. */
-static struct cycle find_around(struct flow_graph *graph, const struct cycle *inner,
-                                const bool *barred, size_t *shared)
+static const struct flow_block *first_block(const struct flow_graph *graph,
+                                            const struct cycle *cycle)
+{
+    for (const struct flow_block *block = graph->blocks; block < graph->blocks + graph->count;
+         block++)
+        if (block->order == cycle->start)
+            return block;
+    return NULL;
+}
+
+/* Looks among the cycles that the search finds when it is led through a block or a second counter.
+ * Sets how many blocks the result shares with `inner`. */
+static struct cycle find_led_around(struct flow_graph *graph, const struct cycle *inner,
+                                    const bool *barred, const struct flow_block *through,
+                                    size_t second, size_t *shared)
 {
     struct cycle best = {0};
     *shared = SIZE_MAX;
     for (size_t seed = 0; seed < graph->counter_count && *shared; seed++) {
         if (inner->counters[seed] || barred[seed])
             continue;
-        struct cycle outer = find_cycle(graph, NULL, seed, barred);
+        struct cycle outer =
+            reduce(graph, NULL, seed, find_flow(graph, through, seed, second, barred));
         size_t count = outer.counters && outer.start < inner->start
                            ? count_shared(graph, inner, &outer)
                            : SIZE_MAX;
@@ -154,6 +167,37 @@ static struct cycle find_around(struct flow_graph *graph, const struct cycle *in
     return best;
 }
 
+static struct cycle find_around(struct flow_graph *graph, const struct cycle *inner,
+                                const bool *barred, size_t *shared)
+{
+    struct cycle outer = find_led_around(graph, inner, barred, NULL, SIZE_MAX, shared);
+    if (!outer.counters)
+        outer = find_led_around(graph, inner, barred, first_block(graph, inner), SIZE_MAX, shared);
+    for (size_t i = 0; i < graph->counter_count && !outer.counters; i++)
+        if (inner->counters[i] && !barred[i])
+            outer = find_led_around(graph, inner, barred, NULL, i, shared);
+    return outer;
+}
+
+/* A loop whose body starts with the inner one has no block before it, and is known only by the way
+ * into it from outside. */
+static struct cycle find_bridge(struct flow_graph *graph, const struct cycle *inner,
+                                const bool *barred, size_t *shared)
+{
+    size_t unused;
+    for (size_t seed = 0; seed < graph->counter_count; seed++) {
+        if (inner->counters[seed])
+            continue;
+        struct cycle bridge =
+            reduce(graph, NULL, seed, find_flow(graph, NULL, seed, SIZE_MAX, barred));
+        *shared = bridge.counters ? count_shared(graph, inner, &bridge) : SIZE_MAX;
+        bridge.start = inner->start;
+        if (*shared != SIZE_MAX && find_around(graph, &bridge, barred, &unused).counters)
+            return bridge;
+    }
+    return (struct cycle){0};
+}
+
 /* A counter that goes with every entry of the loop, and with nothing else, is before the loop: of
  * blocks that run equally often, rustc counts the first. */
 struct cycle cycle_around(struct flow_graph *graph, const struct cycle *inner, uint64_t *passed)
@@ -162,12 +206,14 @@ struct cycle cycle_around(struct flow_graph *graph, const struct cycle *inner, u
     size_t unused;
     bool *barred = arena_allocate(graph->counter_count, sizeof *barred);
     struct cycle outer = find_around(graph, inner, barred, &shared);
+    if (!outer.counters)
+        outer = find_bridge(graph, inner, barred, &shared);
     for (size_t i = 0; outer.counters && i < graph->counter_count; i++) {
         barred[i] = true;
         if (outer.counters[i] && inner->counters[i])
             passed[i] |= !shared;
         else if (outer.counters[i])
-            passed[i] |= !find_flow(graph, NULL, i, inner->counters) &&
+            passed[i] |= !find_flow(graph, NULL, i, SIZE_MAX, inner->counters) &&
                          !find_around(graph, inner, barred, &unused).counters;
         barred[i] = false;
     }
