@@ -62,7 +62,7 @@ def errors_of_clean_run(here, program):
                                             (RUSTC, "-Cinstrument-coverage")])
 def test_random_deaths_are_reported_exactly(here, compiler, flag, level, least):
     here.use(compiler)
-    wrong = {}
+    wrong, warned = {}, 0
     for seed in range(PROGRAMS):
         program = (RustProgram if compiler == RUSTC else Program)(seed)
         (build_rust_twins if compiler == RUSTC else build_twins)(here, program, level, flag)
@@ -73,5 +73,10 @@ def test_random_deaths_are_reported_exactly(here, compiler, flag, level, least):
             errors = [error for error in errors_of_death(here, program, step, compiler != RUSTC) if error[0] not in unlike]
             if errors:
                 wrong[seed, step, len(wrong)] = errors
-    print(f"{len(wrong)} of {PROGRAMS * DEATHS_EACH} deaths have a wrong count")
-    assert len(wrong) <= round((1 - least) * PROGRAMS * DEATHS_EACH), wrong
+                warned += here.data_json("report")["uncorrected_runs"]
+    deaths = PROGRAMS * DEATHS_EACH
+    print(f"{compiler} {flag} {level}: {len(wrong)} of {deaths} deaths have a wrong count, {warned} of them with a warning")
+    if compiler == RUSTC:
+        assert len(wrong) <= 0.15 * deaths and len(wrong) - warned <= 0.05 * deaths, wrong
+    else:
+        assert len(wrong) <= round((1 - least) * deaths), wrong

@@ -192,5 +192,7 @@ static bool run_rustc(struct bytes input)
 const struct fuzz_target fuzz_targets[FUZZ_TARGET_COUNT] = {
     {"profile", run_profile}, {"journal", run_journal},   {"gcov", run_gcov},
     {"binary", run_binary},   {"response", run_response}, {"command", run_command},
-    {"mapping", run_mapping}, {"source", run_source}, {"record", run_record}, {"graph", run_graph}, {"diff", run_diff}, {"tracefile", run_tracefile}, {"config", run_config}, {"rustc", run_rustc},
+    {"mapping", run_mapping}, {"source", run_source},     {"record", run_record},
+    {"graph", run_graph},     {"diff", run_diff},         {"tracefile", run_tracefile},
+    {"config", run_config},   {"rustc", run_rustc},
 };

@@ -8,6 +8,6 @@ PCC_PULLED_BY(pcc_llvm_explicit, "");
 static void mark_explicit(void)
 {
     static const volatile char mark[] = EXPLICIT_TEXT; /* for `check` to find */
- pcc_profile.explicit_build = mark[0];
+    pcc_profile.explicit_build = mark[0];
 }
 PCC_AT_START(1, mark_explicit);

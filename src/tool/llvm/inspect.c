@@ -90,7 +90,8 @@ bool llvm_inspect_binary(const struct binary *binary, struct inspection *result)
     result->variable = "LLVM_PROFILE_FILE";
     result->compiler = compiler ? compiler : "clang";
     result->runtime = compiler ? "profcc" : "toolchain";
-    if (pattern && text_starts(pattern, RUSTC_PROFILE_NAME) && bytes_hold(object->file, EXPLICIT_TEXT))
+    if (pattern && text_starts(pattern, RUSTC_PROFILE_NAME) &&
+        bytes_hold(object->file, EXPLICIT_TEXT))
         result->writes = DEFAULT_PROFILE_NAME;
     else if (pattern && *pattern)
         result->writes =
