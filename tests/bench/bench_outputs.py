@@ -3,13 +3,15 @@
 from pathlib import Path
 
 from bench_report import compile_units
-from measure import DATA, GCC, HERE, PROFCC, ROOT, heading, paired, row, run, target
+from measure import DATA, GCC, HERE, PROFCC, ROOT, Command, heading, paired, row, run, target
 
 GCOVR = [str(ROOT / "build/tools/conda/bin/gcovr"), "-j2", "--gcov-executable=gcov-12", "--filter=/"]
-FORMS = {"table": ([], []), "LCOV": (["--lcov=ours.info"], ["--lcov=theirs.info"]),
-         "Cobertura": (["--cobertura=ours.xml"], ["--cobertura=theirs.xml"]),
-         "SonarQube": (["--sonar=ours.xml"], ["--sonarqube=theirs.xml"]),
-         "HTML": (["--html=ours"], ["--html-details=theirs/"])}
+FORMS: dict[str, tuple[Command, Command]] = {
+    "table": ([], []),
+    "LCOV": (["--lcov=ours.info"], ["--lcov=theirs.info"]),
+    "Cobertura": (["--cobertura=ours.xml"], ["--cobertura=theirs.xml"]),
+    "SonarQube": (["--sonar=ours.xml"], ["--sonarqube=theirs.xml"]),
+    "HTML": (["--html=ours"], ["--html-details=theirs/"])}
 
 
 def project(files: int) -> str:

@@ -23,7 +23,8 @@ def rustc_driving() -> None:
     library = ["idle/rustc", "idle.rs", "--crate-name=idle", "--crate-type=lib", "--emit=dep-info,link", "--out-dir=idle"]
     cargo = ["env", "CARGO_CRATE_NAME=idle", "PROFCC_CONTINUOUS=1"]
     times = paired({"alone": [*cargo, *library], "passed through": ["env", PROFCC, *library],
-                    "instrumented": ["env", PROFCC, *library, "-Cinstrument-coverage"], "under cargo": [*cargo, PROFCC, *library]},
+                    "instrumented": ["env", PROFCC, *library, "-Cinstrument-coverage"],
+                    "under cargo": [*cargo, PROFCC, *library]},
                    2000, lambda _: rewrite_dependencies())
     heading("a rustc that does nothing", *times)
     row("microseconds", *(round(seconds * 1e6) for seconds in times.values()))

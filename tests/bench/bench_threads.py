@@ -25,9 +25,9 @@ def build(mode: str, workload: str, *library_flags: str) -> str:
 def one_thread() -> None:
     """Instructions, as ratios to shared counters."""
     for workload, (short, _) in WORKLOADS.items():
-        for place, flags, limit in [("a program", [], 1.01), ("a shared library", ["-shared", "-fPIC"], 1.10),
-                                    ("the same with initial-exec", ["-shared", "-fPIC", "-ftls-model=initial-exec"], 1.10)]:
-            own, shared = (instructions([build(mode, workload, *flags), "1", short]) for mode in ("per-thread", "shared"))
+        for place, flags, limit in [("a program", "", 1.01), ("a shared library", "-shared -fPIC", 1.10),
+                                    ("the same with initial-exec", "-shared -fPIC -ftls-model=initial-exec", 1.10)]:
+            own, shared = (instructions([build(mode, workload, *flags.split()), "1", short]) for mode in ("per-thread", "shared"))
             target(f"{workload}, {place}", own / shared, limit)
 
 

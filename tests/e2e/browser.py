@@ -28,7 +28,8 @@ class Browser:
 
     def call(self, method, **params):
         self.sent += 1
-        self.process.stdin.write(json.dumps({"id": self.sent, "method": method, "params": params, **self.session}).encode() + b"\0")
+        self.process.stdin.write(json.dumps({"id": self.sent, "method": method, "params": params,
+                                             **self.session}).encode() + b"\0")
         while (answer := self.receive()).get("id") != self.sent:
             pass
         assert "error" not in answer, answer

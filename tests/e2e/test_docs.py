@@ -103,7 +103,8 @@ def test_the_man_pages_have_every_option_and_variable(here):
     (PROFCC, ["--ex"], "--explain"), (PROFCC, ["-c", "-fprofile-c"], "-fprofile-continuous"),
     (PROFCC, ["-fprofile-continuous", "=", "re"], "relocate remap"), (PROFCC, ["main."], ""),
     (DATA, ["re"], "report recover"), (DATA, ["w"], "who watch"), (DATA, ["run", "--ti"], "--timeout"),
-    (DATA, ["report", "--diff"], "--diff --diff-base"), (DATA, ["report", "--si"], "--since"), (DATA, ["merge", "--s"], "--strict")])
+    (DATA, ["report", "--diff"], "--diff --diff-base"), (DATA, ["report", "--si"], "--since"),
+    (DATA, ["merge", "--s"], "--strict")])
 def test_completion(here, program, line, offered):
     script = """source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
         read -r _ _ _ _ function _ < <(complete -p "${1##*/}")

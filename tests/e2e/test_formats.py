@@ -36,7 +36,8 @@ def read_cobertura(path):
         assert item.get("filename") not in files
         lines = files[item.get("filename")] = {}
         for line in item.findall("lines/line"):
-            shown = re.fullmatch(r"\d+% \((\d+)/(\d+)\)", line.get("condition-coverage")) if line.get("branch") == "true" else None
+            shown = re.fullmatch(r"\d+% \((\d+)/(\d+)\)",
+                                 line.get("condition-coverage")) if line.get("branch") == "true" else None
             lines[int(line.get("number"))] = int(line.get("hits")), tuple(map(int, shown.groups())) if shown else (0, 0)
     return root, files
 

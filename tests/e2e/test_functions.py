@@ -58,7 +58,8 @@ def test_a_header_that_one_program_does_not_use(here, compiler):
     here.write("h.h", "static inline int next(int x)\n{\n  /* a comment */\n\n#if 0\n  x--;\n#endif\n  return x + 1;\n}\n"
                       "static inline int idle(void)\n{\n\n  // nothing\n  return 0;\n}\n")
     for name, value in ("a", "next(-1)"), ("b", "0"):
-        here.use(compiler).cc(CONTINUOUS, here.write(f"{name}.c", f'#include "h.h"\nint main(void) {{ return {value}; }}\n'), "-o", name)
+        here.use(compiler).cc(CONTINUOUS, here.write(f"{name}.c", f'#include "h.h"\nint main(void) {{ return {value}; }}\n'),
+                              "-o", name)
         here.run(f"./{name}")
     source = here.sources()["h.h"]
     missed = [line for line, count in source.lines.items() if not count]
@@ -96,7 +97,8 @@ def test_a_mapping_that_is_lost_with_its_object_is_missing_data(here):
 def test_a_weak_definition_does_not_get_the_strong_ones_counts(here, compiler, order):
     here.write("weak.c", "__attribute__((weak)) int hook(void) {\n    return 1;\n}\n")
     here.write("strong.c", "int hook(void) {\n    return 0;\n}\n")
-    here.use(compiler).cc(CONTINUOUS, "-c weak.c strong.c", here.write("m.c", "int hook(void);\nint main(void) { return hook(); }\n"))
+    here.use(compiler).cc(CONTINUOUS, "-c weak.c strong.c",
+                          here.write("m.c", "int hook(void);\nint main(void) { return hook(); }\n"))
     here.cc("m.o", order)
     here.run("./a.out")
     sources = here.sources()
@@ -127,7 +129,8 @@ def test_one_source_built_with_different_macros(here, compiler):
 
 @pytest.mark.parametrize("compiler", BOTH)
 def test_the_arms_of_an_if_directive_define_two_functions(here, compiler):
-    here.write("m.c", "#if A\nint f(void) { return 0; }\n#else\nint f(void) { return 1; }\n#endif\nint main(void) { return A && f(); }\n")
+    here.write("m.c", "#if A\nint f(void) { return 0; }\n#else\nint f(void) { return 1; }\n#endif\n"
+               "int main(void) { return A && f(); }\n")
     for value in 0, 1:
         here.use(compiler).cc(CONTINUOUS, f"-DA={value} m.c -o m{value}")
         here.run(f"./m{value}")

@@ -95,7 +95,8 @@ def test_a_bad_diff_is_an_error(here, text, place):
 def test_missing_functions_and_each_threshold(here, compiler):
     run_shop(here.use(compiler))
     rows = here.data("report --missing --functions").stdout.splitlines()
-    assert re.search(r" 6-8, 13-15$" if compiler == NEWEST else r" 6-7, 12-14$", next(row for row in rows if row.startswith("lib/price.c")))
+    assert re.search(r" 6-8, 13-15$" if compiler == NEWEST else r" 6-7, 12-14$",
+                     next(row for row in rows if row.startswith("lib/price.c")))
     price = here.data_json("report --functions")["files"][0]
     assert [(item["name"], item["calls"]) for item in price["function_list"]] == [("price", 3), ("refund", 0)]
     for option, passes, fails, words in [("functions", 66, 67, "function coverage"), ("branches", 83, 84, "branch coverage"),

@@ -24,7 +24,8 @@ def test_no_file_of_ours_stands_in_for_a_closed_stream(here, compiler):
 def test_a_message_with_stderr_closed_damages_no_gcda(here):
     here.use(GCC).steps(CONTINUOUS)
     here.run("./steps count 10")
-    here.run(need("strace"), "-o log -e inject=sendfile:error=ENOSPC -e inject=pwritev:error=ENOSPC:when=2", ["sh", "-c", "exec ./steps count 3 2>&-"])
+    here.run(need("strace"), "-o log -e inject=sendfile:error=ENOSPC -e inject=pwritev:error=ENOSPC:when=2",
+             ["sh", "-c", "exec ./steps count 3 2>&-"])
     assert "ENOSPC" in (here / "log").read_text() and here.gcov_count() == 10 and here.count() == 13
 
 
@@ -78,7 +79,8 @@ def test_a_gcda_that_stays_locked_stops_neither_the_start_nor_the_end(here):
     ("prctl", "", {}), ("prctl", "-static", {}), ("call", "", {}), ("prctl", "-Wl,--wrap=prctl own.c", {"PROFCC_SANDBOX": 1})])
 @pytest.mark.parametrize("compiler", BOTH)
 def test_a_seccomp_filter_meets_no_system_call_of_ours(here, compiler, how, flags, variables):
-    here.write("own.c", "long __real_prctl(); long __wrap_prctl(long a, long b, long c) { return __real_prctl(a, b, c, 0L, 0L); }")
+    here.write("own.c",
+               "long __real_prctl(); long __wrap_prctl(long a, long b, long c) { return __real_prctl(a, b, c, 0L, 0L); }")
     here.use(compiler).cc(CONTINUOUS, "-w", flags, PROGRAMS / "sandbox.c")
     here.run("./a.out", how, env=variables)
     assert here.count() == 3

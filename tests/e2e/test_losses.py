@@ -51,7 +51,8 @@ def test_a_lock_that_fails_is_not_taken_for_held(here, fault, compiler):
 def test_without_shared_mappings_a_clean_exit_keeps_its_counts(here, fault, compiler):
     here.use(compiler).steps(CONTINUOUS, "-DWITH_API")
     for _ in range(2):
-        message = here.run("./steps count 1 dump count 10 fork 1 count 100 end wait", env=fault("no-mappings"), quiet=False).stderr
+        message = here.run("./steps count 1 dump count 10 fork 1 count 100 end wait", env=fault("no-mappings"),
+                           quiet=False).stderr
         assert "only on a clean exit" in message and message.count("\n") == 1
     assert here.count() == 222
 
@@ -62,7 +63,8 @@ def test_without_shared_mappings_a_clean_exit_keeps_its_counts(here, fault, comp
 def test_a_mount_over_the_folder_hides_no_childs_counts(here, root, compiler, mount, covered):
     here.use(compiler).steps(CONTINUOUS)
     here.write("inside.sh", f"""mkdir other; mkfifo go
-        ./steps count 1 ready hold fork 1 count 10 end wait < go | {{ read -r ready; mount {mount} {covered}; echo >&3; cat; }} 3> go""")
+        ./steps count 1 ready hold fork 1 count 10 end wait < go |
+            {{ read -r ready; mount {mount} {covered}; echo >&3; cat; }} 3> go""")
     here.run("unshare -m sh inside.sh", quiet=False,
              env={**named("out/deep/%m.profraw"), "GCOV_PREFIX": "out/deep", "GCOV_PREFIX_STRIP": 99})
     assert here.reported("out")["counted"] == 11 and list((here / "other").iterdir()) == []
@@ -97,7 +99,8 @@ def test_a_kill_at_any_system_call_of_set_filename_loses_nothing(here, kill_at):
     assert total > 50 and here.count(files=[f"{call}.profraw"]) == 5
 
 
-@pytest.mark.parametrize("compiler, verb", [(BOTH[0], "snapshot"), (GCC, "snapshot"), (GCC, "merge"), (GCC, "report --since out")])
+@pytest.mark.parametrize("compiler, verb",
+                         [(BOTH[0], "snapshot"), (GCC, "snapshot"), (GCC, "merge"), (GCC, "report --since out")])
 def test_a_verb_that_is_killed_leaves_no_copy_that_counts(here, compiler, verb):
     here.use(compiler).steps(CONTINUOUS)
     here.run("./steps count 5")

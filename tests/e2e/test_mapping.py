@@ -28,7 +28,8 @@ def compare(here, binary):
     assert sorted(ours) == sorted(theirs)
     taken, empty_regions = {}, set()
     for function in here.coverage(binary)["functions"]:
-        empty_regions |= {(function["filenames"][region[5]], region[0]) for region in function["regions"] if region[:2] == region[2:4]}
+        empty_regions |= {(function["filenames"][region[5]], region[0]) for region in function["regions"]
+                          if region[:2] == region[2:4]}
         for path, line, *sides in branches_of(function):
             taken[path, line] = taken.get((path, line), 0) + sum(sides)
     for path, source in ours.items():
@@ -68,7 +69,8 @@ def test_the_suites_programs_agree_with_llvm_cov(here, clang, sources, arguments
 
 
 def test_a_macro_counts_once_for_each_use(here):
-    here.write("m.c", "#define ODD(n) (n % 2 == 1)\nint main(int c, char **v) {\n    if (ODD(c))\n        c++;\n    return ODD(c) || ODD(c);\n}\n")
+    here.write("m.c", "#define ODD(n) (n % 2 == 1)\nint main(int c, char **v) {\n"
+               "    if (ODD(c))\n        c++;\n    return ODD(c) || ODD(c);\n}\n")
     here.cc(CONTINUOUS, "m.c")
     here.run("./a.out")
     assert here.sources()["m.c"].lines[1] == 3

@@ -32,7 +32,8 @@ def test_an_archive_brings_the_runtime_however_it_is_found(here, compiler, flags
 
 @pytest.mark.parametrize("flags", ["-arch arm64 -arch x86_64", "-arch arm64 -Xarch_x86_64 -march=haswell"])
 def test_universal_builds_are_planned(here, flags):
-    result = here.profcc([need(NEWEST)], "--target=arm64-apple-macos", flags, "-fprofile-instr-generate -### -c part.c", quiet=False)
+    result = here.profcc([need(NEWEST)], "--target=arm64-apple-macos", flags, "-fprofile-instr-generate -### -c part.c",
+                         quiet=False)
     assert result.stderr.count("profraw%c") == flags.count("-arch ")
 
 
@@ -78,7 +79,8 @@ def test_no_negation_undoes_coverage(here):
 
 
 def test_with_the_toolchains_runtime_both_builds_do_without_values(here):
-    here.environment["PROFCC_TARGETS"] = here.write("table", """{version: 1, targets: [{name: stock, match: {}, object_format: ELF,
+    here.environment["PROFCC_TARGETS"] = here.write("table",
+                                                    """{version: 1, targets: [{name: stock, match: {}, object_format: ELF,
         clang: {mechanism: relocate, runtime: toolchain, reason: for the test}}]}""")
     here.write("part.c", "void real(void) {} void (*volatile target)(void) = real; void counted(void) { target(); }")
     here.cc("-O2 -fprofile-generate main.c part.c")

@@ -20,7 +20,8 @@ def build_and_run(here, compiler, *arguments, **options):
 
 @pytest.mark.parametrize("compiler", BOTH)
 @pytest.mark.parametrize("flags, variable, is_system", [
-    ("-I dep", None, False), ("-isystem dep", None, True), ("-isystem{top}/x/../dep/", None, True), ("-idirafter dep", None, True),
+    ("-I dep", None, False), ("-isystem dep", None, True), ("-isystem{top}/x/../dep/", None, True),
+    ("-idirafter dep", None, True),
     ("", "dep", True), ("-isystem dep -I dep", None, True), ("-isystem {top}/dep -ffile-prefix-map={top}=.", None, True),
     ("-isystem . -I dep", None, False)])
 def test_system_headers_are_those_of_the_compiler(here, compiler, flags, variable, is_system):

@@ -29,7 +29,8 @@ def test_an_ifunc_resolver_runs_before_threads_exist(here, clang, flags, emulato
 
 @pytest.mark.parametrize("linker", ["bfd", "gold", "lld", "mold"])
 def test_an_ifunc_resolver_in_a_library(here, linker):
-    here.cc(CONTINUOUS, f"-fPIC -shared -fuse-ld={linker} -Wl,-z,now", here.write("a.c", IFUNC.replace("int chosen", "static int chosen")),
+    here.cc(CONTINUOUS, f"-fPIC -shared -fuse-ld={linker} -Wl,-z,now",
+            here.write("a.c", IFUNC.replace("int chosen", "static int chosen")),
             "-o liba.so")
     here.cc(here.write("main.c", MAIN), "-L. -la -Wl,-rpath,$ORIGIN")
     here.run("./a.out")
@@ -107,7 +108,8 @@ def test_the_printed_link_flags_serve_any_kind_of_link(here, flags):
 @pytest.mark.parametrize("flags", ["", "-Wl,--wrap=pthread_create -Dpthread_create=__wrap_pthread_create"])
 def test_a_program_may_have_its_own_pthread_create(here, flags):
     here.write("own.c", "int pthread_create(void *t, void *a, void *f, void *v) { return 42; }")
-    here.write("main.c", "int pthread_create(void *, void *, void *, void *); int main(void) { return pthread_create(0, 0, 0, 0); }")
+    here.write("main.c",
+               "int pthread_create(void *, void *, void *, void *); int main(void) { return pthread_create(0, 0, 0, 0); }")
     here.cc(CONTINUOUS, "-w", flags, "own.c main.c")
     here.run("./a.out", status=42)
 
@@ -155,6 +157,7 @@ def test_other_outputs_are_still_made(here, flags):
     assert (here / "made").stat().st_size and ".bc" not in (here / "deps").read_text()
     if flags == "-S":
         here.run([NEWEST], "-c -x assembler made")
+
 
 @pytest.mark.parametrize("clang", [CLANGS[0], NEWEST])
 def test_the_toolchains_runtime_still_writes_a_profile(here, clang):

@@ -11,7 +11,8 @@ MANY = 3_000_000
 KINDS = ["posix", "std", "c11"]
 HOST = "int run(int, char **); int main(int argc, char **argv) { return run(argc, argv); }"
 LOADER = """#include <dlfcn.h>
-    int main(int argc, char **argv) { return ((int (*)(int, char **))dlsym(dlopen("./librun.so", RTLD_NOW), "run"))(argc, argv); }"""
+    int main(int argc, char **argv) {
+        return ((int (*)(int, char **))dlsym(dlopen("./librun.so", RTLD_NOW), "run"))(argc, argv); }"""
 
 
 def segments(here):
@@ -93,7 +94,8 @@ def musl(here, *arguments):
         if not (here / f"musl/usr/{name}").exists():
             (here / f"musl/usr/{name}").symlink_to(place)
     libgcc = here.run("gcc -print-file-name=").stdout.strip()
-    here.cc(CONTINUOUS, f"--target=x86_64-linux-musl --sysroot=musl -B{libgcc} -L{libgcc} -static-libgcc -D_GNU_SOURCE", *arguments)
+    here.cc(CONTINUOUS, f"--target=x86_64-linux-musl --sysroot=musl -B{libgcc} -L{libgcc} -static-libgcc -D_GNU_SOURCE",
+            *arguments)
 
 
 @pytest.mark.parametrize("flags", ["-static", "-DWITH_PLUGINS"])
@@ -130,7 +132,8 @@ def test_a_child_of_any_thread_counts_apart_from_its_parent(here):
 def test_each_thread_has_bitmaps_of_its_own(here, clang):
     here.write("main.c", """#include <pthread.h>
         static pthread_barrier_t all;
-        static void *decide(void *bits) { int both = ((long)bits & 1) && ((long)bits & 2); pthread_barrier_wait(&all); return (void *)(long)both; }
+        static void *decide(void *bits) { int both = ((long)bits & 1) && ((long)bits & 2);
+            pthread_barrier_wait(&all); return (void *)(long)both; }
         int main(void) {
             pthread_t threads[4];
             pthread_barrier_init(&all, 0, 4);
@@ -161,7 +164,8 @@ def test_flags_keep_their_meaning_and_the_report_knows(here, flags, threads, is_
 def test_explain_says_how_threads_count_and_pthread_implies_atomics_elsewhere(here, target, threads):
     assert here.json("--explain --json", target)["threads"] == threads
     assert re.search(f"threads +{threads}: ", here.profcc("--explain", target).stdout)
-    assert ("-fprofile-update=atomic" in here.dry_run(f"--target={target} -pthread", CONTINUOUS, "-c a.c")) == (threads == "shared")
+    assert ("-fprofile-update=atomic" in here.dry_run(f"--target={target} -pthread", CONTINUOUS,
+                                                      "-c a.c")) == (threads == "shared")
 
 
 @pytest.mark.parametrize("steps, counts", [
@@ -211,7 +215,8 @@ def test_past_the_cap_threads_share_with_one_message(here):
 def test_a_full_disk_gives_one_message_and_no_signal(here, root):
     here.steps(CONTINUOUS)
     here.write("inside.sh", """mkdir disk; mount -t tmpfs -o size=256k none disk; cd disk; mkfifo ../go
-        ../steps ready hold threads 1 threads 1 < ../go | { read -r ready; cat /dev/zero > filler 2> /dev/null; echo >&3; cat; } 3> ../go
+        ../steps ready hold threads 1 threads 1 < ../go |
+            { read -r ready; cat /dev/zero > filler 2> /dev/null; echo >&3; cat; } 3> ../go
         cp *.profraw ..""")
     message = here.run("unshare -m sh inside.sh", quiet=False).stderr
     assert message.count("\n") == 1 and "cannot add a segment" in message

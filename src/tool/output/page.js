@@ -9,7 +9,10 @@ function on(id, event, action) {
     if (element) element.addEventListener(event, action);
 }
 
-/** Browsers may deny storage to a page from a file. @param {string} [choice] @returns {string | null} */
+/**
+ * Browsers may deny storage to a page from a file.
+ * @param {string} [choice] @returns {string | null}
+ */
 function storedTheme(choice) {
     try {
         if (choice) localStorage.setItem("profcc-theme", choice);
@@ -50,7 +53,10 @@ function showEntries(entries, filter, isOpen) {
     return found;
 }
 
-/** Returns the rows in their new order. @param {Entry[]} entries @param {number} column @param {number} sign @returns {Element[]} */
+/**
+ * Returns the rows in their new order.
+ * @param {Entry[]} entries @param {number} column @param {number} sign @returns {Element[]}
+ */
 function sortEntries(entries, column, sign) {
     const shares = new Map(entries.map(entry => {
         const figures = entry.row.cells[column].querySelector("small");
@@ -85,7 +91,10 @@ function setUpTree(table) {
     });
 }
 
-/** Missed lines that follow each other are one stop. @param {boolean} forward @returns {void} */
+/**
+ * Missed lines that follow each other are one stop.
+ * @param {boolean} forward @returns {void}
+ */
 function jump(forward) {
     const stops = Array.from(document.querySelectorAll(".missed, .partial, .ran"))
         .filter((row, i, rows) => row.matches(".missed") && !(i && rows[i - 1].matches(".missed")))
@@ -96,7 +105,10 @@ function jump(forward) {
     if (stop) location.replace("#L" + stop);
 }
 
-/** Each digit of a set stands for four runs. @param {HTMLElement} details @returns {void} */
+/**
+ * Each digit of a set stands for four runs.
+ * @param {HTMLElement} details @returns {void}
+ */
 function listRuns(details) {
     const set = String(/** @type {Element} */ (document.getElementById("sets")).textContent).split(" ")[Number(details.dataset.set)];
     /** @type {string[]} */
