@@ -47,7 +47,8 @@ def test_a_module_that_cannot_be_continuous_says_so(here):
 @pytest.mark.parametrize("flags", [CONTINUOUS, "-fprofile-generate"])
 def test_objects_of_another_format_are_reported(here, flags):
     here.use("clang-14").cc(flags, "-D_GNU_SOURCE -c", PROGRAMS / "steps.c")
-    here.use("clang-22").cc(flags, "steps.o -o steps")
+    assert "steps.o was instrumented by another LLVM" in here.refused([need("clang-22")], flags, "steps.o -o steps")
+    here.run("clang-22 steps.o -o steps", here.json("clang-22 --print-link-flags --json")["flags"])
     assert "one version of clang" in here.run("./steps count 3", quiet=False).stderr
     assert here.files() == []
 

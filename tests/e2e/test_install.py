@@ -16,7 +16,7 @@ def copy_source(here):
 def test_the_demo_shows_a_killed_servers_counts(here):
     need("clang"), need("llvm-cov"), need("meson")
     output = here.run(copy_source(here) / "scripts/demo").stdout
-    assert "kill -KILL" in output and "1 of 1 run ended abruptly" in output.split("$ profcc-data report\n")[1]
+    assert "kill -KILL" in output and "ended by SIGKILL in main" in output.split("$ profcc-data report\n")[1]
     assert re.search(r"\|\s+3\|    total \+= strtol", output) and re.search(r"\|\s+0\|    total = 0", output)
 
 

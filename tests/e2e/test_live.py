@@ -55,10 +55,10 @@ def test_status_tells_live_from_dead(here, server):
     row, = here.data_json("status")["profiles"]
     assert [row[key] for key in ("module", "live", "runs", "abrupt_runs", "functions_reached", "functions")] == [
         str(here / "server"), True, 1, 0, 2, 4]
-    assert re.search(r" live +1 +0 +2/4  /.*/server\n", here.data("status").stdout)
+    assert re.search(r" live +1 +0 +2/4  /.*/server\n", here.data("status --detail").stdout)
     assert "1 of 1 run is still going" in here.data("report").stdout
     server.kill(), server.wait()
-    assert re.search(r" dead +1 +1 +2/4  /.*/server\n", here.data("status").stdout)
+    assert re.search(r"\ndead +1 +1 +2/4 +1  server\n", here.data("status").stdout)
     here.run("./server", input="2")
     row, = here.data_json("status")["profiles"]
     assert [row[key] for key in ("live", "runs", "abrupt_runs", "functions_reached")] == [False, 2, 1, 3]
@@ -73,7 +73,7 @@ def test_since_shows_what_one_request_ran(here, server):
     ask(server, "2")
     counts = here.reported("--since before")
     assert [counts[key] for key in ("first", "second", "main", ("server.c", 7), ("server.c", 8), ("server.c", 10))] == [
-        0, 1, 0, 1, 0, 1]
+        0, 1, 1, 1, 0, 1]  # the one call of main was under way
     # To clang, "} else {" is code that runs with either branch. To gcc it is no code.
     assert counts.get(("server.c", 9)) == {NEWEST: 1, GCC: None}[here.compiler]
     assert (here.reported()["first"], here.reported("before")["second"]) == (10, 0)

@@ -43,7 +43,7 @@ def compare(here, binary):
         assert source.lines == expected, path
         assert sum(source.functions.values()) == sum(theirs[path].functions.values())
         assert {line: sum(sides) for line, sides in source.branches.items() if sum(sides)} == {
-            line: count for (name, line), count in taken.items() if name == path and count}
+            line: count for (name, line), count in taken.items() if name == path and count and source.lines.get(line) != 0}
     return sum(len(source.lines) for source in ours.values())
 
 
@@ -202,3 +202,11 @@ def test_a_system_header_within_a_function_hides_nothing_else(here, clang):
     here.run("./a.out")
     source = here.sources()["s.c"]
     assert [source.lines[line] for line in (1, 3, 5, 6)] == [1] * 4 and source.branches == {5: [1, 0]}
+
+
+def test_a_case_that_never_ran_has_neither_a_count_nor_a_branch(here):
+    here.write("m.c", "int main(int c, char **v) {\nswitch (c) {\ncase 0:\nreturn 1;\ndefault:\nreturn 0;\n}\n}\n")
+    here.cc(CONTINUOUS, "m.c")
+    here.run("./a.out")
+    source = here.sources()["m.c"]
+    assert (source.lines[3], source.branches[3], source.lines[5]) == (0, [0, 0], 1)

@@ -95,7 +95,7 @@ def test_a_bad_gcda_is_skipped_and_strict_writes_nothing(here):
     assert "--strict" in here.data_refused("merge --strict -o out") and not list(here.path.glob("out*"))
     assert len(here.data_json("merge", "-o out", quiet=False)["skipped"]) == 1
     here.write("mine/notes.txt", "precious")
-    assert "give -o a new name" in here.data_refused("merge -o mine")
+    assert "write to another place" in here.data_refused("merge -o mine")
 
 
 def test_the_output_is_replaced_in_one_step(here):

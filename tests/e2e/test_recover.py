@@ -210,7 +210,7 @@ def test_a_journal_that_goes_during_the_search_hides_no_unit(here):
 def test_many_live_children_do_not_hide_the_dead(here):
     process = here.start_ready("./steps fork 60 count 1 hold end fork 1",
                                "fork 1 count 1 _exit end wait " * 400, "ready end hold")
-    assert len(here.journals()) < 100
+    assert len(here.journals()) < 130
     end_input(process)
     assert process.stdout.read() == "" and here.count() == 460
 

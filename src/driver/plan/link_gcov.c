@@ -42,7 +42,14 @@ bool link_gcov(const struct facts *facts, struct plan *plan)
     list_add(first, "-Wl,-u,pcc_gcov_runtime");
     if (facts->target.row->format == FORMAT_ELF)
         list_add(first, "-Wl,--wrap=prctl");
+    /* Among archives, mold 1.10 prefers the toolchain's __gcov_dump to our weak one. */
+    bool is_mold = facts->target.row->format == FORMAT_ELF &&
+                   facts->toolchain->linker(facts).kind == LINKER_MOLD;
+    if (is_mold)
+        list_add(first, "-Wl,--whole-archive");
     link_add_word(first, facts->toolchain->runtime(facts, &recipe));
+    if (is_mold)
+        list_add(first, "-Wl,--no-whole-archive");
     if (facts->compiler.family == FAMILY_GCC || facts->input_traits & INPUT_GCOV_COUNTERS)
         list_add(&plan->link_flags, "-Wl,-lgcov");
     list_add_words(&plan->link_flags,

@@ -1,7 +1,7 @@
 #include "runtime/gcov/adoption.h"
 
 #include "os/replace.h"
-#include "runtime/gcov/journal_file.h"
+#include "runtime/gcov/messages.h"
 
 bool pcc_adoption_is_same_build(const struct journal_header *one,
                                 const struct journal_header *other)

@@ -2,8 +2,8 @@
 
 #include "format/hash.h"
 #include "os/replace.h"
-#include "os/report.h"
 #include "runtime/gcov/adoption.h"
+#include "runtime/gcov/messages.h"
 
 /* Names are tried in order up to a point, so that journals follow peak concurrency. Past it, a few
  * are picked from ranges that double, so that a server's thousandth child does not try them all. */
@@ -12,27 +12,6 @@ enum {
     PICKS_IN_RANGE = 4,
     SLOT_ATTEMPTS = ORDERED_SLOTS + 24 * PICKS_IN_RANGE
 };
-
-void pcc_journal_report(const char *path, const char *problem, int error, const char *outcome)
-{
-    static bool reported;
-    if (!reported)
-        pcc_report(path, problem, error, outcome);
-    reported = true;
-}
-
-void pcc_journal_complain(const struct fold *fold, const char *path, const char *problem, int error,
-                          bool kept)
-{
-    static bool said;
-    (void)fold;
-    if (kept)
-        pcc_journal_report(path, problem, error,
-                           "the counts stay in their journal, for 'profcc-data recover'");
-    else if (!said)
-        pcc_report(path, problem, error, "it starts again");
-    said |= !kept;
-}
 
 static size_t baseline_bytes(const struct journal_header *header)
 {

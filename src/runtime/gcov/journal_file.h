@@ -39,11 +39,4 @@ void pcc_journal_unmap(const struct journal *journal);
 /* Appends the start of the name that all journals of this description have. */
 void pcc_journal_add_stem(struct pcc_text *name, const struct journal *journal);
 
-/* Only the first call in a process reports, since later faults mostly have the same cause. */
-void pcc_journal_report(const char *path, const char *problem, int error, const char *outcome);
-
-/* For struct fold. */
-void pcc_journal_complain(const struct fold *fold, const char *path, const char *problem, int error,
-                          bool kept);
-
 #endif

@@ -4,6 +4,7 @@
 #include "os/report.h"
 #include "runtime/gcov/clang_units.h"
 #include "runtime/gcov/journal_file.h"
+#include "runtime/gcov/messages.h"
 #include "runtime/gcov/paths.h"
 #include "runtime/gcov/sweep.h"
 #include "runtime/module.h"

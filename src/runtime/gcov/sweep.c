@@ -3,6 +3,7 @@
 #include "format/hash.h"
 #include "os/replace.h"
 #include "runtime/gcov/adoption.h"
+#include "runtime/gcov/messages.h"
 
 enum {
     SAMPLE_SIZE = 16

@@ -28,11 +28,10 @@ void consistency_join_branches(struct source *source)
     items_sweep(all);
 }
 
-static void raise_line(struct source *source, uint32_t line)
+static bool is_missed(const struct source *source, uint32_t line)
 {
     struct items found = items_on_line(source->kinds[ITEM_LINE], line);
-    if (found.count && !found.items->count)
-        found.items->count = 1;
+    return found.count && !found.items->count;
 }
 
 /* Its first and last lines may be shared with other code, and so may all of a function within it.
@@ -51,16 +50,17 @@ void consistency_restore(struct source *source)
 {
     struct items branches = source->kinds[ITEM_BRANCH];
     struct items functions = source->kinds[ITEM_FUNCTION];
-    for (size_t i = 0; i < branches.count; i++)
-        if (branches.items[i].count)
-            raise_line(source, branches.items[i].line);
     for (size_t i = 0; i < functions.count; i++) {
         struct item *function = &functions.items[i];
         bool holds_another = i + 1 < functions.count && function[1].line < function->end_line;
-        if (function->count && function->end_line && !has_run_inside(source, function))
-            raise_line(source, function->line);
+        if (function->count && function->end_line && !has_run_inside(source, function) &&
+            is_missed(source, function->line))
+            items_on_line(source->kinds[ITEM_LINE], function->line).items->count = 1;
         else if (!function->count && source->in_flight && !holds_another &&
                  has_run_inside(source, function))
             function->count = 1;
     }
+    for (size_t i = 0; i < branches.count; i++)
+        if (is_missed(source, branches.items[i].line))
+            branches.items[i].count = 0;
 }

@@ -8,8 +8,10 @@
  * just as many. */
 void consistency_join_branches(struct source *source);
 
-/* A call that was under way at a kill, a reset or a snapshot can leave one of them at 0 while
- * another proves that it ran. Such a count becomes 1. */
+/* A call that was under way at a kill, a reset or a snapshot can leave a function or its first
+ * line at 0 while the other proves that it ran. Such a count becomes 1. A line that did not run
+ * takes no branch, although clang counts one for a case label each time the switch goes elsewhere.
+ */
 void consistency_restore(struct source *source);
 
 #endif
