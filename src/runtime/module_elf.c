@@ -185,7 +185,7 @@ static bool image_imports(const struct loaded *image, const char *wanted)
     /* Some loaders relocate the table's address in place, and some do not. */
     names += names < image->bias ? image->bias : 0;
     const char *table = (const char *)names;
-    for (size_t at = 0; at < size; at += pcc_length(table + at) + 1) {
+    for (size_t at = 0; table && at < size; at += pcc_length(table + at) + 1) {
         for (const char *name = wanted; *name && table[at] != '_'; name += pcc_length(name) + 1) {
             const char *rest = pcc_after(table + at, name);
             if (rest && !*rest)

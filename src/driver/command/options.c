@@ -428,12 +428,10 @@ static bool fits(const struct option *option, const char *rest, struct option_ma
 {
     unsigned forms = option->forms;
     *match = (struct option_match){.role = option->role};
-    if (forms & FORM_JOINED_AND_SEPARATE)
+    if (forms & FORM_JOINED_AND_SEPARATE || (!*rest && forms & FORM_SEPARATE))
         match->following = 1;
     else if (*rest == '=' && forms & FORM_EQUALS)
         match->value = rest + 1;
-    else if (!*rest && forms & FORM_SEPARATE)
-        match->following = 1;
     else if (!*rest && forms & (FORM_TWO | FORM_THREE))
         match->following = forms & FORM_TWO ? 2 : 3;
     else if (forms & FORM_JOINED)

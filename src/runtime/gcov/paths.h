@@ -3,6 +3,8 @@
 #ifndef RUNTIME_GCOV_PATHS_H
 #define RUNTIME_GCOV_PATHS_H
 
+#include <stdbool.h>
+
 /* Records the two variables and the current folder, which the program may change later. */
 void pcc_paths_start(void);
 

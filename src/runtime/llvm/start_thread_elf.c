@@ -128,15 +128,13 @@ static int run_c11(void *start)
     return ((int (*)(void *))taken.function)(taken.argument);
 }
 
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's are reserved
- */
-int OWN_NAME(pthread_create)(pthread_t *thread, const pthread_attr_t *attributes,
-                             void *(*function)(void *), void *argument)
+int OWN_NAME(pthread_create)(pthread_t *thread, const pthread_attr_t *attr,
+                             void *(*start_routine)(void *), void *arg)
 {
     posix_creator *create = NEXT_POSIX;
-    struct start *start = hand_over((void (*)(void))function, argument);
-    int error = start ? create(thread, attributes, run_posix, start)
-                      : create(thread, attributes, function, argument);
+    struct start *start = hand_over((void (*)(void))start_routine, arg);
+    int error =
+        start ? create(thread, attr, run_posix, start) : create(thread, attr, start_routine, arg);
     if (error && start)
         take_over(start);
     return error;

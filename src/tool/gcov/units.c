@@ -178,7 +178,7 @@ static struct unit read_unit(struct inventory *inventory, struct shares shares)
     if (problem)
         inventory_skip(inventory, unit.path, problem);
     for (size_t i = 0; i < shares.count; i++)
-        if (shares.items[i].counts.size)
+        if (shares.items[i].journal && shares.items[i].counts.size)
             add_share(inventory, &unit, &shares.items[i]);
     char *kept = heap_copy(unit.counts.data, unit.counts.size);
     arena_release(mark);

@@ -140,9 +140,9 @@ static bool add_module(struct collection *collection, const struct module *modul
     struct arena_mark mark = arena_mark();
     struct bytes file;
     struct mapping mapping;
-    const char *problem = file_map(binary, &file)
-                              ? mapping_open(binary_slice(file, module), &mapping)
-                              : strerror(errno);
+    if (!file_map(binary, &file))
+        fail("cannot read %s: %s", binary, strerror(errno));
+    const char *problem = mapping_open(binary_slice(file, module), &mapping);
     if (problem)
         fail("cannot read %s: %s", binary, problem);
     bool used = false;

@@ -86,8 +86,8 @@ static void close_decision(struct walk *walk)
     struct list vectors = {0};
     walk->damaged |= !decision_vectors(&open->decision, walk->bitmap, &vectors);
     struct item item = open->item;
-    for (; item.index < open->decision.found; item.index++) {
-        const struct region *condition = open->decision.conditions[item.index];
+    for (size_t i = 0; i < open->decision.found; i++, item.index++) {
+        const struct region *condition = open->decision.conditions[i];
         if (condition->terms[0] != TERM_ZERO && condition->terms[1] != TERM_ZERO)
             source_add(walk->source, ITEM_CONDITION, item);
     }
@@ -193,7 +193,7 @@ static void add_spans(struct source *source, const struct mapped_file *main)
 
 static bool has_run(struct function_counts counts)
 {
-    for (size_t i = 0; i < counts.count; i++)
+    for (size_t i = 0; counts.counters && i < counts.count; i++)
         if (counts.counters[i])
             return true;
     return false;

@@ -36,6 +36,8 @@ static bool is_same_build(const struct segment *one, const struct segment *other
 
 struct module *modules_find(struct modules modules, const struct segment *segment)
 {
+    if (!modules.items)
+        return NULL;
     size_t number = (uintptr_t)map_get(&modules.by_signature, KEY_OF(segment->signature));
     while (number && !is_same_build(&modules.items[number - 1].sample, segment))
         number = modules.items[number - 1].twin;

@@ -132,7 +132,7 @@ static void find_lost(struct pairs pairs, const struct mapping *mapping,
     for (size_t first = 0, end = 1; first < pairs.count; first = end++) {
         while (end < pairs.count && is_same_family(&pairs.items[first], &pairs.items[end]))
             end++;
-        if (!pairs.items[end - 1].function)
+        if (pairs.items[first].record && !pairs.items[end - 1].function)
             fill_family(pairs.items + first, end - first, mapping, &search);
     }
     map_free(&units);

@@ -241,7 +241,7 @@ static void find_errors(struct work *work, const struct stop *stop, uint64_t pla
 static const struct entry *find_clang_errors(struct work *work, struct stop *stop, uint64_t place)
 {
     const struct entry *innermost;
-    if (!find_pass(work, stop, place, &innermost))
+    if (!work->entries || !find_pass(work, stop, place, &innermost) || !innermost)
         return NULL;
     find_errors(work, stop, place, innermost);
     return innermost;

@@ -62,8 +62,8 @@ static char *read_range(char *text, const char *sign, unsigned long range[2])
  * empty line of context. */
 static const char *read_hunk(struct reading *reading, struct bytes head, struct changed_file *file)
 {
-    unsigned long old[2];
-    unsigned long new[2];
+    unsigned long old[2] = {0};
+    unsigned long new[2] = {0};
     const char *end =
         read_range(read_range(bytes_field(head, 0, head.size), "@@ -", old), " +", new);
     if (!end || !text_starts(end, " @@"))
