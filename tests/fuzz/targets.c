@@ -47,7 +47,7 @@ static bool run_journal(struct bytes input)
     require(header != NULL);
     memcpy(header, input.data, input.size);
     if (input.size >= sizeof *header && pcc_journal_description_end(header) <= input.size &&
-        header->counters <= input.size) {
+        header->counters <= input.size && header->counter_words <= input.size) {
         pcc_journal_lay_out(journal, header);
         header->checksum = pcc_journal_checksum(journal);
     }

@@ -193,7 +193,7 @@ static void add_spans(struct source *source, const struct mapped_file *main)
 
 static bool has_run(struct function_counts counts)
 {
-    for (size_t i = 0; counts.counters && i < counts.count; i++)
+    for (size_t i = 0; i < counts.count; i++)
         if (counts.counters[i])
             return true;
     return false;
@@ -201,7 +201,7 @@ static bool has_run(struct function_counts counts)
 
 static bool ran_without_entry(struct function_counts counts)
 {
-    return has_run(counts) && !counts.counters[0];
+    return counts.counters && has_run(counts) && !counts.counters[0];
 }
 
 static struct stop *first_stop(const struct counting *counting, const struct source *source,
