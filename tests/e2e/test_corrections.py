@@ -10,7 +10,7 @@ from harness import CONTINUOUS, GCC, NEWEST, RUSTC, need
 from rust_generator import RustProgram
 
 # PROFCC_TEST_DEATHS=50 gives the figures of docs/deaths.md.
-PROGRAMS = int(os.environ.get("PROFCC_TEST_DEATHS", "10"))
+PROGRAMS = int(os.environ.get("PROFCC_TEST_DEATHS", "20"))
 DEATHS_EACH = 10
 
 
