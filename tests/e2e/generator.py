@@ -112,7 +112,8 @@ class Program:
                 inside = row[start + 1:end]
                 row = row[:start] + (f"side({number}, {inside})" if counting else inside) + row[end + 1:]
             if not counting:
-                return row.replace("@,", "").replace("@", "")
+                return row.replace("@,", "").replace("@!", "").replace("@", "")
+            row = row.replace("@!", f"if (lines[{number}]++, 0) {{}} else ")
             return row.replace("@,", f"lines[{number}]++, ").replace("@", f"lines[{number}]++; ")
         return "".join(spell(*row) + "\n" for row in self.numbered())
 
@@ -121,3 +122,25 @@ class Program:
 
     def branch_lines(self):
         return [number for number, row in self.numbered() if "@" in row and "<" in row]
+
+
+class TerseProgram(Program):
+    """As much real C is: bodies without braces, which @! counts, and calls within macros."""
+
+    PREAMBLE = ["int other;", "#define STEP() step()", "#define ADD(n) (sink += (n))", "#define NESTED(n) ADD(STEP() + (n))",
+                "#define BLOCK(n) do { sink++; ADD(n); } while (0)"]
+
+    def start(self, seed, rows):
+        super().start(seed, rows + self.PREAMBLE)
+
+    def statement(self):
+        call = f"f{self.random.randrange(self.function)}()" if self.function else "step()"
+        return self.random.choice([f"{call};", "STEP();", "sink = STEP();", f"ADD({call});", "other -= NESTED(1);",
+                                   f"BLOCK({call});", "ADD(*place());", "other = NESTED(2) + 1;"])
+
+    def simple(self, depth, in_loop):
+        head = self.random.choice(["", "@if (<roll(2)>)", "@if (<STEP() * roll(2)>)", "while (@,<roll(2)>)",
+                                   "for (int i = 0; @,<i < 2>; i++)"])
+        self.rows += [head, "    @!" + self.statement()]
+        if head.startswith("@if") and self.random.random() < 0.5:
+            self.rows += ["else", "    @!" + self.statement()]

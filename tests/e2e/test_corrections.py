@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from generator import DRIVER, Program
-from harness import CONTINUOUS, GCC, NEWEST, RUSTC, need
+from generator import DRIVER, Program, TerseProgram
+from harness import CLANGS, CONTINUOUS, GCC, NEWEST, RUSTC, need
 from rust_generator import RustProgram
 
 # PROFCC_TEST_DEATHS=50 gives the figures of docs/deaths.md.
@@ -57,25 +57,37 @@ def errors_of_clean_run(here, program):
     return {line for line in program.counted_lines() if lines.get(line) != truth.get(line, 0)}
 
 
+def count_wrong_deaths(here, kind, flag, level, programs):
+    """Returns the errors of each death that has any, and how many of those deaths had a warning."""
+    is_rust = kind is RustProgram
+    wrong, warned = {}, 0
+    for seed in range(programs):
+        program = kind(seed)
+        (build_rust_twins if is_rust else build_twins)(here, program, level, flag)
+        unlike = errors_of_clean_run(here, program)
+        assert not unlike or (level, here.compiler) == ("-O2", GCC) or flag != CONTINUOUS
+        steps = int(here.run("./twin").stdout.split()[-1])
+        for step in random.Random(seed).choices(range(1, steps + 1), k=DEATHS_EACH):
+            errors = [error for error in errors_of_death(here, program, step, not is_rust) if error[0] not in unlike]
+            if errors:
+                wrong[seed, step, len(wrong)] = errors
+                warned += here.data_json("report")["uncorrected_runs"]
+    print(f"{here.compiler} {flag} {level}: {len(wrong)} of {programs * DEATHS_EACH} deaths have a wrong count,",
+          f"{warned} of them with a warning")
+    return wrong, warned
+
+
+@pytest.mark.parametrize("compiler", [*CLANGS, GCC])
+def test_deaths_in_macros_and_in_bodies_without_braces(here, compiler):
+    assert count_wrong_deaths(here.use(compiler), TerseProgram, CONTINUOUS, "-O0", PROGRAMS // 2) == ({}, 0)
+
+
 @pytest.mark.parametrize("level, least", [("-O0", 0.99), ("-O2", 0.90)])
 @pytest.mark.parametrize("compiler, flag", [(NEWEST, CONTINUOUS), (GCC, CONTINUOUS), (NEWEST, "--coverage"),
                                             (RUSTC, "-Cinstrument-coverage")])
 def test_random_deaths_are_reported_exactly(here, compiler, flag, level, least):
-    here.use(compiler)
-    wrong, warned = {}, 0
-    for seed in range(PROGRAMS):
-        program = (RustProgram if compiler == RUSTC else Program)(seed)
-        (build_rust_twins if compiler == RUSTC else build_twins)(here, program, level, flag)
-        unlike = errors_of_clean_run(here, program)
-        assert not unlike or (level, compiler) == ("-O2", GCC) or flag != CONTINUOUS
-        steps = int(here.run("./twin").stdout.split()[-1])
-        for step in random.Random(seed).choices(range(1, steps + 1), k=DEATHS_EACH):
-            errors = [error for error in errors_of_death(here, program, step, compiler != RUSTC) if error[0] not in unlike]
-            if errors:
-                wrong[seed, step, len(wrong)] = errors
-                warned += here.data_json("report")["uncorrected_runs"]
+    wrong, warned = count_wrong_deaths(here.use(compiler), RustProgram if compiler == RUSTC else Program, flag, level, PROGRAMS)
     deaths = PROGRAMS * DEATHS_EACH
-    print(f"{compiler} {flag} {level}: {len(wrong)} of {deaths} deaths have a wrong count, {warned} of them with a warning")
     if compiler == RUSTC:
         assert len(wrong) <= 0.15 * deaths and len(wrong) - warned <= 0.05 * deaths, wrong
     else:

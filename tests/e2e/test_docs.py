@@ -59,10 +59,10 @@ def test_the_example_configuration_works(here):
 
 def test_the_readme_shows_what_happens(here):
     need("clang")
-    (here / "examples").symlink_to(ROOT / "examples")
+    shutil.copytree(ROOT / "examples", here / "examples")
     example = re.search(r"```console\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1].splitlines()
     output = shell(here, "".join(f"{line[2:]} || true\n" for line in example if line.startswith("$ "))).stdout
-    shown = [line.replace("examples/", "").split() for line in example if not line.startswith("$ ")]
+    shown = [line.split() for line in example if not line.startswith("$ ")]
     assert [line.split() for line in output.splitlines()[-len(shown):]] == shown
 
 
@@ -86,8 +86,10 @@ def test_the_example_table_works(here):
 def test_links_lead_somewhere():
     for page in PAGES:
         for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
-            assert (page.parent / target).exists(), (page, target)
-            assert not anchor or f"# {anchor.replace('-', ' ')}\n" in (page.parent / target).read_text().lower()
+            path = page.parent / target if target else page
+            assert path.exists(), (page, target)
+            headings = re.findall(r"^#+ (.*)", path.read_text().lower(), re.M) if anchor else []
+            assert not anchor or anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings], (page, anchor)
 
 
 def test_the_man_pages_have_every_option_and_variable(here):

@@ -76,6 +76,31 @@ def test_a_macro_counts_once_for_each_use(here):
     assert here.sources()["m.c"].lines[1] == 3
 
 
+@pytest.mark.parametrize("clang", CLANGS)
+def test_clangs_slips_around_macros_are_mended(here, clang):
+    here.write("m.c", """_Noreturn void abort(void);
+#define HALT() abort()
+#define CHECKED(n) ((sizeof(n) > 9 && (n) > 9 ? HALT() : (void)0), (n))
+#define TWICE(n) (2 * (n))
+#define HAS(n, bit) ((n) & (bit))
+#define IS_ODD(n) HAS(n, 1)
+#define BYTE(n) ((char)(n))
+int main(int c, char **v) {
+    c = CHECKED(c);
+    c++;
+    while (c > 5)
+        c -= TWICE(1);
+    while (IS_ODD(BYTE(c + 1))) c++;
+    return 0;
+}
+""")
+    here.use(clang).cc(CONTINUOUS, "m.c")
+    here.run("./a.out")
+    source = here.sources()["m.c"]
+    assert (source.lines[10], source.lines[12], source.lines[4]) == (1, 0, 0)
+    assert [1, 1] in (source.branches.get(13), source.branches.get(5))
+
+
 @pytest.mark.parametrize("target", ["i686-linux-gnu", "s390x-linux-gnu", "x86_64-w64-mingw32", "x86_64-pc-windows-msvc",
                                     "arm64-apple-macos11"])
 def test_objects_of_every_format_are_read(here, target):

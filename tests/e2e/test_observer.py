@@ -66,6 +66,14 @@ def test_other_kinds_of_build(here, compiler, flags):
     check_counts(here, segv=1, waits=1)
 
 
+def test_the_symbols_of_a_large_mapping_are_not_taken_for_code(here):
+    unused = "".join(f"static inline int unused{i}(int x) {{ return x ? x > 1 && x < 9 : {i}; }}\n" for i in range(3000))
+    here.write("app.c", "static int last(int *p) { return *p; }\nint main(void) { return last(0); }\n" + unused)
+    here.cc(CONTINUOUS, "-w app.c")
+    here.data("run ./a.out", status=-11)
+    assert [frame["function"] for frame in here.data_json("report")["deaths"][0]["threads"][0]] == ["last", "main"]
+
+
 @pytest.mark.parametrize("compiler", BOTH)
 def test_the_report_says_where_and_leaves_the_raw_files_alone(here, compiler):
     build(here, compiler)

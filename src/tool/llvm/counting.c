@@ -7,6 +7,8 @@
 #include "format/hash.h"
 #include "tool/model/source_text.h"
 
+#include <string.h>
+
 enum {
     CLANG_KEY = 1,
     ORDINAL_SHIFT = 40
@@ -143,6 +145,23 @@ static void walk_file(struct walk *walk, const struct mapped_file *file, uint64_
                 walk_file(walk, &walk->map->files[region->expanded], use ? use : region->start,
                           hash_number(path, region->start));
         }
+    }
+}
+
+/* clang may store a macro's regions but not where it is used. Its branches then count for the line
+ * that defines it, apart from those of every other use. */
+static void walk_unplaced_macros(struct counting *counting, const struct mapped_function *function,
+                                 const struct function_map *map, const struct item *owner)
+{
+    for (size_t i = 0; i < map->file_count; i++) {
+        if (i == map->main || map->files[i].user)
+            continue;
+        struct walk walk = {.map = map,
+                            .source = source_of(counting, function->unit, map->files[i].name)};
+        const char *home = path_base(map->files[map->main].name);
+        if (walk.source)
+            walk_file(&walk, &map->files[i], 0,
+                      hash_bytes(hash_number(owner->line, i), home, strlen(home)));
     }
 }
 
@@ -305,6 +324,7 @@ bool counting_add(struct counting *counting, const struct mapped_function *funct
         home->in_flight |= ran_without_entry(counts);
         source_add(home, ITEM_FUNCTION, item);
         walk_file(&walk, &map.files[map.main], 0, 0);
+        walk_unplaced_macros(counting, function, &map, &item);
     }
     arena_release(mark);
     return !walk.damaged;

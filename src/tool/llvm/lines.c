@@ -58,13 +58,28 @@ static struct sweep start_sweep(const struct mapped_file *file)
     return sweep;
 }
 
+/* After a macro with a call that does not return, clang may lay a gap that cannot run up to the
+ * next statement. A statement that truly cannot run would start a region of its own. */
+static uint64_t carried_count(const struct sweep *sweep, uint32_t number)
+{
+    const struct region *top = sweep->open[sweep->depth - 1];
+    bool is_false_gap =
+        top->kind == REGION_GAP && top->terms[0] == TERM_ZERO && LINE_OF(top->end) == number &&
+        top == sweep->regions[sweep->next - 1] &&
+        (sweep->next == sweep->count || LINE_OF(sweep->regions[sweep->next]->start) > number);
+    for (size_t i = sweep->depth; is_false_gap && i-- > 0;)
+        if (sweep->open[i]->end > top->end)
+            return (uint64_t)sweep->open[i]->counts[0];
+    return (uint64_t)top->counts[0];
+}
+
 static struct line count_line(struct sweep *sweep, uint32_t number)
 {
     while (sweep->depth && LINE_OF(sweep->open[sweep->depth - 1]->end) < number)
         sweep->depth--;
     const struct region *reaching = sweep->depth ? sweep->open[sweep->depth - 1] : NULL;
     struct line line = {.is_code = reaching && reaching->kind != REGION_SKIPPED};
-    uint64_t carried = line.is_code ? (uint64_t)reaching->counts[0] : 0;
+    uint64_t carried = line.is_code ? carried_count(sweep, number) : 0;
     for (bool first = true;
          sweep->next < sweep->count && LINE_OF(sweep->regions[sweep->next]->start) == number;) {
         const struct region *region = sweep->regions[sweep->next++];

@@ -1,15 +1,11 @@
 #include "tool/llvm/unfinished.h"
 
 #include "base/arena.h"
+#include "tool/llvm/brackets.h"
 #include "tool/llvm/rust_pass.h"
 #include "tool/llvm/straight_pass.h"
 
-#include <ctype.h>
 #include <string.h>
-
-enum {
-    LONGEST_CALL_LINES = 200
-};
 
 /* A region with its real counts. The map's own serve for straight passes meanwhile. */
 struct entry {
@@ -39,57 +35,39 @@ struct work {
     size_t cut_count;
 };
 
-/* Moves to the next character, and returns it; 0 at the end of the text. */
-static unsigned char advance(const struct source_lines *text, uint64_t *place)
-{
-    if (LINE_OF(*place) > text->count)
-        return 0;
-    struct bytes line = text->items[LINE_OF(*place)].text;
-    if (COLUMN_OF(*place) && COLUMN_OF(*place) <= line.size)
-        return line.data[COLUMN_OF((*place)++) - 1];
-    *place = REGION_PLACE(LINE_OF(*place) + 1, 1);
-    return ' ';
-}
-
-/* A call's arguments have run, though they may be on later lines than its name. */
-static uint64_t end_of_call(const struct source_lines *text, uint64_t start)
-{
-    uint64_t place = start;
-    unsigned char quote = 0;
-    int depth = 0;
-    for (uint64_t at = place; LINE_OF(place) - LINE_OF(start) < LONGEST_CALL_LINES; at = place) {
-        unsigned char character = advance(text, &place);
-        if (!character ||
-            (!depth && character != '(' && !isalnum(character) && !strchr("_:<>! ", character)))
-            break;
-        if (quote && character == '\\')
-            advance(text, &place);
-        else if (character == '"' || character == '\'')
-            quote = !quote ? character : quote == character ? 0 : quote;
-        else if (!quote && character == '(')
-            depth++;
-        else if (!quote && character == ')' && !--depth)
-            return at;
-    }
-    return start;
-}
-
-static bool is_before_bracket(const struct source_lines *text, uint64_t place)
-{
-    unsigned char character;
-    while ((character = advance(text, &place)) == ' ' || character == '\t')
-        continue;
-    return character == ')';
-}
-
+/* A body that is one macro has no region but the macro's expansion. */
 static bool is_code(const struct entry *entry)
 {
-    return entry->region->kind == REGION_CODE && !entry->is_in_macro;
+    return entry->region->kind <= REGION_EXPANSION && !entry->is_in_macro;
 }
 
 static bool holds(const struct entry *entry, uint64_t place)
 {
     return !entry->is_in_macro && entry->start <= place && place < entry->end;
+}
+
+/* Newer clangs place the code of a macro's argument where it is written, and its regions in the
+ * macro. */
+static uint64_t macro_around(const struct work *work, uint64_t place)
+{
+    const struct entry *last = NULL;
+    for (const struct entry *entry = work->entries; entry < work->entries + work->count; entry++)
+        if (is_code(entry) && entry->start <= place &&
+            (entry->region->kind == REGION_EXPANSION || !last || entry->start != last->end))
+            last = entry;
+    bool is_within = last && last->region->kind == REGION_EXPANSION &&
+                     place < bracket_closing_call(work->text, last->start);
+    return is_within ? last->start : place;
+}
+
+/* A region that ends in a macro ends at the macro's name, and so does not hold its arguments. */
+static uint64_t anchor_of(const struct work *work, const struct stop *stop, uint64_t place)
+{
+    for (const struct entry *entry = work->entries; entry < work->entries + work->count; entry++)
+        if (is_code(entry) && holds(entry, stop->place) &&
+            (entry->region->kind == REGION_EXPANSION || entry->end <= place))
+            return stop->place;
+    return place;
 }
 
 /* A case's region starts with its label, which is a branch. */
@@ -147,7 +125,7 @@ static bool find_pass(struct work *work, struct stop *stop, uint64_t place,
 {
     const struct entry **holders =
         (const struct entry **)arena_allocate(work->count + 1, sizeof(void *));
-    size_t count = list_holders(work, place, holders);
+    size_t count = list_holders(work, anchor_of(work, stop, place), holders);
     *innermost = count ? holders[count - 1] : NULL;
     holders[count] = guess_in_macro(work, stop);
     count += holders[count] != NULL;
@@ -169,7 +147,7 @@ static uint64_t end_of_what_ran(const struct work *work, const struct entry *inn
                        ? entry
                        : previous;
     if (!previous || previous->region->counts[0] != 2 ||
-        !is_before_bracket(work->text, innermost->end))
+        !bracket_closes_next(work->text, innermost->end))
         return place;
     for (const struct entry *entry = innermost; entry < work->entries + work->count; entry++)
         if (is_code(entry) && entry->start >= innermost->end)
@@ -201,15 +179,34 @@ static bool is_in_increment(const struct entry *entry, const uint64_t *heads, si
     return false;
 }
 
+/* A macro's branch that leads to no code in the macro is the last thing that the macro does. */
+static bool ends_macro(const struct work *work, const struct entry *branch)
+{
+    const uint32_t *terms = branch->region->terms;
+    for (const struct entry *entry = work->entries; entry < work->entries + work->count; entry++)
+        if (entry->is_in_macro && entry->start == branch->start &&
+            entry->region->kind == REGION_CODE && terms[0] != TERM_ZERO &&
+            entry->region->terms[0] == terms[0])
+            return false;
+    return true;
+}
+
+static bool is_undecided(const struct work *work, const struct entry *entry, uint64_t place)
+{
+    return region_is_branch(entry->region) && entry->start <= place && place < entry->end &&
+           (!entry->is_in_macro || ends_macro(work, entry));
+}
+
 static void find_errors(struct work *work, const struct stop *stop, uint64_t place,
                         const struct entry *innermost)
 {
     uint64_t ran_until = end_of_what_ran(work, innermost, place);
+    uint64_t anchor = anchor_of(work, stop, place);
     uint64_t *heads = arena_allocate(2 * work->count, sizeof *heads);
     size_t head_count = 0;
     uint64_t condition_end = 0;
     for (const struct entry *entry = work->entries; entry <= innermost; entry++) {
-        if (is_code(entry) && holds(entry, place) && condition_end) {
+        if (is_code(entry) && holds(entry, anchor) && condition_end) {
             heads[head_count++] = condition_end;
             heads[head_count++] = entry->start;
             condition_end = 0;
@@ -218,17 +215,15 @@ static void find_errors(struct work *work, const struct stop *stop, uint64_t pla
         }
     }
     for (struct entry *entry = work->entries; entry < work->entries + work->count; entry++) {
-        bool is_branch = region_is_branch(entry->region);
         bool is_later = entry->start > place && entry->start != stop->place &&
                         (entry->start >= ran_until || entry->start < innermost->end);
         entry->errors[0] = entry->errors[1] = 0;
-        entry->is_cut = holds(entry, place) && !is_branch;
+        entry->is_cut =
+            (holds(entry, place) || holds(entry, anchor)) && !region_is_branch(entry->region);
         entry->rest_error = entry->region->counts[0];
         if (entry->is_cut)
             continue;
-        if (is_later || holds(entry, place) ||
-            (is_branch && !entry->is_in_macro && entry->start <= stop->place &&
-             stop->place < entry->end)) {
+        if (is_later || holds(entry, place) || is_undecided(work, entry, stop->place)) {
             entry->errors[0] = entry->region->counts[0];
             entry->errors[1] = entry->region->counts[1];
         } else {
@@ -240,11 +235,14 @@ static void find_errors(struct work *work, const struct stop *stop, uint64_t pla
 /* Returns the region of the stop, or NULL. */
 static const struct entry *find_clang_errors(struct work *work, struct stop *stop, uint64_t place)
 {
-    const struct entry *innermost;
-    if (!work->entries || !find_pass(work, stop, place, &innermost) || !innermost)
-        return NULL;
-    find_errors(work, stop, place, innermost);
-    return innermost;
+    const struct entry *innermost = NULL;
+    struct stop moved = *stop;
+    moved.place = macro_around(work, stop->place);
+    bool found = work->entries && find_pass(work, &moved, place, &innermost) && innermost;
+    stop->is_guess = moved.is_guess;
+    if (found)
+        find_errors(work, &moved, place, innermost);
+    return found ? innermost : NULL;
 }
 
 static const struct entry *find_rust_errors(struct work *work, const struct stop *stop,
@@ -257,8 +255,9 @@ static const struct entry *find_rust_errors(struct work *work, const struct stop
     const struct entry *innermost = NULL;
     for (struct entry *entry = work->entries; entry < work->entries + work->count && stopped;
          entry++) {
-        bool has_run = is_code(entry) && reached[entry->region - main->regions];
-        entry->errors[0] = is_code(entry) ? entry->region->counts[0] - has_run : 0;
+        bool is_plain = is_code(entry) && entry->region->kind == REGION_CODE;
+        bool has_run = is_plain && reached[entry->region - main->regions];
+        entry->errors[0] = is_plain ? entry->region->counts[0] - has_run : 0;
         entry->is_cut = has_run && holds(entry, place);
         entry->rest_error = 1;
         innermost = entry->region == stopped ? entry : innermost;
@@ -282,7 +281,8 @@ static int64_t most_calls(const struct work *work, int64_t wanted)
 static void apply_stop(struct work *work, struct stop *stop)
 {
     struct arena_mark mark = arena_mark();
-    uint64_t place = stop->is_call ? end_of_call(work->text, stop->place) : stop->place;
+    /* A call's arguments have run, though they may be on later lines than its name. */
+    uint64_t place = stop->is_call ? bracket_closing_call(work->text, stop->place) : stop->place;
     const struct entry *innermost =
         work->is_rust ? find_rust_errors(work, stop, place) : find_clang_errors(work, stop, place);
     arena_release(mark);
@@ -342,6 +342,7 @@ static void write_back(struct work *work)
         struct entry *entry = work->cuts[i].entry;
         entry->cut_so_far += work->cuts[i].amount;
         rests[i] = (struct region){.kind = REGION_GAP,
+                                   .terms = {entry->region->terms[0]},
                                    .start = work->cuts[i].place,
                                    .end = entry->end,
                                    .counts = {entry->counts[0] - entry->cut_so_far}};

@@ -226,6 +226,21 @@ static void add_positions(struct code_site *site, Dwarf *dwarf, uint64_t address
     } while (count);
 }
 
+/* dwfl_module_addrinfo would also take clang's coverage mapping, which is not loaded, and whose
+ * symbols seem to lie at the addresses of code. */
+static const char *function_symbol(Dwfl_Module *module, uint64_t address)
+{
+    const char *found = NULL;
+    for (int i = dwfl_module_getsymtab(module); i-- > 0 && !found;) {
+        GElf_Sym symbol;
+        GElf_Addr start;
+        const char *name = dwfl_module_getsym_info(module, i, &symbol, &start, NULL, NULL, NULL);
+        if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && address - start < symbol.st_size)
+            found = name;
+    }
+    return found;
+}
+
 static struct code_site *look_up(struct image *image, uint64_t address, bool is_call,
                                  bool wants_lines)
 {
@@ -235,16 +250,8 @@ static struct code_site *look_up(struct image *image, uint64_t address, bool is_
         image->with_lines = report(image, &callbacks);
     Dwfl_Module *module = wants_lines ? image->with_lines : image->bare;
     struct code_site *site = heap_resize(NULL, 1, sizeof *site);
-    GElf_Off offset;
-    GElf_Sym symbol;
     *site = (struct code_site){
-        image->path,
-        image->build_id,
-        dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL),
-        "",
-        is_call,
-        NULL,
-        0};
+        image->path, image->build_id, function_symbol(module, address), "", is_call, NULL, 0};
     Dwarf_Addr bias;
     Dwarf *dwarf = wants_lines ? dwfl_module_getdwarf(module, &bias) : NULL;
     if (dwarf)
