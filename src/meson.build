@@ -52,7 +52,7 @@ tool_sources = files(
   'tool/gcov/snapshot.c', 'tool/gcov/status.c', 'tool/gcov/system_headers.c',
   'tool/gcov/unfinished.c', 'tool/gcov/units.c',
   'tool/llvm/artefacts.c', 'tool/llvm/binaries.c', 'tool/llvm/brackets.c',
-  'tool/llvm/collect.c', 'tool/llvm/counting.c',
+  'tool/llvm/collect.c', 'tool/llvm/counting.c', 'tool/llvm/expansions.c',
   'tool/llvm/deaths.c', 'tool/llvm/export.c', 'tool/llvm/fallback.c', 'tool/llvm/format.c',
   'tool/llvm/function_map.c', 'tool/llvm/indexing.c', 'tool/llvm/inspect.c', 'tool/llvm/lines.c',
   'tool/llvm/mapping.c', 'tool/llvm/merge.c', 'tool/llvm/modules.c', 'tool/llvm/pairing.c',

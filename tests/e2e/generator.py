@@ -128,7 +128,7 @@ class TerseProgram(Program):
     """As much real C is: bodies without braces, which @! counts, and calls within macros."""
 
     PREAMBLE = ["int other;", "#define STEP() step()", "#define ADD(n) (sink += (n))", "#define NESTED(n) ADD(STEP() + (n))",
-                "#define BLOCK(n) do { sink++; ADD(n); } while (0)"]
+                "#define BLOCK(n) do { sink++; ADD(n); } while (0)", "#define WRAPPED(n) NESTED(n)"]
 
     def start(self, seed, rows):
         super().start(seed, rows + self.PREAMBLE)
@@ -136,7 +136,8 @@ class TerseProgram(Program):
     def statement(self):
         call = f"f{self.random.randrange(self.function)}()" if self.function else "step()"
         return self.random.choice([f"{call};", "STEP();", "sink = STEP();", f"ADD({call});", "other -= NESTED(1);",
-                                   f"BLOCK({call});", "ADD(*place());", "other = NESTED(2) + 1;"])
+                                   f"BLOCK({call});", "ADD(*place());", "NESTED(3);", f"WRAPPED({call});",
+                                   "other = NESTED(2) + 1;"])
 
     def simple(self, depth, in_loop):
         head = self.random.choice(["", "@if (<roll(2)>)", "@if (<STEP() * roll(2)>)", "while (@,<roll(2)>)",

@@ -26,10 +26,14 @@ def compare(here, binary):
     ours = read_lcov(here.data("report --lcov - --no-markers", env=NO_TOOLS).stdout)
     theirs = read_lcov(here.llvm_cov("export", binary, "-format=lcov"))
     assert sorted(ours) == sorted(theirs)
-    taken, empty_regions = {}, set()
+    taken, empty_regions, after_dead_gaps = {}, set(), set()
     for function in here.coverage(binary)["functions"]:
         empty_regions |= {(function["filenames"][region[5]], region[0]) for region in function["regions"]
                           if region[:2] == region[2:4]}
+        starts = {(region[5], region[0]) for region in function["regions"]}
+        after_dead_gaps |= {(function["filenames"][region[5]], region[2]) for region in function["regions"]
+                            if (region[7], region[4]) == (3, 0) and region[2] == region[0] + 1
+                            and (region[5], region[2]) not in starts}
         for path, line, *sides in branches_of(function):
             taken[path, line] = taken.get((path, line), 0) + sum(sides)
     for path, source in ours.items():
@@ -39,6 +43,8 @@ def compare(here, binary):
             if text[line - 1].startswith("#define") and count < expected[line] <= 2 * count:
                 expected[line] = count
             elif line not in expected and (path, line) in empty_regions:
+                expected[line] = count
+            elif (path, line) in after_dead_gaps and text[line - 2].startswith("} while"):
                 expected[line] = count
         assert source.lines == expected, path
         assert sum(source.functions.values()) == sum(theirs[path].functions.values())

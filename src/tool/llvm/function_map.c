@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "binary/bytes.h"
+#include "tool/llvm/expansions.h"
 
 /* A term is a tag and a number. */
 enum {
@@ -193,53 +194,6 @@ static bool link_files(struct function_map *map)
     return true;
 }
 
-/* An expansion runs as often as the first thing in it. One with nothing in it becomes empty. */
-static void give_term(struct function_map *map, struct region *expansion)
-{
-    for (const struct region *inner = expansion; inner->kind == REGION_EXPANSION;) {
-        const struct mapped_file *file = &map->files[inner->expanded];
-        size_t first = 0;
-        while (first < file->count && file->regions[first].kind > REGION_EXPANSION)
-            first++;
-        if (first == file->count) {
-            expansion->end = expansion->start;
-            return;
-        }
-        inner = &file->regions[first];
-        expansion->terms[0] = inner->terms[0];
-    }
-}
-
-static void replace_term(struct function_map *map, struct region *region, uint32_t wrong,
-                         uint32_t right)
-{
-    if (region->kind <= REGION_EXPANSION && region->terms[0] == wrong)
-        region->terms[0] = right;
-    const struct mapped_file *file = &map->files[region->expanded];
-    for (size_t i = 0; region->kind == REGION_EXPANSION && i < file->count; i++)
-        replace_term(map, &file->regions[i], wrong, right);
-}
-
-/* Where a loop's body has no braces and ends in a macro, clang gives the macro the counter of the
- * code around the loop, so that it seems to have run even if the body never did. */
-static void mend_last_macros(struct function_map *map)
-{
-    const struct mapped_file *main = &map->files[map->main];
-    const struct region **open =
-        (const struct region **)arena_allocate(main->count, sizeof(void *));
-    size_t depth = 0;
-    for (struct region *region = main->regions; region < main->regions + main->count; region++) {
-        while (depth && open[depth - 1]->end <= region->start)
-            depth--;
-        if (region->kind == REGION_CODE)
-            open[depth++] = region;
-        else if (region->kind == REGION_EXPANSION && depth > 1 &&
-                 region->end == open[depth - 1]->end && region->start > open[depth - 1]->start &&
-                 open[depth - 1]->end < open[depth - 2]->end)
-            replace_term(map, region, open[depth - 2]->terms[0], open[depth - 1]->terms[0]);
-    }
-}
-
 bool function_map_read(const struct mapped_function *function, struct function_map *map)
 {
     struct reader reader = {function->encoded, false};
@@ -261,11 +215,8 @@ bool function_map_read(const struct mapped_function *function, struct function_m
         place_stray_regions(map, stored);
     if (!link_files(map))
         return false;
-    for (size_t i = 0; i < map->file_count; i++)
-        if (map->files[i].user)
-            give_term(map, (struct region *)map->files[i].user);
     if (map->file_count > 1)
-        mend_last_macros(map);
+        expansions_give_terms(map);
     return true;
 }
 

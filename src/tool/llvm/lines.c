@@ -58,8 +58,9 @@ static struct sweep start_sweep(const struct mapped_file *file)
     return sweep;
 }
 
-/* After a macro with a call that does not return, clang may lay a gap that cannot run up to the
- * next statement. A statement that truly cannot run would start a region of its own. */
+/* After a `do` loop with a `break`, or a macro with a call that does not return, clang may lay a
+ * gap that cannot run up to the next statement. A statement that truly cannot run would start a
+ * region of its own. */
 static uint64_t carried_count(const struct sweep *sweep, uint32_t number)
 {
     const struct region *top = sweep->open[sweep->depth - 1];
