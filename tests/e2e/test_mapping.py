@@ -107,6 +107,13 @@ int main(int c, char **v) {
     assert [1, 1] in (source.branches.get(13), source.branches.get(5))
 
 
+def test_a_local_method_that_is_never_used_is_missed_to_its_end(here):
+    here.write("m.cpp", "int main() {\n    struct local {\n        int unused() {\n            return 1;\n        }\n    };\n}\n")
+    here.cxx(CONTINUOUS, "m.cpp")
+    here.run("./a.out")
+    assert here.sources()["m.cpp"].lines == {1: 1, 2: 1, 3: 1, 4: 0, 5: 0, 6: 1, 7: 1}
+
+
 @pytest.mark.parametrize("target", ["i686-linux-gnu", "s390x-linux-gnu", "x86_64-w64-mingw32", "x86_64-pc-windows-msvc",
                                     "arm64-apple-macos11"])
 def test_objects_of_every_format_are_read(here, target):

@@ -84,6 +84,13 @@ static void join_by_place(struct instance *instances, size_t count, const struct
     }
 }
 
+static bool only_closes(const struct source_lines *text, uint32_t line)
+{
+    struct bytes row =
+        text->known && line <= text->count ? text->items[line].text : text_bytes("?");
+    return strspn(text_copy((const char *)row.data, row.size), " \t\r});,") == row.size;
+}
+
 /* Such a function may lie within one that ran, as the method of a local class does. */
 static void add_unused_lines(struct source *source, const struct item *function,
                              const struct source_lines *text, struct items known)
@@ -93,7 +100,8 @@ static void add_unused_lines(struct source *source, const struct item *function,
         size_t at = items_position(known, line);
         enum line_kind kind = source_line_kind(text, line);
         if (at < known.count && known.items[at].line == line) {
-            if (line > function->line && line < function->end_line && !in_macro)
+            if (line > function->line && (line < function->end_line || only_closes(text, line)) &&
+                !in_macro)
                 known.items[at].count = 0;
         } else if (kind == LINE_CODE || (in_macro && kind == LINE_DEFINITION)) {
             source_add(source, ITEM_LINE, (struct item){.line = line});
