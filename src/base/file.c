@@ -45,13 +45,23 @@ bool file_read_stream(FILE *stream, size_t limit, struct bytes *content)
     return !failed && buffer.size <= limit;
 }
 
-bool file_write(const char *path, struct bytes content)
+static bool write_in_mode(const char *path, const char *mode, struct bytes content)
 {
-    FILE *stream = fopen(path, "wb");
+    FILE *stream = fopen(path, mode);
     if (!stream)
         return false;
     bool written = fwrite(content.data, 1, content.size, stream) == content.size;
     return fclose(stream) == 0 && written;
+}
+
+bool file_write(const char *path, struct bytes content)
+{
+    return write_in_mode(path, "wb", content);
+}
+
+bool file_append(const char *path, struct bytes content)
+{
+    return write_in_mode(path, "ab", content);
 }
 
 bool file_publish(const char *path, struct bytes content)

@@ -49,6 +49,7 @@ void file_unmap(struct bytes content);
 void file_forget(struct bytes content);
 
 bool file_write(const char *path, struct bytes content);
+bool file_append(const char *path, struct bytes content);
 
 /* Writes aside and renames, so that readers see the old content or the new. */
 bool file_publish(const char *path, struct bytes content);

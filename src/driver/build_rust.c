@@ -48,14 +48,12 @@ static struct list add_flags(struct list given, const struct plan *plan)
 /* Cargo builds a crate again when a variable in its .d file changes. An empty one is not unset. */
 static void record_variable(const char *path)
 {
-    struct bytes content;
-    if (!file_read(path, SIZE_MAX / 4, &content))
+    if (file_status(path).kind != FILE_REGULAR)
         return;
     const char *value = getenv("PROFCC_CONTINUOUS");
     const char *text =
-        text_format("%s\n# env-dep:PROFCC_CONTINUOUS%s%s\n", (const char *)content.data,
-                    value ? "=" : "", value ? value : "");
-    if (!file_write(path, text_bytes(text)))
+        text_format("\n# env-dep:PROFCC_CONTINUOUS%s%s\n", value ? "=" : "", value ? value : "");
+    if (!file_append(path, text_bytes(text)))
         fail("cannot write %s: %s", path, strerror(errno));
 }
 

@@ -84,7 +84,8 @@ def test_a_change_without_code_passes_and_a_source_without_data_does_not(here):
     here.data("report --diff - --fail-under 100 --exclude new.c", input=unknown)
 
 
-@pytest.mark.parametrize("text, place", [("some words\n", "d:"), (DIFF[:-22], "d:"), (DIFF.replace("+3,4", "+x"), "d:4")])
+@pytest.mark.parametrize("text, place", [("some words\n", "d:"), (DIFF[:-22], "d:"), (DIFF.replace("+3,4", "+x"), "d:4"),
+                                         (DIFF.replace("+3,4", "+0,4"), "d:4")])
 def test_a_bad_diff_is_an_error(here, text, place):
     run_shop(here)
     here.write("d", text)

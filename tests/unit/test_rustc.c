@@ -57,7 +57,9 @@ END_TEST
 START_TEST(the_link_learns_what_the_compile_knew)
 {
     struct list words = text_split("a.o -o a", ' ');
+    struct list malformed = text_split("a.o --profcc-rust-link=1,2", ' ');
     ck_assert_ptr_null(rust_link_take(&words));
+    ck_assert(!rust_link_take(&malformed) && malformed.count == 2);
     list_add(&words, rust_link_word(&(struct rust_link){"1.96.0", 22, true, false, "/a,b/cc"}));
     const struct rust_link *link = rust_link_take(&words);
     ck_assert_str_eq(link->linker, "/a,b/cc");

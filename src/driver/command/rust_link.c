@@ -1,7 +1,6 @@
 #include "driver/command/rust_link.h"
 
 #include "base/arena.h"
-#include "base/message.h"
 #include "driver/command/command.h"
 
 #include <stdlib.h>
@@ -26,7 +25,7 @@ static const struct rust_link *read_word(const char *value)
 {
     struct list fields = text_split(value, ',');
     if (fields.count <= LINKER)
-        fail(OPTION " is for rustc to pass on, and '%s' is not what profcc gave it", value);
+        return NULL;
     struct rust_link *link = arena_allocate(1, sizeof *link);
     *link = (struct rust_link){
         fields.items[VERSION], (int)strtol(fields.items[LLVM_MAJOR], NULL, 10),
@@ -46,12 +45,14 @@ const struct rust_link *rust_link_take(struct list *arguments)
             list_add(&words, command.words[i].text);
     }
     for (size_t i = 0; i < words.count; i++) {
-        if (!text_starts(words.items[i], OPTION))
+        const char *value = text_after(words.items[i], OPTION);
+        const struct rust_link *link = value ? read_word(value) : NULL;
+        if (!link)
             continue;
         *arguments = (struct list){0};
         list_extend(arguments, (struct list){words.items, i});
         list_extend(arguments, (struct list){words.items + i + 1, words.count - i - 1});
-        return read_word(text_after(words.items[i], OPTION));
+        return link;
     }
     return NULL;
 }

@@ -68,6 +68,8 @@ static const char *read_hunk(struct reading *reading, struct bytes head, struct 
         read_range(read_range(bytes_field(head, 0, head.size), "@@ -", old), " +", new);
     if (!end || !text_starts(end, " @@"))
         return "this hunk's header is not '@@ -LINE,COUNT +LINE,COUNT @@'";
+    if (new[1] && (!new[0] || new[0] + new[1] - 1 > DIFF_LAST_LINE))
+        return "this hunk's header names a line that no source has";
     while (old[1] || new[1]) {
         if (!reading->rest.size)
             return "the diff ends within a hunk";
