@@ -84,6 +84,15 @@ def test_a_change_without_code_passes_and_a_source_without_data_does_not(here):
     here.data("report --diff - --fail-under 100 --exclude new.c", input=unknown)
 
 
+@pytest.mark.parametrize("line_end", ["\r", "  \n"])
+def test_a_diff_that_an_editor_has_saved_still_gates(here, line_end):
+    run_shop(here)
+    here.write("clean", DIFF)
+    here.write("saved", DIFF.replace("\n", line_end).encode())
+    clean, saved = (here.data("report --fail-under 100 --diff", name, status=2, quiet=False).stdout for name in ("clean", "saved"))
+    assert "lib/price.c" in clean and saved == clean
+
+
 @pytest.mark.parametrize("text, place", [("some words\n", "d:"), (DIFF[:-22], "d:"), (DIFF.replace("+3,4", "+x"), "d:4"),
                                          (DIFF.replace("+3,4", "+0,4"), "d:4")])
 def test_a_bad_diff_is_an_error(here, text, place):

@@ -13,21 +13,25 @@ struct reading {
     struct bytes rest;
     size_t number;
     struct map names;
+    const char *line_end;
 };
 
-/* A lone CR is a part of the line that git compares. */
+/* A lone CR is a part of the line that git compares, unless the diff has no other line ends. */
 static struct bytes take_line(struct reading *reading)
 {
-    struct bytes line = bytes_slice(reading->rest, 0, bytes_find(reading->rest, "\n"));
+    struct bytes line = bytes_slice(reading->rest, 0, bytes_find(reading->rest, reading->line_end));
     reading->rest = bytes_slice(reading->rest, line.size + 1, reading->rest.size - line.size - 1);
     reading->number++;
     line.size -= line.size && line.data[line.size - 1] == '\r';
     return line;
 }
 
-/* git quotes an unusual name as C would. Any other ends at a tab. */
+/* git quotes an unusual name as C would. Any other ends at a tab, which one with spaces always has.
+ */
 static const char *read_name(struct bytes line)
 {
+    while (line.size > 4 && line.data[line.size - 1] == ' ')
+        line.size--;
     const char *at = bytes_field(line, 4, line.size - 4);
     if (*at != '"')
         return text_field(at, "", "\t");
@@ -116,7 +120,8 @@ static const char *read_file(struct reading *reading, const char *old_name)
 
 const char *diff_read(struct bytes text, struct diff *diff)
 {
-    struct reading reading = {diff, unicode_text(text), 0, {0}};
+    text = unicode_text(text);
+    struct reading reading = {diff, text, 0, {0}, bytes_find(text, "\n") < text.size ? "\n" : "\r"};
     const char *problem = NULL;
     bool has_text = false;
     bool has_header = false;
