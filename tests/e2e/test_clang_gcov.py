@@ -5,12 +5,12 @@ import re
 import pytest
 
 from generator import DRIVER, Program
-from harness import CLANGS, CONTINUOUS, GCC, KILLED, NEWEST, PROGRAMS, beside, need
+from harness import CONTINUOUS, GCC, KILLED, NEWEST, PROGRAMS, beside, need, since
 
 UNCERTAIN = "source-based coverage"
 
 
-@pytest.fixture(params=CLANGS)
+@pytest.fixture(params=since(14))
 def clang(here, request):
     here.use(request.param)
 

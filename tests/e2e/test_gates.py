@@ -89,7 +89,8 @@ def test_a_diff_that_an_editor_has_saved_still_gates(here, line_end):
     run_shop(here)
     here.write("clean", DIFF)
     here.write("saved", DIFF.replace("\n", line_end).encode())
-    clean, saved = (here.data("report --fail-under 100 --diff", name, status=2, quiet=False).stdout for name in ("clean", "saved"))
+    clean, saved = (here.data("report --fail-under 100 --diff", name, status=2, quiet=False).stdout
+                    for name in ("clean", "saved"))
     assert "lib/price.c" in clean and saved == clean
 
 

@@ -68,6 +68,12 @@ def test_cxx_inline_functions_from_two_files(here, clang, flags, linker):
         assert len(counts) == 5 and counts["_Z13shared_inlinei"] == 7 and counts["_ZNK6Square5sidesEv"] == 4
 
 
+def test_the_absolute_counter_addresses_of_clang_13(here):
+    here.use(need("clang-13")).cc(link("bfd"), CONTINUOUS, STEPS)
+    here.run("wine a.exe count 7 terminate", status=TERMINATED)
+    assert next(iter(here.sources().values())).functions["counted"] == 7
+
+
 def as_big_object(small):
     """clang writes this form only past 65,279 sections, which GNU ld takes a minute to link."""
     machine, sections, stamp, table, count = struct.unpack_from("<HHIII", small)

@@ -86,7 +86,7 @@ static inline struct record *next_record(struct record *previous)
 static inline uintptr_t record_offset(const struct record *record, uintptr_t pointer,
                                       const struct range *section)
 {
-#ifdef _WIN64
+#if defined _WIN64 && PROFCC_RAW_FORMAT >= 8
     pointer = (uintptr_t)(intptr_t)(int32_t)pointer; /* COFF relocates only its low half */
 #endif
     return pointer + (PROFCC_RAW_FORMAT >= 8 ? (uintptr_t)record : 0) - (uintptr_t)section->start;
