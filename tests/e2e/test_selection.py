@@ -30,6 +30,14 @@ def test_system_headers_are_those_of_the_compiler(here, compiler, flags, variabl
     assert sorted(here.sources()) == ["dep/h.h", "x/m.c"][is_system:]
 
 
+@pytest.mark.parametrize("library", ["a", "z"])
+def test_a_header_that_only_some_units_take_for_the_systems_has_the_counts_of_all(here, library):
+    here.write("dep/h.h", HEADER)
+    here.use(GCC).cc(CONTINUOUS, "-I dep -c", here.write(f"{library}.c", '#include "h.h"\nint idle(void) { return one(); }\n'))
+    build_and_run(here, GCC, "-isystem dep", here.write("m.c", USER), f"{library}.o")
+    assert here.sources()["dep/h.h"].lines == {1: 1}
+
+
 def test_marking_a_system_folder_changes_nothing_for_gcov(here):
     here.write("dep/h.h", HEADER)
     build_and_run(here, GCC, "-isystem dep", here.write("m.c", USER))

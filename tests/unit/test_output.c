@@ -18,7 +18,7 @@ static void make_report(void)
     ck_assert(file_write(
         "a.c", text_bytes("\xef\xbb\xbfint f(int x) {\r\n\r\n  if (x)\r\n    g(); }\r\n")));
     struct source *source =
-        coverage_source(&coverage, &(struct origin){"", "a.c", "a.c", UINT64_MAX, false});
+        coverage_source(&coverage, &(struct origin){"", "a.c", "a.c", UINT64_MAX, OWN_SOURCE});
     source_add(source, ITEM_FUNCTION, (struct item){.line = 1, .name = "f", .count = 4});
     source_add(source, ITEM_LINE, (struct item){.line = 1, .count = 4});
     source_add(source, ITEM_LINE, (struct item){.line = 3, .count = 4});

@@ -240,7 +240,7 @@ static struct source *source_named(struct coverage *coverage, const char *path, 
                ? name
                : list_join(text_split(name, '\\'), "/");
     return coverage_source(coverage,
-                           &(struct origin){root ? root : "", name, path, UINT64_MAX, false});
+                           &(struct origin){root ? root : "", name, path, UINT64_MAX, OWN_SOURCE});
 }
 
 /* Only checks, without a coverage. */

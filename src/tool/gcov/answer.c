@@ -166,13 +166,13 @@ bool answer_add(struct coverage *coverage, const char *text, const char *gcno,
     if (!answer)
         fail("gcov did not give JSON for %s", gcno);
     struct origin origin = {json_text(answer, "current_working_directory"), "", gcno,
-                            file_status(gcno).modified, false};
+                            file_status(gcno).modified, OWN_SOURCE};
     struct list marked = system_headers_marked(gcno);
     uint64_t compiler = (uint64_t)strtol(json_text(answer, "gcc_version"), NULL, 10);
     bool has_main = false;
     for (const cJSON *file = json_first(answer, "files"); file; file = file->next) {
         origin.name = json_text(file, "file");
-        origin.is_system_header = is_system_header(origin.name, marked);
+        origin.kind = system_headers_judge(origin.name, marked);
         struct entry entry = {.source = coverage_source(coverage, &origin),
                               .compiler = compiler,
                               .name = origin.name,

@@ -87,7 +87,7 @@ static bool remove_negatives(struct solved *solved)
 static struct source *source_of(struct coverage *coverage, struct origin origin, const char *name)
 {
     origin.name = name;
-    origin.is_system_header = is_system_header(name, (struct list){0});
+    origin.kind = system_headers_judge(name, (struct list){0});
     return coverage_source(coverage, &origin);
 }
 
@@ -158,7 +158,8 @@ const char *graph_counts_add(struct coverage *coverage, struct graph_unit *unit)
     if (counts.at != counts.end && (gcov_is_clang(notes.version) || !notes.count))
         return GRAPH_COUNTS_STALE;
 
-    struct origin origin = {notes.folder, "", unit->gcno, file_status(unit->gcno).modified, false};
+    struct origin origin = {notes.folder, "", unit->gcno, file_status(unit->gcno).modified,
+                            OWN_SOURCE};
     for (size_t i = 0; i < notes.count; i++) {
         unit->has_main |= text_equal(notes.functions[i].name, "main");
         if (!all[i].flow || notes.functions[i].is_made_up)

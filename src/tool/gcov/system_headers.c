@@ -63,12 +63,12 @@ struct list system_headers_marked(const char *gcno)
     return marked;
 }
 
-bool is_system_header(const char *name, struct list marked)
+enum source_kind system_headers_judge(const char *name, struct list marked)
 {
     const char *path = path_tidy(path_with_slashes(name));
     struct list parts = text_split(path, '/');
     for (size_t i = 0; strstr(path, "/include") && i < COUNT_OF(standard_folders); i++)
         if (is_in_folder(parts, standard_folders[i]))
-            return true;
-    return list_search(marked, path);
+            return SYSTEM_HEADER;
+    return list_search(marked, path) ? SYSTEM_HEADER_OF_UNIT : OWN_SOURCE;
 }

@@ -2,13 +2,13 @@
 #ifndef TOOL_GCOV_SYSTEM_HEADERS_H
 #define TOOL_GCOV_SYSTEM_HEADERS_H
 
-#include "base/text.h"
+#include "tool/model/coverage.h"
 
 /* The files whose folders profcc has marked in a .gcno. */
 struct list system_headers_marked(const char *gcno);
 
 /* Whether a source, as gcov names it, is one of those, or is in a folder that gcc searches anyway.
  */
-bool is_system_header(const char *name, struct list marked);
+enum source_kind system_headers_judge(const char *name, struct list marked);
 
 #endif

@@ -39,9 +39,10 @@ static struct source *source_of(struct counting *counting, const struct mapped_u
     static struct source unwanted;
     void **place = map_place(&counting->sources, KEY_OF(name));
     if (!*place)
-        *place = coverage_source(counting->coverage,
-                                 &(struct origin){unit->files.items[0], name, counting->binary,
-                                                  counting->built_at, is_rust_library(name)});
+        *place = coverage_source(
+            counting->coverage,
+            &(struct origin){unit->files.items[0], name, counting->binary, counting->built_at,
+                             is_rust_library(name) ? SYSTEM_HEADER : OWN_SOURCE});
     *place = *place ? *place : &unwanted;
     return *place == &unwanted ? NULL : *place;
 }

@@ -169,7 +169,7 @@ static void read_row(struct reading *reading, const struct row *row)
     if (symbol || !fields || !row->count)
         return;
     struct origin origin = {fields[ROW_FOLDER], fields[ROW_NAME], reading->binary, UINT64_MAX,
-                            false};
+                            OWN_SOURCE};
     struct stop stop = {.source = coverage_source(&reading->report->coverage, &origin),
                         .place = REGION_PLACE((uint32_t)strtoul(fields[ROW_LINE], NULL, 10),
                                               (uint32_t)strtoul(fields[ROW_COLUMN], NULL, 10)),

@@ -72,7 +72,7 @@ bool fallback_collect(struct coverage *coverage, struct inventory *data,
          record++) {
         struct source *source =
             coverage_source(coverage, &(struct origin){"", record->path, binary,
-                                                       file_status(binary).modified, false});
+                                                       file_status(binary).modified, OWN_SOURCE});
         for (enum item_kind kind = 0; source && kind < ITEM_KINDS; kind++)
             for (size_t i = 0; i < record->kinds[kind].count; i++)
                 source_add(source, kind, record->kinds[kind].items[i]);

@@ -112,7 +112,7 @@ void changes_apply(struct coverage *coverage, const struct diff *diff, const cha
         struct source *source = map_get(&coverage->by_path, text_bytes(path));
         bool is_source = text_matches_any(extension, C_EXTENSIONS " .rs") ||
                          (*extension && map_get(&extensions, text_bytes(extension)));
-        if (source)
+        if (source && !source->is_only_system)
             narrow(source, file);
         else if (is_source && filter_wants(&coverage->selection.filter, path, false) &&
                  changes_code(path, file))

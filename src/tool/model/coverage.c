@@ -71,19 +71,33 @@ static struct source *source_at(struct coverage *coverage, const char *path)
     return *place;
 }
 
+/* A header that only some units take for the system's needs the counts of them all. */
+static struct source *admit(struct coverage *coverage, const char *path,
+                            const struct origin *origin)
+{
+    const struct filter *filter = &coverage->selection.filter;
+    if (!filter_wants(filter, path, origin->kind == SYSTEM_HEADER))
+        return NULL;
+    size_t known = coverage->count;
+    struct source *source = source_at(coverage, path);
+    source->is_only_system = (coverage->count > known || source->is_only_system) &&
+                             !filter_wants(filter, path, origin->kind != OWN_SOURCE);
+    return source;
+}
+
 struct source *coverage_source(struct coverage *coverage, const struct origin *origin)
 {
     static struct source unwanted;
     struct arena_mark mark = arena_mark();
     const char *base = *origin->name == '/' ? "" : origin->folder;
-    const char *key = text_format("%d%s\n%s\n%s", origin->is_system_header, origin->name, base,
+    const char *key = text_format("%d%s\n%s\n%s", (int)origin->kind, origin->name, base,
                                   *origin->name == '/' || *base == '/' ? "" : origin->built);
     void **place = map_place(&coverage->by_origin, text_bytes(key));
     if (!*place) {
         const char *path = coverage_locate(coverage, origin);
-        bool wanted = filter_wants(&coverage->selection.filter, path, origin->is_system_header);
-        coverage->left_out += !wanted;
-        *place = wanted ? source_at(coverage, path) : &unwanted;
+        struct source *admitted = admit(coverage, path, origin);
+        coverage->left_out += !admitted || admitted->is_only_system;
+        *place = admitted ? admitted : &unwanted;
     }
     arena_release(mark);
     struct source *source = *place;
@@ -203,15 +217,21 @@ struct runs coverage_runs(const struct coverage *coverage)
     return runs;
 }
 
+void source_empty(struct source *source)
+{
+    for (struct items *items = source->kinds; items < source->kinds + ALL_ITEM_KINDS; items++) {
+        for (size_t at = 0; at < items->count; at++)
+            free((void *)items->items[at].name);
+        free(items->items);
+        *items = (struct items){0};
+    }
+}
+
 void coverage_free(struct coverage *coverage)
 {
     for (size_t i = 0; i < coverage->count; i++) {
         struct source *source = coverage->sources[i];
-        for (struct items *items = source->kinds; items < source->kinds + ALL_ITEM_KINDS; items++) {
-            for (size_t at = 0; at < items->count; at++)
-                free((void *)items->items[at].name);
-            free(items->items);
-        }
+        source_empty(source);
         free((void *)source->path);
         free(source);
     }

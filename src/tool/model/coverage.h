@@ -56,6 +56,8 @@ struct source {
     uint32_t last_in_diff;
     bool missing, changed; /* since some of its counts' code was built */
     bool in_flight;        /* a function has run on although its entry was not counted */
+    bool is_only_system;   /* every unit so far took it for a system header; it is dropped if that
+                              stays so */
     size_t corrections;    /* counts that had wrapped */
 };
 
@@ -88,12 +90,18 @@ struct coverage {
     struct map ends_by_text;
 };
 
+enum source_kind {
+    OWN_SOURCE,
+    SYSTEM_HEADER,
+    SYSTEM_HEADER_OF_UNIT /* as by -isystem; another unit may have it as its own */
+};
+
 /* A source as a compiler named it. */
 struct origin {
     const char *folder, *name; /* the compiler's current folder, or "" */
     const char *built;         /* a file that the build made of it */
     uint64_t built_at;
-    bool is_system_header;
+    enum source_kind kind;
 };
 
 /* Its absolute path today. */
@@ -110,6 +118,8 @@ struct source *coverage_twin(struct coverage *coverage, const struct source *oth
 
 /* Takes a wrapped count as 0, and copies the name. */
 void source_add(struct source *source, enum item_kind kind, struct item item);
+
+void source_empty(struct source *source);
 
 /* Puts the items in order, and adds up those that are the same. */
 void items_settle(struct items *items);

@@ -108,6 +108,7 @@ static void add_idle(struct coverage *coverage, struct source *idle, bool all)
     struct source *known = coverage_twin(coverage, idle, false);
     settle(idle);
     if (known) {
+        known->is_only_system = false;
         settle(known);
         take_away(idle, known);
     }
@@ -134,10 +135,14 @@ static int compare_sources(const void *left, const void *right)
 void coverage_finish(struct coverage *coverage, struct coverage *idle, bool all)
 {
     for (size_t i = 0; i < idle->count; i++)
-        add_idle(coverage, idle->sources[i], all);
+        if (!idle->sources[i]->is_only_system)
+            add_idle(coverage, idle->sources[i], all);
     size_t kept = 0;
     for (size_t i = 0; i < coverage->count; i++) {
-        finish_source(coverage->sources[i], &coverage->selection);
+        if (coverage->sources[i]->is_only_system)
+            source_empty(coverage->sources[i]);
+        else
+            finish_source(coverage->sources[i], &coverage->selection);
         if (coverage->sources[i]->kinds[ITEM_LINE].count)
             coverage->sources[kept++] = coverage->sources[i];
     }
