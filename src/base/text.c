@@ -280,6 +280,9 @@ const char *text_as_utf8(const char *text)
 void array_sort(void *items, size_t count, size_t item_size,
                 int (*compare)(const void *, const void *))
 {
-    if (count > 1)
+    size_t sorted = 1; /* most lists come in order */
+    for (char *at = items; sorted < count && compare(at, at + item_size) <= 0; at += item_size)
+        sorted++;
+    if (sorted < count)
         qsort(items, count, item_size, compare);
 }

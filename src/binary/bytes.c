@@ -13,6 +13,13 @@ uint64_t bytes_number(struct bytes whole, uint64_t offset, size_t width, bool bi
 {
     struct bytes field = bytes_slice(whole, offset, width);
     uint64_t value = 0;
+    if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && !big_endian &&
+        (field.size == 8 || field.size == 4)) {
+        memcpy(&value, field.data, 4);
+        if (field.size == 8)
+            memcpy(&value, field.data, 8);
+        return value;
+    }
     for (size_t i = 0; i < field.size; i++)
         value = value << 8 | field.data[big_endian ? i : field.size - 1 - i];
     return value;

@@ -29,6 +29,7 @@ static void add_block(uint32_t state[4], const unsigned char *block)
     uint32_t b = state[1];
     uint32_t c = state[2];
     uint32_t d = state[3];
+#pragma GCC unroll 64
     for (unsigned step = 0; step < 64; step++) {
         unsigned round = step / 16;
         uint32_t mixes[4] = {(b & c) | (~b & d), (b & d) | (c & ~d), b ^ c ^ d, c ^ (b | ~d)};

@@ -37,7 +37,7 @@ def observing() -> None:
     signals = build(CLANG, "signals")
     heading("microseconds", "added")
     row("a signal", added_to_each([signals], 20_000) * 1e3)
-    target("seconds for a stack overflow", seconds(["sh", "-c", f'"$0" run -o overflow {signals}; true', DATA]), 1)
+    target("seconds for a stack overflow", seconds(["sh", "-c", f'("$0" run -o overflow {signals}; true) 2> log', DATA]), 1)
     assert json.loads(run(DATA, "report", "--json", "overflow"))["deaths"][0]["cause"] == "SIGSEGV"
 
 

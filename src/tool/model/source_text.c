@@ -22,7 +22,9 @@ struct bytes source_text_take_line(struct bytes *text)
     while (length < text->size && text->data[length] != '\r' && text->data[length] != '\n')
         length++;
     struct bytes line = {text->data, length};
-    length += bytes_start_with(bytes_slice(*text, length, 2), "\r\n") ? 2 : 1;
+    bool is_pair =
+        length + 1 < text->size && text->data[length] == '\r' && text->data[length + 1] == '\n';
+    length += is_pair ? 2 : 1;
     *text = bytes_slice(*text, length, text->size - length);
     return line;
 }
