@@ -1,6 +1,6 @@
 #include "tool/llvm/brackets.h"
 
-#include "tool/llvm/function_map.h"
+#include "tool/llvm/mapped_file.h"
 
 #include <ctype.h>
 #include <string.h>

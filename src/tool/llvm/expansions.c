@@ -28,13 +28,13 @@ static void mend_wrapper(const struct mapped_file *file)
 }
 
 /* An expansion runs as often as the first thing in it. One with nothing in it becomes empty. */
-static void give_terms(struct function_map *map, const struct mapped_file *file)
+static void give_terms(const struct mapped_file *files, const struct mapped_file *file)
 {
     for (struct region *region = file->regions; region < file->regions + file->count; region++) {
         if (region->kind != REGION_EXPANSION)
             continue;
-        const struct mapped_file *macro = &map->files[region->expanded];
-        give_terms(map, macro);
+        const struct mapped_file *macro = &files[region->expanded];
+        give_terms(files, macro);
         mend_wrapper(macro);
         const struct region *first = first_code(macro);
         if (!first || (first->kind == REGION_EXPANSION && first->start == first->end))
@@ -44,21 +44,20 @@ static void give_terms(struct function_map *map, const struct mapped_file *file)
     }
 }
 
-static void replace_term(struct function_map *map, struct region *region, uint32_t wrong,
+static void replace_term(const struct mapped_file *files, struct region *region, uint32_t wrong,
                          uint32_t right)
 {
     if (region->kind <= REGION_EXPANSION && region->terms[0] == wrong)
         region->terms[0] = right;
-    const struct mapped_file *file = &map->files[region->expanded];
+    const struct mapped_file *file = &files[region->expanded];
     for (size_t i = 0; region->kind == REGION_EXPANSION && i < file->count; i++)
-        replace_term(map, &file->regions[i], wrong, right);
+        replace_term(files, &file->regions[i], wrong, right);
 }
 
 /* Where a loop's body has no braces and ends in a macro, clang may give the macro a second region,
  * with the counter of the code around the loop. */
-static void mend_last_macros(struct function_map *map)
+static void mend_last_macros(const struct mapped_file *files, const struct mapped_file *main)
 {
-    const struct mapped_file *main = &map->files[map->main];
     const struct region **open =
         (const struct region **)arena_allocate(main->count, sizeof(void *));
     size_t depth = 0;
@@ -70,14 +69,14 @@ static void mend_last_macros(struct function_map *map)
         else if (region->kind == REGION_EXPANSION && depth > 1 &&
                  region->end == open[depth - 1]->end && region->start > open[depth - 1]->start &&
                  open[depth - 1]->end < open[depth - 2]->end)
-            replace_term(map, region, open[depth - 2]->terms[0], open[depth - 1]->terms[0]);
+            replace_term(files, region, open[depth - 2]->terms[0], open[depth - 1]->terms[0]);
     }
 }
 
-void expansions_give_terms(struct function_map *map)
+void expansions_give_terms(const struct mapped_file *files, size_t count, size_t main)
 {
-    for (size_t i = 0; i < map->file_count; i++)
-        if (!map->files[i].user)
-            give_terms(map, &map->files[i]);
-    mend_last_macros(map);
+    for (size_t i = 0; i < count; i++)
+        if (!files[i].user)
+            give_terms(files, &files[i]);
+    mend_last_macros(files, &files[main]);
 }

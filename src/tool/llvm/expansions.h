@@ -2,9 +2,9 @@
 #ifndef TOOL_LLVM_EXPANSIONS_H
 #define TOOL_LLVM_EXPANSIONS_H
 
-#include "tool/llvm/function_map.h"
+#include "tool/llvm/mapped_file.h"
 
 /* Also mends the terms that clang is known to get wrong in macros. The files must form a tree. */
-void expansions_give_terms(struct function_map *map);
+void expansions_give_terms(const struct mapped_file *files, size_t count, size_t main);
 
 #endif

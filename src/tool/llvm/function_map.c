@@ -216,7 +216,7 @@ bool function_map_read(const struct mapped_function *function, struct function_m
     if (!link_files(map))
         return false;
     if (map->file_count > 1)
-        expansions_give_terms(map);
+        expansions_give_terms(map->files, map->file_count, map->main);
     return true;
 }
 
