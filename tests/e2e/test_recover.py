@@ -8,7 +8,7 @@ import struct
 
 import pytest
 
-from harness import BUILD, CONTINUOUS, DATA, GCC, GCCS, KILLED, PROGRAMS, end_input, release
+from harness import BUILD, CONTINUOUS, DATA, GCC, GCCS, KILLED, PROGRAMS, end_input, need, release
 
 
 @pytest.fixture(autouse=True)
@@ -205,6 +205,18 @@ def test_a_journal_that_goes_during_the_search_hides_no_unit(here):
         here.run("./steps kill", status=KILLED)
         readers = [here.start(DATA, "report --json") for _ in range(3)]
         assert [len(json.loads(reader.stdout.read())["files"]) for reader in readers] == [41] * 3
+
+
+def test_a_journal_that_goes_between_its_listing_and_its_status_hides_no_unit(here):
+    here.steps(CONTINUOUS)
+    here.run("./steps count 3 kill", status=KILLED)
+    (journal,) = here.journals()
+    reader = here.start(need("strace"), "-o log -P", [journal.name], "-e inject=%%stat:delay_enter=1500000:when=1",
+                        DATA, "report --json")
+    while not (here / "log").exists() or journal.name not in (here / "log").read_text():
+        assert reader.poll() is None
+    here.data("recover")
+    assert len(json.loads(reader.stdout.read())["files"]) == 1
 
 
 def test_many_live_children_do_not_hide_the_dead(here):

@@ -75,7 +75,9 @@ static void search_folder(struct search *search, const char *folder)
         if (!kind &&
             (status.executable || text_matches_any(text_lower(names.items[i]), BUILT_NAMES)))
             kind = &search->inventory->built_files;
-        if (status.kind == FILE_REGULAR && kind)
+        /* Whoever has just folded a journal may have written .gcda files that the list lacks. */
+        bool was_folded = status.kind == FILE_MISSING && kind == &search->inventory->journals;
+        if ((status.kind == FILE_REGULAR && kind) || was_folded)
             add_find(search, path, kind, status);
         else if (status.kind == FILE_FOLDER && may_enter(path, real))
             search_folder(search, path);
