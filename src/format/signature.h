@@ -10,19 +10,22 @@
 
 /* Variables that profcc adds to clang's objects, to say how their threads count, and their texts.
  */
-#define PER_THREAD_MARK "pcc_llvm_per_thread"
+#define PER_THREAD_MARK "__pcc_per_thread"
 #define PER_THREAD_TEXT "profcc: each thread has its own counters"
-#define ATOMIC_MARK "pcc_llvm_atomic"
+#define ATOMIC_MARK "__pcc_atomic"
 #define ATOMIC_TEXT "profcc: threads count atomically"
 #define EXPLICIT_TEXT "profcc: continuous mode was asked for by name"
+
+/* The mark of objects from release afd3760, whose biases the runtime does not set. */
+#define OUTDATED_MARK "pcc_llvm_per_thread"
 
 /* The names by which clang knows the biases. */
 #define PLAIN_COUNTER_BIAS "__llvm_profile_counter_bias"
 #define PLAIN_BITMAP_BIAS "__llvm_profile_bitmap_bias"
 
 /* The thread-local biases that such objects use. Code for shared libraries appends SHARED_CODE. */
-#define THREAD_COUNTER_BIAS "pcc_counter_bias"
-#define THREAD_BITMAP_BIAS "pcc_bitmap_bias"
+#define THREAD_COUNTER_BIAS "__pcc_counter_bias"
+#define THREAD_BITMAP_BIAS "__pcc_bitmap_bias"
 #define SHARED_CODE "_shared"
 
 #endif

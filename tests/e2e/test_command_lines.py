@@ -122,7 +122,7 @@ def test_partial_links_get_no_runtime(here, partial):
     for name in "main", "part":
         here.cc(CONTINUOUS, "-c", f"{name}.c")
         here.cc("-fprofile-generate" if here.compiler == GCC else "-fprofile-instr-generate", partial, f"{name}.o -o {name}.ro")
-        assert not re.search(r" [Tt] pcc_", here.run("nm", f"{name}.ro").stdout)
+        assert not re.search(r" [Tt] __pcc_", here.run("nm", f"{name}.ro").stdout)
     here.cc(CONTINUOUS, "main.ro part.ro")
     assert survives(here)
 

@@ -13,9 +13,9 @@
 #define THREADS(name)                                                                              \
     " -Xclang -mlink-bitcode-file -Xclang per-thread.bc -Xclang -fprofile-instrument-path=" name
 #define RUNTIME                                                                                    \
-    "-Wl,-u,pcc_llvm_threads -Wl,RUNTIME "                                                         \
+    "-Wl,-u,__pcc_llvm_threads -Wl,RUNTIME "                                                       \
     "-Wl,--wrap=prctl,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap=execl,--wrap=execlp,--wrap=" \
-    "execle -Wl,-u,pcc_llvm_runtime -Wl,-u,pcc_llvm_pages -Wl,RUNTIME"
+    "execle -Wl,-u,__pcc_llvm_runtime -Wl,-u,__pcc_llvm_pages -Wl,RUNTIME"
 
 static const char *name_runtime(const struct facts *facts, const struct runtime_recipe *recipe)
 {

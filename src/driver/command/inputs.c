@@ -41,8 +41,7 @@ static unsigned traits_of_names(struct bytes names)
 {
     bool calls = names_api(names) || bytes_hold(names, "__llvm_profile_register_write") ||
                  bytes_hold(names, "profcc_");
-    return (calls ? INPUT_LLVM_API : 0) |
-
+    return (calls ? INPUT_LLVM_API : 0) | (bytes_hold(names, OUTDATED_MARK) ? INPUT_OUTDATED : 0) |
            (bytes_hold(names, "__start_" ELF_COUNTERS) ? INPUT_READS_COUNTERS : 0);
 }
 
@@ -209,6 +208,8 @@ unsigned inputs_scan(const struct job *job, struct misfits *misfits)
     unsigned traits = 0;
     for (size_t i = 0; i < files.count; i++) {
         traits |= file_traits(files.items[i], true);
+        if (traits & INPUT_OUTDATED && !misfits->outdated)
+            misfits->outdated = files.items[i];
         for (int format = PROFRAW_OLDEST; format <= PROFRAW_NEWEST; format++)
             if (!inputs_fit(traits, format) && !misfits->paths[format - PROFRAW_OLDEST])
                 misfits->paths[format - PROFRAW_OLDEST] = files.items[i];

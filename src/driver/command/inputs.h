@@ -16,7 +16,8 @@ enum input_trait {
     INPUT_READS_COUNTERS = 128, /* names the bounds of the counters' section */
     INPUT_RUST_RUNTIME = 256,   /* holds the runtime that comes with rustc */
     INPUT_RUST = 512,           /* holds code from rustc; Debian's puts no runtime beside that */
-    INPUT_FIRST_MISFIT = 1024,  /* has records that are not of the oldest raw format; a bit follows
+    INPUT_OUTDATED = 1024,      /* has a bias for each thread under a name that the runtime lacks */
+    INPUT_FIRST_MISFIT = 2048,  /* has records that are not of the oldest raw format; a bit follows
                                   for each later one */
     INPUT_COUNTERS = INPUT_LLVM_COUNTERS | INPUT_GCOV_COUNTERS | INPUT_CLANG_GCOV
 };
@@ -30,8 +31,9 @@ const char *inputs_find_library(const struct job *job, const char *name);
 /* The traits of the file at a path; 0 if it cannot be read. */
 unsigned input_file_traits(const char *path);
 
-/* For each raw format, the first input that is not in it, or NULL. */
+/* The first input, or NULL, that is outdated, and that is not in each raw format. */
 struct misfits {
+    const char *outdated;
     const char *paths[PROFRAW_NEWEST - PROFRAW_OLDEST + 1];
 };
 

@@ -39,7 +39,7 @@ bool link_gcov(const struct facts *facts, struct plan *plan)
         return false;
     struct runtime_recipe recipe = link_recipe(facts, "gcov", "libprofcc_gcov.a");
     list_add(&recipe.flags, "-O1"); /* its time goes on system calls, and this halves the build */
-    list_add(first, "-Wl,-u,pcc_gcov_runtime");
+    list_add(first, "-Wl,-u,__pcc_gcov_runtime");
     if (facts->target.row->format == FORMAT_ELF)
         list_add(first, "-Wl,--wrap=prctl");
     /* Among archives, mold 1.10 prefers the toolchain's __gcov_dump to our weak one. */

@@ -78,9 +78,9 @@ static bool may_call_api(const struct facts *facts)
 static const char *wanted_parts(const struct facts *facts)
 {
     return text_format(
-        "pcc_llvm_runtime%s%s%s", facts->demand == DEMAND_EXPLICIT ? " pcc_llvm_explicit" : "",
-        facts->rust_link && facts->rust_link->is_build_tool ? " pcc_llvm_beside" : "",
-        may_call_api(facts) ? " pcc_llvm_api" : "");
+        "__pcc_llvm_runtime%s%s%s", facts->demand == DEMAND_EXPLICIT ? " __pcc_llvm_explicit" : "",
+        facts->rust_link && facts->rust_link->is_build_tool ? " __pcc_llvm_beside" : "",
+        may_call_api(facts) ? " __pcc_llvm_api" : "");
 }
 
 static void link_elf_runtime(const struct facts *facts, struct plan *plan)
@@ -97,11 +97,11 @@ static void link_elf_runtime(const struct facts *facts, struct plan *plan)
     /* Rust's standard library imports these for every program that starts another. */
     bool has_rust = facts->rust_link || facts->input_traits & INPUT_RUST;
     if (has_rust)
-        list_add(&plan->link_flags, "-Wl,-u,pcc_llvm_access,--wrap=setuid,--wrap=seteuid,--wrap="
+        list_add(&plan->link_flags, "-Wl,-u,__pcc_llvm_access,--wrap=setuid,--wrap=seteuid,--wrap="
                                     "setreuid,--wrap=setresuid,--wrap=chroot");
     link_runtime(facts, plan, build_runtime(facts),
-                 text_format("%s pcc_llvm_pages%s", wanted_parts(facts),
-                             lto_linker == LINKER_MOLD ? " pcc_llvm_fences" : ""));
+                 text_format("%s __pcc_llvm_pages%s", wanted_parts(facts),
+                             lto_linker == LINKER_MOLD ? " __pcc_llvm_fences" : ""));
     if (lto_linker == LINKER_LLD && !job->own_script) {
         unsigned long page = facts->target.row->page_size;
         const char *script = text_format(lld_script, page, page, page, page);
@@ -204,10 +204,21 @@ static bool refuses_formats(const struct facts *facts, struct plan *plan)
     return true;
 }
 
+/* Its threads would race without a word in the report. */
+static bool refuses_outdated(const struct facts *facts, struct plan *plan)
+{
+    if (!facts->misfits.outdated)
+        return false;
+    plan_refuse(plan, text_format("%s was compiled by an earlier profcc", facts->misfits.outdated),
+                "rebuild it");
+    plan->stops = true;
+    return true;
+}
+
 void link_llvm(const struct facts *facts, struct plan *plan)
 {
     const struct job *job = &facts->job;
-    if (refuses_formats(facts, plan))
+    if (refuses_outdated(facts, plan) || refuses_formats(facts, plan))
         return;
     if (plan->runtime == RUNTIME_PROFCC && !job->partial_link)
         take_out_rust_runtime(facts, plan);

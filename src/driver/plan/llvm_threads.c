@@ -200,7 +200,7 @@ static void rename_plain_biases(const struct facts *facts, struct plan *plan)
     if (!has_thread_bitcode || !(facts->input_traits & INPUT_PLAIN_BITCODE))
         return;
     plan_replace_inputs(facts, plan, facts->toolchain->renamed_copy);
-    list_add(&plan->link_flags, "-Wl,-u,pcc_llvm_mixed");
+    list_add(&plan->link_flags, "-Wl,-u,__pcc_llvm_mixed");
 }
 
 void llvm_threads_link(const struct facts *facts, struct plan *plan)
@@ -220,10 +220,10 @@ void llvm_threads_link(const struct facts *facts, struct plan *plan)
     if (plan->threads == THREADS_ATOMIC && facts->job.update)
         list_add(flags, "-Wl,-u," ATOMIC_MARK);
     if (facts->input_traits & INPUT_READS_COUNTERS)
-        list_add(flags, "-Wl,-u,pcc_llvm_reader");
+        list_add(flags, "-Wl,-u,__pcc_llvm_reader");
     /* After a -lc, our __tls_get_addr would take the place of glibc's, and then call itself. */
     if (facts->job.shared_library)
         flags = &plan->early_link_flags;
-    list_add(flags, "-Wl,-u,pcc_llvm_threads");
+    list_add(flags, "-Wl,-u,__pcc_llvm_threads");
     link_add_word(flags, facts->toolchain->runtime(facts, &recipe));
 }

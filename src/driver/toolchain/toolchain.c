@@ -11,6 +11,7 @@
 #include "driver/storage/embedded.h"
 #include "format/signature.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 
@@ -24,6 +25,21 @@ static void write_or_fail(const char *path, struct bytes content)
 {
     if (!folder_make(path_folder(path), true) || !file_write(path, content))
         fail("cannot write %s: %s; set PROFCC_CACHE_DIR to another folder", path, strerror(errno));
+}
+
+/* C reserves names that start with two underscores, so no program has these. The sources do
+ * without them, because they are a part of profcc-data too, which is a program like any other. */
+static struct bytes with_reserved_names(struct bytes source)
+{
+    struct buffer result = {0};
+    for (size_t at; (at = bytes_find(source, "pcc_")) < source.size;
+         source = bytes_slice(source, at + 1, source.size - at - 1)) {
+        bool starts_name = !at || (source.data[at - 1] != '_' && !isalnum(source.data[at - 1]));
+        buffer_add(&result, source.data, at);
+        buffer_add_text(&result, starts_name ? "__p" : "p");
+    }
+    buffer_add(&result, source.data, source.size);
+    return buffer_bytes(&result);
 }
 
 static struct list compile_command(const struct facts *facts, const struct runtime_recipe *recipe)
@@ -120,7 +136,7 @@ static struct bytes build(const struct facts *facts, const struct runtime_recipe
 {
     for (const struct embedded_file *file = embedded_files + EMBEDDED_FIRST_SOURCE; file->path;
          file++)
-        write_or_fail(path_join(folder, file->path), file->content);
+        write_or_fail(path_join(folder, file->path), with_reserved_names(file->content));
     struct buffer output = {0};
     size_t count = compile_members(facts, recipe, folder, &output);
     bool built = count != 0;

@@ -144,7 +144,7 @@ static void add_halt(struct scene *scene, struct halted found, struct halt halt)
 
 static bool may_have_counters(const struct scene *scene, const struct code_site *site)
 {
-    if (site->symbol && text_matches_any(site->symbol, "_start pcc_* __gcov_* __wrap_*"))
+    if (site->symbol && text_matches_any(site->symbol, "_start __pcc_* __gcov_* __wrap_*"))
         return false;
     for (uint32_t unit = 0; site->symbol && unit < scene->journal.header->unit_count; unit++) {
         const struct notes *notes = notes_of(scene, unit);

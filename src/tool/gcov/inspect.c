@@ -18,8 +18,8 @@ static const char *counts_folder(struct bytes file)
 /* A counter outside the pages, which is from an object that gcc compiled without profcc. */
 static const char *stray_counter(const struct binary *binary)
 {
-    const struct symbol *start = binary_symbol(binary, "pcc_gcov_pages");
-    const struct symbol *end = binary_symbol(binary, "pcc_gcov_pages_end");
+    const struct symbol *start = binary_symbol(binary, "__pcc_gcov_pages");
+    const struct symbol *end = binary_symbol(binary, "__pcc_gcov_pages_end");
     for (size_t i = 0; start && end && i < binary->symbols.count; i++) {
         const struct symbol *symbol = &binary->symbols.items[i];
         if (text_starts(symbol->name, "__gcov0.") &&
