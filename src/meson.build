@@ -57,7 +57,7 @@ tool_sources = files(
   'tool/llvm/function_map.c', 'tool/llvm/indexing.c', 'tool/llvm/inspect.c', 'tool/llvm/lines.c',
   'tool/llvm/mapping.c', 'tool/llvm/merge.c', 'tool/llvm/modules.c', 'tool/llvm/pairing.c',
   'tool/llvm/profile.c', 'tool/llvm/programs.c', 'tool/llvm/regions.c', 'tool/llvm/status.c',
-  'tool/llvm/rust_cycles.c',
+  'tool/llvm/rust_cycles.c', 'tool/llvm/value_sites.c',
   'tool/llvm/rust_pass.c', 'tool/llvm/straight_pass.c', 'tool/llvm/unfinished.c', 'tool/llvm/vectors.c',
   'tool/model/changes.c', 'tool/model/consistency.c', 'tool/model/coverage.c',
   'tool/model/decisions.c', 'tool/model/demangle.c', 'tool/model/diff.c', 'tool/model/filter.c',

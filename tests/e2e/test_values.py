@@ -1,8 +1,10 @@
 """Full PGO data from a killed process: call targets, sizes and vtables."""
 
+import re
+
 import pytest
 
-from harness import CLANGS, KILLED, PROGRAMS
+from harness import CLANGS, KILLED, PROGRAMS, beside, named
 
 
 @pytest.mark.parametrize("clang", CLANGS)
@@ -21,11 +23,36 @@ def test_values_add_up_over_killed_runs_and_drive_optimisation(here, clang):
     assert "warning" not in remarks
 
 
-def test_a_hot_target_gets_into_a_full_site_and_the_total_stays_exact(here):
+@pytest.mark.parametrize("clang", CLANGS)
+def test_a_full_site_is_merged_as_the_toolchains_is(here, clang):
+    def listing(profile):
+        shown = here.run([beside(clang, "llvm-profdata")], "show --all-functions --ic-targets --memop-sizes", profile).stdout
+        return sorted(re.findall(r"^\s*\[ *\d+,.*", shown, re.M))
+
+    here.use(clang).run([clang], "-O2 -fprofile-generate -mllvm -vp-counters-per-site=32", PROGRAMS / "values.c")
+    here.run("./a.out 5000 crowded", env=named("stock.raw", EXIT_CLEANLY=1))
+    expected = listing(here.merge(["stock.raw"], "stock.profdata"))
     here.cc("-O2 -fprofile-generate", PROGRAMS / "values.c")
     here.run("./a.out 5000 crowded", status=KILLED)
-    targets = here.values("--ic-targets", "dispatch")
-    assert targets["hot"] == 5000 and sum(targets.values()) == 5055
+    here.data("merge -o ours.profdata")
+    assert listing("ours.profdata") == expected and any("hot" in row and " 5000 " in row for row in expected)
+
+
+@pytest.mark.parametrize("rare", ["own", "foreign"])
+def test_many_rare_targets_do_not_outrank_a_common_one(here, rare):
+    names = [f"rare{number}" for number in range(90)]
+    here.write("rare.c", "volatile int v;" + "".join(f"void {name}(void) {{ v += {len(name)}; }}" for name in names))
+    here.write("main.c", "".join(f"void {name}(void);" for name in names) + f"""
+        extern volatile int v;
+        __attribute__((noinline)) void common(void) {{ v += 1000; }}
+        void (*volatile usual)(void) = common, (*volatile rest[])(void) = {{{", ".join(names)}}};
+        __attribute__((noinline)) void dispatch(void (*handler)(void)) {{ handler(); v++; }}
+        int main(void) {{ for (int i = 0, k = 0; i < 150000; i++) dispatch(i % 5 < 2 ? usual : rest[k++ % 90]); }}""")
+    here.cc("-fPIC -shared rare.c -o rare.so")
+    here.cc("-O2 -fprofile-generate main.c", "rare.c" if rare == "own" else "./rare.so")
+    here.run("./a.out")
+    remarks = here.cc(f"-O2 -c -Rpass=pgo-icall-prom -fprofile-use={here.merge()} main.c", quiet=False).stderr
+    assert "Promote indirect call to common with count 60000" in remarks
 
 
 def test_a_function_that_another_module_overrides_is_still_known(here):

@@ -14,6 +14,7 @@
 #include "tool/gcov/journals.h"
 #include "tool/llvm/counting.h"
 #include "tool/llvm/profile.h"
+#include "tool/llvm/value_sites.h"
 #include "tool/model/decisions.h"
 #include "tool/model/demangle.h"
 #include "tool/model/markers.h"
@@ -32,6 +33,7 @@ static bool run_profile(struct bytes input)
         require_inside(segment->content, input);
         require_inside(segment->counters, segment->content);
         require_inside(segment->names, segment->content);
+        require(value_sites_compact(segment).size <= segment->content.size);
         for (size_t function = 0; function < segment_function_count(segment); function++)
             segment_function_ran(segment, function);
     }

@@ -4,16 +4,16 @@
 #include "os/os.h"
 #include "runtime/llvm/layout.h"
 
-/* No function is at either offset: a module starts with its file header. */
+/* No function is at offset 0: a module starts with its file header. */
 enum {
     VALUE_UNUSED = 0,
-    VALUE_OTHER = 1
-};
-enum {
-    OTHER_SLOT = TARGET_SLOTS - 1,
     EARLY_EVENTS = 256,
     LOCK_TRIES = 1000
 };
+
+/* A target in another module has no name in the profile. It is told from others by its place in
+ * its page, which stays the same from run to run. */
+#define FOREIGN_VALUE(address) (UINT64_C(1) << 62 | ((address) & 0xfff))
 
 static const uint16_t size_ranges[SIZE_SLOTS] = {0,  1,  2,  3,  4,  5,   6,   7,   8,   9,   16,
                                                  17, 32, 33, 64, 65, 128, 129, 256, 257, 512, 513};
@@ -114,65 +114,62 @@ void pcc_values_write(char *segment, const struct record *record)
         for (; sites--; slots += slots_per_site(kind)) {
             for (size_t i = 0; kind == VALUE_MEMORY_SIZE && i < SIZE_SLOTS; i++)
                 slots[i].value = size_ranges[i];
-            if (kind != VALUE_MEMORY_SIZE)
-                slots[OTHER_SLOT].value = VALUE_OTHER;
         }
         header = (void *)slots;
     }
 }
 
-/* Gives a new value a free slot. At a full site it takes the least used one, with a chance that
- * falls as that one's count rises: a hot latecomer gets in, and a hot value is never displaced.
- * Whatever has no slot is counted under "other", so a site's total is always exact. */
-static struct profraw_value *choose_slot(struct profraw_value *slots, uint64_t value,
-                                         uint64_t count)
+/* Gives a new value a free slot. At a full site it wears down the count of the least used one, and
+ * takes that slot once nothing is left. The optimiser's thresholds are tuned to this rule, which is
+ * that of the toolchain's runtime: a total of the rest would outrank the hottest target. */
+static void take_slot(struct profraw_value *slots, uint64_t value, uint64_t count)
 {
-    struct profraw_value *other = &slots[OTHER_SLOT];
     struct profraw_value *least = slots;
-    for (struct profraw_value *slot = slots; slot < other; slot++) {
+    for (struct profraw_value *slot = slots; slot < slots + TARGET_SLOTS; slot++) {
         if (slot->value == value || slot->value == VALUE_UNUSED) {
             slot->value = value;
-            return slot;
+            slot->count += count;
+            return;
         }
-        least = slot->count < least->count ? slot : least;
+        if (slot->count < least->count)
+            least = slot;
     }
-    uint64_t chance = hash_number(other->count, value) >> 32;
-    if (least->count >> 32 || (chance * least->count) >> 32 >= count)
-        return other;
-    uint64_t displaced = least->count;
-    least->count = 0;
-    other->count += displaced;
-    least->value = value;
-    return least;
+    uint64_t worn = least->count;
+    if (worn > count)
+        least->count = worn - count;
+    else
+        *least = (struct profraw_value){value, count};
 }
 
 static void admit(struct profraw_value *slots, uint64_t value, uint64_t count)
 {
-    if ((uintptr_t)slots - (uintptr_t)live_segment >=
-        pcc_image.size) { /* no other thread is here */
-        choose_slot(slots, value, count)->count += count;
-        return;
-    }
+    bool is_shared = (uintptr_t)slots - (uintptr_t)live_segment < pcc_image.size;
     /* The holder may be the very thread that a signal has interrupted, so do not wait for ever. */
-    for (int tries = 0; __atomic_exchange_n(&admitting, 1, __ATOMIC_ACQUIRE); tries++) {
-        if (tries == LOCK_TRIES) {
-            slots[OTHER_SLOT].count += count;
+    for (int tries = 0; is_shared && __atomic_exchange_n(&admitting, 1, __ATOMIC_ACQUIRE); tries++)
+        if (tries == LOCK_TRIES)
             return;
-        }
-    }
-    choose_slot(slots, value, count)->count += count;
-    __atomic_store_n(&admitting, 0, __ATOMIC_RELEASE);
+    take_slot(slots, value, count);
+    if (is_shared)
+        __atomic_store_n(&admitting, 0, __ATOMIC_RELEASE);
 }
 
 static inline void count_target(struct profraw_value *slots, uint64_t value, uint64_t count)
 {
-    struct profraw_value *slot = value > VALUE_OTHER ? slots : &slots[OTHER_SLOT];
-    while (slot < &slots[OTHER_SLOT] && slot->value != value && slot->value != VALUE_UNUSED)
+    struct profraw_value *slot = slots;
+    while (slot < slots + TARGET_SLOTS - 1 && slot->value != value && slot->value != VALUE_UNUSED)
         slot++;
-    if (slot->value == value || value <= VALUE_OTHER)
+    if (slot->value == value)
         slot->count += count;
     else
         admit(slots, value, count);
+}
+
+static inline uint64_t value_of_target(uintptr_t address)
+{
+    uint64_t value = address - pcc_module.start;
+    if (value >= pcc_module.size)
+        value = outsiders ? find_outsider(address)->value : VALUE_UNUSED;
+    return value == VALUE_UNUSED ? FOREIGN_VALUE(address) : value;
 }
 
 static inline size_t size_slot(uint64_t size)
@@ -211,15 +208,12 @@ static inline void count_value(uint64_t value, void *record, uint32_t site, uint
     int kind;
     size_t offset = find_site(record, site, &kind);
     struct profraw_value *slots = (void *)(segment + offset);
-    uintptr_t inside = (uintptr_t)value - pcc_module.start;
     if (!offset)
         return;
     if (kind == VALUE_MEMORY_SIZE)
         slots[size_slot(value)].count += count;
-    else if (inside < pcc_module.size)
-        count_target(slots, inside, count);
     else
-        count_target(slots, outsiders ? find_outsider((uintptr_t)value)->value : 0, count);
+        count_target(slots, value_of_target((uintptr_t)value), count);
 }
 
 void __llvm_profile_instrument_target(uint64_t address, void *record, uint32_t site)
@@ -273,17 +267,14 @@ void pcc_values_start(char *segment)
 static void add_site(struct profraw_value *to, const struct profraw_value *from,
                      const struct profraw_value *base, int kind)
 {
-    uint64_t displaced = 0; /* counts of `base` that `from` has since moved to "other" */
     for (size_t i = 0; i < slots_per_site(kind); i++) {
-        bool same = from[i].value == base[i].value && from[i].count >= base[i].count;
-        uint64_t count = from[i].count - (same ? base[i].count : 0);
-        displaced += same ? 0 : base[i].count;
+        uint64_t before = from[i].value == base[i].value ? base[i].count : 0;
+        if (from[i].count <= before)
+            continue;
         if (kind == VALUE_MEMORY_SIZE)
-            to[i].count += count;
-        else if (i == OTHER_SLOT)
-            to[i].count += count > displaced ? count - displaced : 0;
-        else if (count)
-            count_target(to, from[i].value, count);
+            to[i].count += from[i].count - before;
+        else
+            count_target(to, from[i].value, from[i].count - before);
     }
 }
 

@@ -6,10 +6,10 @@
 #include "runtime/llvm/sections.h"
 #include "runtime/module.h"
 
-/* Call and vtable sites keep 24 values, and one more slot for the total of all others.
+/* Call and vtable sites keep 24 values, as the toolchain's runtime does.
  * Size sites have a slot for each of LLVM's size ranges. */
 enum {
-    TARGET_SLOTS = 25,
+    TARGET_SLOTS = 24,
     SIZE_SLOTS = 22
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/path.h"
+#include "tool/llvm/value_sites.h"
 #include "tool/system/subprocess.h"
 #include "tool/system/terminal.h"
 #include "tool/system/writing.h"
@@ -24,10 +25,11 @@ void indexing_add_module(struct inputs *inputs, const struct module *module)
     for (size_t i = 0; i < module->piece_count; i++) {
         const struct piece *piece = &module->pieces[i];
         struct input input = {piece->path, piece->path};
-        if (!piece->alone || !can_be_listed(piece->path)) {
+        if (module->sample.values.size || !piece->alone || !can_be_listed(piece->path)) {
             input.path = scratch_path("part.profraw");
             struct arena_mark mark = arena_mark();
-            write_file(input.path, module_load(module, piece).content);
+            struct segment segment = module_load(module, piece);
+            write_file(input.path, value_sites_compact(&segment));
             arena_release(mark);
         } else if (i && piece->path == piece[-1].path) {
             continue;

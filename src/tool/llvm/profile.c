@@ -82,6 +82,16 @@ static uint64_t read_note(struct segment *segment, struct bytes note)
     return NOTE_NUMBER(segment_bytes);
 }
 
+static struct bytes find_values(const struct segment *segment, struct cursor cursor)
+{
+    take(&cursor, -cursor.at % 8, 1);
+    take(&cursor, field(segment, FIELD_VTABLES), 8 + 2 * segment->pointer_bytes);
+    take(&cursor, field(segment, FIELD_VTABLE_NAME_BYTES), 1);
+    take(&cursor, -cursor.at % 8, 1);
+    struct bytes rest = bytes_slice(segment->content, cursor.at, segment->content.size - cursor.at);
+    return bytes_slice(rest, 0, !cursor.overrun && bytes_little(rest, 0, 4) ? rest.size : 0);
+}
+
 static const char *read_parts(struct segment *segment)
 {
     struct cursor cursor = {.whole = segment->content};
@@ -115,6 +125,8 @@ static const char *read_parts(struct segment *segment)
                 segment->signature, segment_function_identity(segment, i).data, IDENTITY_BYTES);
     }
     segment->content.size = (size_t)size;
+    if (segment->module)
+        segment->values = find_values(segment, cursor);
     return NULL;
 }
 

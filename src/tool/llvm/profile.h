@@ -8,6 +8,7 @@
 /* One module's profile within a file. Its bytes point into the file's. */
 struct segment {
     struct bytes content, build_id, records, counters, bitmap, names;
+    struct bytes values; /* to the segment's end; empty unless profcc wrote it and it has sites */
     uint64_t version, counters_delta, bitmap_delta;
     int format;
     bool big_endian;
