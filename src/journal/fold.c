@@ -246,15 +246,12 @@ static void raise_history(const struct workspace *work)
     }
 }
 
-/* Ends a write in place, however far it got. An emulator may be killed between the write and its
- * note of that, so the content counts as evidence too. */
+/* Ends a write in place, however far it got. The content is no evidence: another run may have added
+ * equal counts since. */
 static bool finish_writing(struct workspace *work, uint32_t index)
 {
     const struct journal *journal = &work->fold->journal;
     enum redo_state state = pcc_redo_state(journal);
-    if (state == REDO_UNWRITTEN && read_whole(&work->old, &work->file) &&
-        pcc_redo_is_in(journal, work->old.data, (size_t)work->file.size))
-        state = REDO_WRITTEN;
     if (state != REDO_UNWRITTEN)
         raise_history(work);
     if (state == REDO_TORN) {

@@ -40,11 +40,6 @@ enum redo_state pcc_redo_state(const struct journal *journal)
                                                   : REDO_WRITTEN;
 }
 
-bool pcc_redo_is_in(const struct journal *journal, const unsigned char *content, size_t size)
-{
-    return size == journal->ledger->redo_size && pcc_same(content, redo_newer(journal), size);
-}
-
 void pcc_redo_remainder(const struct journal *journal, unsigned char *remainder)
 {
     size_t size = journal->ledger->redo_size;

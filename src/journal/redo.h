@@ -21,9 +21,6 @@ enum redo_state {
 
 enum redo_state pcc_redo_state(const struct journal *journal);
 
-/* Whether a file's content is that of the redo record. */
-bool pcc_redo_is_in(const struct journal *journal, const unsigned char *content, size_t size);
-
 /* After a torn write: makes a .gcda, of the record's size, with the counts that are still missing.
  */
 void pcc_redo_remainder(const struct journal *journal, unsigned char *remainder);

@@ -61,11 +61,24 @@ void pcc_set_history(const struct pcc_file *file, struct pcc_history history)
 #define SYS_sendfile64 SYS_sendfile
 #endif
 
+/* An emulator hands the kernel a copy of the offset, and may be killed before it has copied that
+ * back. Linux stores the offset even after a failure, so one that is read-only tells them apart. */
+static bool kernel_stores_offset(const struct pcc_file *file, const struct pcc_file *source)
+{
+    static const int64_t invalid_offset = -1;
+    static bool stores;
+    stores =
+        stores || (syscall(SYS_sendfile64, file->handle, source->handle, &invalid_offset, 0) < 0 &&
+                   errno == EFAULT);
+    return stores;
+}
+
 void pcc_overwrite(const struct pcc_file *file, const struct pcc_file *source, uint64_t *progress,
                    size_t size)
 {
     struct rlimit limit; /* going past it would raise SIGXFSZ */
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur)
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur &&
+        kernel_stores_offset(file, source))
         syscall(SYS_sendfile64, file->handle, source->handle, progress, size);
 }
 
