@@ -189,7 +189,7 @@ def test_a_read_only_home_still_works(here):
     (here / "tmp").mkdir()
     here.cc(CONTINUOUS, "a.c", env={"PROFCC_CACHE_DIR": None, "HOME": "/proc/self", "TMPDIR": here / "tmp"})
     here.run("./a.out")
-    assert here.count("main") == 1 and list((here / "tmp").glob("profcc-*/v1/*/libprofcc_llvm.a"))
+    assert here.count("main") == 1 and list((here / "tmp").glob("profcc-*/v1/*/llvm.runtime"))
 
 
 @pytest.mark.parametrize("fault", ["owner", "mode"])

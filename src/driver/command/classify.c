@@ -185,6 +185,8 @@ static void read_code_option(struct job *job, enum option_role role, const char 
         job->update = value;
     else if (role == ROLE_TLS_MODEL)
         job->tls_model = value;
+    else if (role == ROLE_TLS_DIALECT)
+        job->tls_dialect = value;
     else if (role == ROLE_SANITIZE || role == ROLE_NO_SANITIZE)
         read_sanitizers(job, role == ROLE_SANITIZE, value);
 }
@@ -230,6 +232,9 @@ static void read_link_option(struct scan *scan, enum option_role role, struct sp
 /* "-Xclang -mllvm -Xclang OPTION" is another spelling of "-mllvm OPTION". */
 static void read_frontend_option(struct scan *scan, struct span span)
 {
+    const char *name = text_after(span.value, "-fprofile-instrument-path=");
+    if (name)
+        scan->job.frontend_name = name;
     if (scan->expects_backend)
         add_span(&scan->job.backend_options,
                  (struct span){span.start - span.count, 2 * span.count, span.value});

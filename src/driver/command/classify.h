@@ -45,7 +45,9 @@ struct job {
     bool chooses_debug_level;
     bool pthread, pic, lacks_tls, writes_assembly;
     bool names_runtimes; /* clang-cl has other libraries of its own to name in an object */
-    const char *update, *tls_model; /* the values of -fprofile-update and -ftls-model, or NULL */
+    /* The values of -fprofile-update, -ftls-model and -mtls-dialect, and a profile name that goes
+     * straight to clang's front end; or NULL. */
+    const char *update, *tls_model, *tls_dialect, *frontend_name;
     struct list sanitizers;
     struct spans own_flags;             /* profcc's, which no compiler may see */
     struct spans instrumentation_flags; /* with their negations, and -fcoverage-mapping */

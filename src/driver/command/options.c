@@ -269,6 +269,7 @@ static const struct option gnu_options[] = {
     {"msoft-float", FORM_FLAG, ROLE_TARGET},
     {"mthread-model", FORM_SEPARATE, ROLE_NONE},
     {"mthumb", FORM_FLAG, ROLE_TARGET},
+    {"mtls-dialect", FORM_EQUALS, ROLE_TLS_DIALECT},
     {"multiply_defined", FORM_SEPARATE, ROLE_NONE},
     {"multiply_defined_unused", FORM_SEPARATE, ROLE_NONE},
     {"mx32", FORM_FLAG, ROLE_TARGET},

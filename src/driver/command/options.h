@@ -71,6 +71,7 @@ enum option_role {
     ROLE_PIC,
     ROLE_NO_PIC,
     ROLE_TLS_MODEL,
+    ROLE_TLS_DIALECT,
     ROLE_NO_TLS, /* the code may run where there is no native thread-local storage */
 };
 

@@ -17,4 +17,8 @@ void link_add_word(struct list *flags, const char *word);
 void link_runtime(const struct facts *facts, struct plan *plan, const char *archive,
                   const char *symbols);
 
+/* Ends the name of a runtime's archive. Linkers go by the content, but CMake takes each ".a" in a
+ * trial link for a library of the compiler's, and writes it into the rules of other links. */
+#define RUNTIME_SUFFIX ".runtime"
+
 #endif

@@ -37,7 +37,7 @@ bool link_gcov(const struct facts *facts, struct plan *plan)
     struct list *first = &plan->early_link_flags;
     if (facts->target.row->format == FORMAT_ELF && !isolate_counters(facts, first))
         return false;
-    struct runtime_recipe recipe = link_recipe(facts, "gcov", "libprofcc_gcov.a");
+    struct runtime_recipe recipe = link_recipe(facts, "gcov", "gcov" RUNTIME_SUFFIX);
     list_add(&recipe.flags, "-O1"); /* its time goes on system calls, and this halves the build */
     list_add(first, "-Wl,-u,__pcc_gcov_runtime");
     if (facts->target.row->format == FORMAT_ELF)
@@ -52,7 +52,8 @@ bool link_gcov(const struct facts *facts, struct plan *plan)
         list_add(first, "-Wl,--no-whole-archive");
     if (facts->compiler.family == FAMILY_GCC || facts->input_traits & INPUT_GCOV_COUNTERS)
         list_add(&plan->link_flags, "-Wl,-lgcov");
-    list_add_words(&plan->link_flags,
-                   "-Wl,--exclude-libs,libgcov.a -Wl,--exclude-libs,libprofcc_gcov.a");
+    list_add(&plan->link_flags, "-Wl,--exclude-libs,libgcov.a");
+    if (facts->target.row->format != FORMAT_ELF) /* where nothing is hidden by itself */
+        list_add(&plan->link_flags, "-Wl,--exclude-libs,gcov" RUNTIME_SUFFIX);
     return true;
 }

@@ -8,6 +8,9 @@
 #include "format/sections.h"
 #include "format/versions.h"
 
+/* lld keeps an archive of the toolchain's name out of a MinGW DLL's automatic exports. */
+#define MINGW_RUNTIME "libclang_rt.profile" RUNTIME_SUFFIX
+
 /* lld puts LTO's output after the runtime's page marker, so its script has to do the padding. */
 static const char lld_script[] =
     "SECTIONS {\n"
@@ -56,10 +59,9 @@ const char *link_llvm_isolation_fault(const struct facts *facts)
 
 static const char *build_runtime(const struct facts *facts)
 {
-    /* lld keeps an archive of the toolchain's name out of a MinGW DLL's automatic exports. */
-    const char *windows = plan_is_msvc(facts) ? "profcc_llvm.lib" : "libclang_rt.profile.a";
+    const char *windows = plan_is_msvc(facts) ? "profcc_llvm.lib" : MINGW_RUNTIME;
     struct runtime_recipe recipe = link_recipe(
-        facts, "llvm", facts->target.row->format == FORMAT_ELF ? "libprofcc_llvm.a" : windows);
+        facts, "llvm", facts->target.row->format == FORMAT_ELF ? "llvm" RUNTIME_SUFFIX : windows);
     list_add(&recipe.flags, text_format("-DPROFCC_RAW_FORMAT=%d", plan_raw_format(facts)));
     if (facts->compiler.family == FAMILY_CLANG) /* more would double the build's time */
         list_add(&recipe.flags, "-finline-hint-functions");
@@ -117,7 +119,7 @@ static void link_mingw_runtime(const struct facts *facts, struct plan *plan)
     list_add(&plan->link_flags, "-Wl,--no-gc-sections");
     if (facts->toolchain->linker(facts).kind != LINKER_BFD)
         return;
-    list_add(&plan->link_flags, "-Wl,--exclude-libs,libclang_rt.profile.a");
+    list_add(&plan->link_flags, "-Wl,--exclude-libs," MINGW_RUNTIME);
     plan->repairs_inputs = facts->compiler.family == FAMILY_GCC; /* which takes no other ld */
     if (plan->repairs_inputs)
         return;

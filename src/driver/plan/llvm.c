@@ -82,6 +82,8 @@ static void add_frontend_flag(struct plan *plan, const char *flag)
 
 static const char *profile_name(const struct job *job)
 {
+    if (job->frontend_name)
+        return job->frontend_name;
     bool context = job->context.choice == CHOICE_ON;
     const char *name = job_has_pgo(job)         ? (context ? job->context : job->generate).value
                        : job_has_llvm_flag(job) ? job->coverage.value

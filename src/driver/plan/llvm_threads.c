@@ -206,7 +206,7 @@ static void rename_plain_biases(const struct facts *facts, struct plan *plan)
 void llvm_threads_link(const struct facts *facts, struct plan *plan)
 {
     struct list *flags = &plan->link_flags;
-    struct runtime_recipe recipe = link_recipe(facts, "threads", "libprofcc_threads.a");
+    struct runtime_recipe recipe = link_recipe(facts, "threads", "threads" RUNTIME_SUFFIX);
     recipe.system = kind_of_link(facts);
     list_add(&recipe.flags, text_format("-DPROFCC_RAW_FORMAT=%d", plan_raw_format(facts)));
     rename_plain_biases(facts, plan);

@@ -5,12 +5,15 @@
 /* Some programs define these two themselves. GNU ld mishandles weak definitions in COFF. */
 #ifdef _WIN32
 #define REPLACEABLE
+#define EXPORTED
 #else
 #define REPLACEABLE __attribute__((weak))
+#define EXPORTED __attribute__((visibility("protected")))
 #endif
 
-REPLACEABLE void __gcov_dump(void);
-REPLACEABLE void __gcov_reset(void);
+/* A host may look these up in a plugin. The module's own calls always stay in it. */
+REPLACEABLE EXPORTED void __gcov_dump(void);
+REPLACEABLE EXPORTED void __gcov_reset(void);
 
 void llvm_writeout_files(void);
 void llvm_reset_counters(void);

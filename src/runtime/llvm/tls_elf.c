@@ -14,10 +14,8 @@ enum {
     LARGEST_STATIC_TLS = 1 << 24
 };
 
-/* mold leaves a versioned name to the loader, which -z defs allows only for a weak one. The second
- * name keeps the loader among the needed libraries. */
+/* mold leaves a versioned name to the loader, which -z defs allows only for a weak one. */
 void *pcc_glibc_tls_get_addr(void *index) __attribute__((weak, visibility("default")));
-__attribute__((used)) static struct r_debug *const in_loader = &_r_debug;
 
 void *pcc_find_bias(void *index, size_t offset);
 __asm__(".symver pcc_glibc_tls_get_addr, __tls_get_addr@GLIBC_2.3");
@@ -71,6 +69,8 @@ static int notice_storage(struct dl_phdr_info *image, size_t size, void *is_ther
 static void find_fixed_place(void)
 {
     bool is_there = false;
+    /* A use in code that no linker drops keeps the loader among the needed libraries. */
+    __asm__ volatile("" : : "r"(&_r_debug));
     pcc_sections_find();
     pcc_module_find();
     dl_iterate_phdr(notice_storage, &is_there);
