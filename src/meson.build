@@ -67,7 +67,8 @@ tool_sources = files(
   'tool/output/html_parts.c', 'tool/output/html_source.c', 'tool/output/lcov.c',
   'tool/output/listing.c', 'tool/output/markup.c', 'tool/output/sonar.c', 'tool/output/summary.c',
   'tool/output/table.c',
-  'tool/system/subprocess.c', 'tool/system/terminal.c', 'tool/system/writing.c',
+  'tool/system/process_table.c', 'tool/system/subprocess.c',
+  'tool/system/terminal.c', 'tool/system/writing.c',
   'tool/verbs/check.c', 'tool/verbs/clean.c', 'tool/verbs/config.c', 'tool/verbs/data.c',
   'tool/verbs/gate.c', 'tool/verbs/merge.c', 'tool/verbs/recover.c', 'tool/verbs/report.c',
   'tool/verbs/run.c', 'tool/verbs/snapshot.c', 'tool/verbs/status.c', 'tool/verbs/watch.c',
@@ -81,11 +82,15 @@ endif
 if system == 'linux'
   tool_os += files('os/locks_linux.c')
 endif
+if not windows
+  tool_sources += files('tool/system/sentinel_posix.c', 'tool/system/streams_posix.c')
+endif
 trace_sources = files('tool/trace/observer_none.c')
 if libdw.found()
   trace_sources = files(
     'tool/trace/ending_linux.c', 'tool/trace/hazards_linux.c', 'tool/trace/images_libdw.c',
     'tool/trace/memory_map_linux.c', 'tool/trace/observer_linux.c', 'tool/trace/tracees_linux.c',
+    'tool/trace/admission_linux.c', 'tool/trace/system_calls_linux.c',
     'tool/trace/tracing_linux.c', 'tool/trace/unwinding_libdw.c',
   )
 endif

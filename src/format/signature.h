@@ -12,6 +12,8 @@
  */
 #define PER_THREAD_MARK "__pcc_per_thread"
 #define PER_THREAD_TEXT "profcc: each thread has its own counters"
+#define FIXED_BIAS_MARK "__pcc_fixed_bias"
+#define FIXED_BIAS_TEXT "profcc: the bias is found without a call"
 #define ATOMIC_MARK "__pcc_atomic"
 #define ATOMIC_TEXT "profcc: threads count atomically"
 #define EXPLICIT_TEXT "profcc: continuous mode was asked for by name"

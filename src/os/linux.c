@@ -441,7 +441,7 @@ int pcc_create(const char *path, const void *content, size_t size)
     if (descriptor < 0)
         return create_by_name(&folder, path, content, size);
     int error = fill_draft(descriptor, content, size);
-    pcc_text_set(&handle, "/proc/self/fd/");
+    pcc_text_set(&handle, "/proc/thread-self/fd/");
     pcc_text_add_number(&handle, (uint64_t)descriptor, 10, 1);
     int unlinked =
         error ? 0 : result(linkat(AT_FDCWD, handle.bytes, AT_FDCWD, path, AT_SYMLINK_FOLLOW));
@@ -480,6 +480,11 @@ int pcc_mirror(char *from, size_t size, char *to)
                    MAP_FAILED
                ? errno
                : 0;
+}
+
+int pcc_move(char *from, size_t size, char *to)
+{
+    return mremap(from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, to) == MAP_FAILED ? errno : 0;
 }
 
 void pcc_detach(char *address, size_t size)

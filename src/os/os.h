@@ -137,6 +137,9 @@ int pcc_map(const struct pcc_file *file, uint64_t offset, size_t size, char **ad
 /* Maps over `to` the part of a file that is mapped at `from`, without opening the file. */
 int pcc_mirror(char *from, size_t size, char *to);
 
+/* Linux only: the same, but leaves nothing at `from`. Emulators can do this too. */
+int pcc_move(char *from, size_t size, char *to);
+
 /* A second mapping of the part of a file that is mapped at `from`, or NULL. */
 char *pcc_map_again(char *from, size_t size);
 

@@ -43,6 +43,9 @@ bool pcc_module_is_program(void);
 bool pcc_module_is_image(const void *program_headers);
 bool pcc_program_has_started(void);
 
+/* Whether it is a library that was loaded after the program had started. */
+bool pcc_module_is_plugin(void);
+
 /* Whether this module or the program takes one of these functions from a shared library. Each name
  * ends in a zero byte, and an empty one ends the list. */
 bool pcc_module_imports(const char *names);

@@ -21,7 +21,7 @@ struct loaded {
 
 struct pcc_module pcc_module;
 static struct loaded own_image, main_image;
-static bool loaded_late, exit_started;
+static bool is_plugin, loaded_late, exit_started;
 
 static int consider_image(struct dl_phdr_info *info, size_t size, void *unused)
 {
@@ -97,6 +97,12 @@ void pcc_module_find(void)
     dl_iterate_phdr(consider_image, NULL);
     pcc_module.build_id = find_elf_note(own_image.bias, own_image.segments, own_image.segment_count,
                                         "GNU", NT_GNU_BUILD_ID, &pcc_module.build_id_size);
+    is_plugin = !pcc_module_is_program() && pcc_program_has_started();
+}
+
+bool pcc_module_is_plugin(void)
+{
+    return is_plugin;
 }
 
 bool pcc_module_is_program(void)
@@ -157,8 +163,7 @@ void pcc_module_watch(void (*before_fork)(void), void (*in_child)(void))
     pthread_atfork(before_fork, NULL, in_child);
     /* exit runs handlers that were registered after the program started, then destructors. So a
      * library loaded that late, whose destructor comes first, is being unloaded. */
-    loaded_late = !pcc_module_is_program() && pcc_program_has_started() &&
-                  __cxa_atexit(notice_exit, NULL, &loaded_late) == 0;
+    loaded_late = is_plugin && __cxa_atexit(notice_exit, NULL, &loaded_late) == 0;
 }
 
 bool pcc_module_is_unloading(void)

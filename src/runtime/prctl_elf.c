@@ -8,6 +8,9 @@
 #ifndef PR_SET_NO_NEW_PRIVS
 #define PR_SET_NO_NEW_PRIVS 38
 #endif
+#ifndef PR_SET_PTRACER
+#define PR_SET_PTRACER 0x59616d61
+#endif
 
 int __real_prctl(int option, ...);
 __attribute__((weak)) int __wrap_prctl(int option, ...);
@@ -20,6 +23,8 @@ int __wrap_prctl(int option, ...)
     for (size_t i = 0; i < sizeof values / sizeof *values; i++)
         values[i] = va_arg(rest, unsigned long);
     va_end(rest);
+    if (option == PR_SET_PTRACER)
+        pcc_process_announce(NOTICE_TRACER);
     int result = __real_prctl(option, values[0], values[1], values[2], values[3]);
     if (result == 0 && option == PR_SET_SECCOMP)
         pcc_process_raise_filter(PCC_FILTER_PRESENT);

@@ -2,6 +2,7 @@
 #ifndef RUNTIME_PROCESS_H
 #define RUNTIME_PROCESS_H
 
+#include "format/observer.h"
 #include "os/os.h"
 
 /* One module's part. Modules of different releases meet in one process, so neither this structure
@@ -14,16 +15,25 @@ struct pcc_member {
 
 void pcc_process_join(struct pcc_member *member);
 
-/* Returns once no other thread is in one of the member's calls. */
-void pcc_process_leave(struct pcc_member *member);
+/* Call at the module's end, since a library may be unloaded even where that is not sure. Returns
+ * once no other thread is in one of the member's calls. */
+void pcc_process_leave(struct pcc_member *member, bool is_unloading);
 unsigned pcc_process_module_count(void);
 
 /* These make the call of that name in every member. */
 void pcc_process_start_thread(void);
 void pcc_process_prepare_exec(void);
 
-/* Lets an observer see the calling thread's stack before an exec. */
-void pcc_process_announce_exec(void);
+/* Whether the observer of `profcc-data run` has admitted the process. If so, this tells it. */
+bool pcc_process_is_observed(void);
+void pcc_process_announce(enum observer_notice notice);
+
+/* Gives the new number of the segments that all modules have mapped for threads. */
+size_t pcc_process_add_thread_segments(int change);
+
+/* Does work whose descriptors the program's other threads cannot reach, and which end with it.
+ * Call it with signals blocked. False if it could not be started. */
+bool pcc_process_run_apart(void (*work)(void));
 
 /* For every module's handlers of fork. */
 void pcc_process_before_fork(void);

@@ -6,9 +6,16 @@ void pcc_process_join(struct pcc_member *member)
     (void)member;
 }
 
-void pcc_process_leave(struct pcc_member *member)
+void pcc_process_leave(struct pcc_member *member, bool is_unloading)
 {
     (void)member;
+    (void)is_unloading;
+}
+
+bool pcc_process_run_apart(void (*work)(void))
+{
+    work();
+    return true;
 }
 
 unsigned pcc_process_module_count(void)

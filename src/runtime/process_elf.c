@@ -1,26 +1,25 @@
 #include "runtime/process.h"
 
-#include "format/observer.h"
 #include "os/linux.h"
 #include "os/report.h"
 #include "runtime/module.h"
 #include "runtime/mutex.h"
+#include "runtime/observer.h"
 
-#include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
 struct process {
-    uint32_t mutex, filter, module_count;
+    uint32_t mutex, filter, module_count, thread_segments;
     struct pcc_member *members;
     struct pcc_reported *reported; /* made at the first fork */
     struct pcc_reported *in_child; /* the same, but only in a child */
-    bool allocated;
+    bool allocated, is_observed;
 };
 
 /* The modules export nothing, so an ELF note leads to each one's copy of this pointer. */
 __attribute__((used)) struct process *pcc_process;
-#define PROCESS_NOTE_TYPE 2
+#define PROCESS_NOTE_TYPE 3
 __asm__(PCC_ELF_NOTE(PROCESS_NOTE_TYPE, "pcc_process"));
 
 static struct process own_process;
@@ -54,27 +53,32 @@ void pcc_process_join(struct pcc_member *member)
     pcc_reported = &pcc_process->in_child;
     if (pcc_module_imports("seccomp_load\0"))
         pcc_process_raise_filter(PCC_FILTER_POSSIBLE);
-    pcc_take_turn(&turn, &pcc_process->mutex, !pcc_process->members);
+    pcc_take_turn(&turn, &pcc_process->mutex, !pcc_process->module_count);
     member->next = pcc_process->members;
     pcc_process->members = member;
-    pcc_process->module_count++;
+    bool is_first = pcc_process->module_count++ == 0;
     pcc_end_turn(&turn);
+    /* Each plugin asks again, so that the observer sees what has come with it. */
+    if ((is_first || pcc_module_is_plugin()) && !pcc_process_is_filtered())
+        pcc_process->is_observed = pcc_observer_ask();
 }
 
-void pcc_process_leave(struct pcc_member *member)
+void pcc_process_leave(struct pcc_member *member, bool is_unloading)
 {
     struct pcc_turn turn;
     struct process *process = pcc_process;
-    if (!process)
+    if (!process || pcc_module_is_program())
         return;
-    pcc_take_turn(&turn, &process->mutex, false);
+    pcc_take_turn(&turn, &process->mutex, pcc_process_is_filtered());
     struct pcc_member **link = &process->members;
     while (*link != member)
         link = &(*link)->next;
     *link = member->next;
-    pcc_process = NULL;
-    pcc_reported = NULL;
-    bool last = --process->module_count == 0;
+    bool last = is_unloading && --process->module_count == 0;
+    if (is_unloading) {
+        pcc_process = NULL;
+        pcc_reported = NULL;
+    }
     pcc_end_turn(&turn);
     if (last)
         pcc_free(process->reported, sizeof *process->reported);
@@ -115,30 +119,24 @@ void pcc_process_prepare_exec(void)
     call_members(true);
 }
 
-/* The observer takes the signal away. If it has gone, the signal must find no handler. */
-void pcc_process_announce_exec(void)
+bool pcc_process_is_observed(void)
 {
-    if (!pcc_variable(OBSERVED_VARIABLE) || pcc_process_is_filtered())
+    return pcc_process && pcc_process->is_observed;
+}
+
+void pcc_process_announce(enum observer_notice notice)
+{
+    if (!pcc_process_is_observed() || pcc_process_is_filtered())
         return;
     int saved = pcc_enter();
-    struct sigaction action;
-    sigset_t notice;
-    sigset_t mask;
-    siginfo_t information;
-    pcc_fill(&information, 0, sizeof information);
-    information.si_signo = EXEC_NOTICE_SIGNAL;
-    information.si_code = SI_QUEUE;
-    information.si_value.sival_int = EXEC_NOTICE_VALUE;
-    sigemptyset(&notice);
-    sigaddset(&notice, EXEC_NOTICE_SIGNAL);
-    if (sigaction(EXEC_NOTICE_SIGNAL, NULL, &action) == 0 &&
-        (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) && sigpending(&mask) == 0 &&
-        !sigismember(&mask, EXEC_NOTICE_SIGNAL) && sigprocmask(SIG_UNBLOCK, &notice, &mask) == 0) {
-        syscall(SYS_rt_tgsigqueueinfo, pcc_process_id(), pcc_thread_id(), EXEC_NOTICE_SIGNAL,
-                &information);
-        sigprocmask(SIG_SETMASK, &mask, NULL);
-    }
+    pcc_observer_notify(notice);
     pcc_leave(saved);
+}
+
+size_t pcc_process_add_thread_segments(int change)
+{
+    return pcc_process ? __atomic_add_fetch(&pcc_process->thread_segments, change, __ATOMIC_RELAXED)
+                       : 0;
 }
 
 void pcc_process_before_fork(void)

@@ -46,6 +46,19 @@ bool link_lacks_c_library(const struct facts *facts)
            facts->target.row->format == FORMAT_ELF && !lists_c_library(job);
 }
 
+void link_watched_calls(const struct facts *facts, struct plan *plan, struct runtime_recipe *recipe)
+{
+    const struct job *job = &facts->job;
+    list_add(&plan->link_flags, "-Wl,--wrap=prctl");
+    if (job->static_program || facts->link_is_unknown ||
+        (job->no_default_libraries && !list_contains(job->libraries, "c")))
+        return;
+    list_add(&recipe->flags, "-DPROFCC_WRAPS_DLOPEN");
+    list_add(&plan->link_flags, "-Wl,--wrap=dlopen");
+    /* Before 2.34, glibc has dlopen and dlsym there. A script keeps the name from CMake. */
+    link_add_word(&plan->link_flags, facts->toolchain->file("dl.ld", "INPUT(AS_NEEDED(-ldl))\n"));
+}
+
 void link_runtime(const struct facts *facts, struct plan *plan, const char *archive,
                   const char *symbols)
 {

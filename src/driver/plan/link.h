@@ -13,6 +13,10 @@ bool link_lacks_c_library(const struct facts *facts);
 
 void link_add_word(struct list *flags, const char *word);
 
+/* Has an ELF linker send the calls that both runtimes watch to them. */
+void link_watched_calls(const struct facts *facts, struct plan *plan,
+                        struct runtime_recipe *recipe);
+
 /* The runtime's archive, pulled in by `symbols`, and the libraries that it needs in turn. */
 void link_runtime(const struct facts *facts, struct plan *plan, const char *archive,
                   const char *symbols);

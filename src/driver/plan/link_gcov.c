@@ -41,7 +41,7 @@ bool link_gcov(const struct facts *facts, struct plan *plan)
     list_add(&recipe.flags, "-O1"); /* its time goes on system calls, and this halves the build */
     list_add(first, "-Wl,-u,__pcc_gcov_runtime");
     if (facts->target.row->format == FORMAT_ELF)
-        list_add(first, "-Wl,--wrap=prctl");
+        link_watched_calls(facts, plan, &recipe);
     /* Among archives, mold 1.10 prefers the toolchain's __gcov_dump to our weak one. */
     bool is_mold = facts->target.row->format == FORMAT_ELF &&
                    facts->toolchain->linker(facts).kind == LINKER_MOLD;

@@ -57,7 +57,7 @@ const char *link_llvm_isolation_fault(const struct facts *facts)
     return NULL;
 }
 
-static const char *build_runtime(const struct facts *facts)
+static struct runtime_recipe llvm_recipe(const struct facts *facts)
 {
     const char *windows = plan_is_msvc(facts) ? "profcc_llvm.lib" : MINGW_RUNTIME;
     struct runtime_recipe recipe = link_recipe(
@@ -65,6 +65,12 @@ static const char *build_runtime(const struct facts *facts)
     list_add(&recipe.flags, text_format("-DPROFCC_RAW_FORMAT=%d", plan_raw_format(facts)));
     if (facts->compiler.family == FAMILY_CLANG) /* more would double the build's time */
         list_add(&recipe.flags, "-finline-hint-functions");
+    return recipe;
+}
+
+static const char *build_runtime(const struct facts *facts)
+{
+    struct runtime_recipe recipe = llvm_recipe(facts);
     return facts->toolchain->runtime(facts, &recipe);
 }
 
@@ -94,14 +100,17 @@ static void link_elf_runtime(const struct facts *facts, struct plan *plan)
         optimises_at_link(facts) ? facts->toolchain->linker(facts).kind : LINKER_UNKNOWN;
     list_add(&plan->early_link_flags, "-Wl,--build-id");
     llvm_threads_link(facts, plan);
-    list_add(&plan->link_flags, "-Wl,--wrap=prctl,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap="
-                                "execl,--wrap=execlp,--wrap=execle");
+    list_add(
+        &plan->link_flags,
+        "-Wl,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap=execl,--wrap=execlp,--wrap=execle");
+    struct runtime_recipe recipe = llvm_recipe(facts);
+    link_watched_calls(facts, plan, &recipe);
     /* Rust's standard library imports these for every program that starts another. */
     bool has_rust = facts->rust_link || facts->input_traits & INPUT_RUST;
     if (has_rust)
         list_add(&plan->link_flags, "-Wl,-u,__pcc_llvm_access,--wrap=setuid,--wrap=seteuid,--wrap="
                                     "setreuid,--wrap=setresuid,--wrap=chroot");
-    link_runtime(facts, plan, build_runtime(facts),
+    link_runtime(facts, plan, facts->toolchain->runtime(facts, &recipe),
                  text_format("%s __pcc_llvm_pages%s", wanted_parts(facts),
                              lto_linker == LINKER_MOLD ? " __pcc_llvm_fences" : ""));
     if (lto_linker == LINKER_LLD && !job->own_script) {

@@ -54,6 +54,11 @@ static void choose_mechanism(const struct facts *facts, struct plan *plan)
         plan->mechanism = text_equal(asked, "remap") ? MECHANISM_REMAP : MECHANISM_RELOCATE;
         plan->reason = "the command asks for it";
     }
+    if (has_both && !asked && list_contains(facts->job.sanitizers, "thread") &&
+        !link_llvm_isolation_fault(facts)) {
+        plan->mechanism = MECHANISM_REMAP;
+        plan->reason = "ThreadSanitizer takes relocated counters for the program's variables";
+    }
     const char *fault = plan->mechanism == MECHANISM_RELOCATE ? relocation_fault(facts) : NULL;
     if (fault && has_both && !asked) {
         plan->mechanism = MECHANISM_REMAP;

@@ -31,6 +31,11 @@ static bool has_dynamic_storage(const struct job *job)
     return job->pic && !(job->tls_model && text_ends(job->tls_model, "-exec"));
 }
 
+static bool uses_tls_descriptors(const struct job *job)
+{
+    return job->tls_dialect && text_matches_any(job->tls_dialect, "gnu2 desc");
+}
+
 /* Why this command's threads cannot have a bias each, or NULL. */
 static const char *obstacle(const struct facts *facts, const struct plan *plan)
 {
@@ -45,6 +50,8 @@ static const char *obstacle(const struct facts *facts, const struct plan *plan)
     if (is_before(facts, job->lto ? FIRST_PER_THREAD_LTO_CLANG : FIRST_PER_THREAD_CLANG))
         return text_format("clang %d cannot give each thread a bias%s", facts->compiler.major,
                            job->lto ? " under LTO" : "");
+    if (list_contains(job->sanitizers, "thread"))
+        return "ThreadSanitizer would report a segment that passes from one thread to the next";
     if (job->lacks_tls)
         return "the code may run without thread-local storage, or on a device";
     if (facts->remote)
@@ -60,7 +67,8 @@ static const char *obstacle(const struct facts *facts, const struct plan *plan)
 void llvm_threads_choose(const struct facts *facts, struct plan *plan)
 {
     const struct job *job = &facts->job;
-    bool wants_atomics = job->pthread || job->context.choice == CHOICE_ON ||
+    bool wants_atomics = job->pthread || list_contains(job->sanitizers, "thread") ||
+                         job->context.choice == CHOICE_ON ||
                          facts->target.row->support[FAMILY_CLANG].threads == THREADS_ATOMIC;
     plan->threads_reason = job->update ? "-fprofile-update asks for it" : obstacle(facts, plan);
     if (job->update)
@@ -134,10 +142,10 @@ static void add_bias(const struct facts *facts, struct bias_module *module, cons
     add_assembly(module, text_format(".type %s,%%tls_object", own));
     add_assembly(module, text_format(".hidden %s", own));
     /* A hidden one would be found from the start of the library's storage, and not by its own name.
-     */
+     * Without -fPIC it would be taken to be in a program, and could go into no library. */
     add_variable(module, plain,
                  dynamic ? "external thread_local global"
-                         : "external hidden thread_local(initialexec) global",
+                         : "external thread_local(initialexec) global",
                  "i64", "");
 }
 
@@ -148,6 +156,8 @@ static const char *write_module(const struct facts *facts, enum threading thread
         add_mark(&module, ATOMIC_MARK, ATOMIC_TEXT);
     } else {
         add_mark(&module, PER_THREAD_MARK, PER_THREAD_TEXT);
+        if (!has_dynamic_storage(&facts->job) || uses_tls_descriptors(&facts->job))
+            add_mark(&module, FIXED_BIAS_MARK, FIXED_BIAS_TEXT);
         add_bias(facts, &module, PLAIN_COUNTER_BIAS, THREAD_COUNTER_BIAS);
         if (!is_before(facts, FIRST_BITMAP_BIAS_CLANG))
             add_bias(facts, &module, PLAIN_BITMAP_BIAS, THREAD_BITMAP_BIAS);
@@ -209,6 +219,8 @@ void llvm_threads_link(const struct facts *facts, struct plan *plan)
     struct runtime_recipe recipe = link_recipe(facts, "threads", "threads" RUNTIME_SUFFIX);
     recipe.system = kind_of_link(facts);
     list_add(&recipe.flags, text_format("-DPROFCC_RAW_FORMAT=%d", plan_raw_format(facts)));
+    if (uses_tls_descriptors(&facts->job)) /* under LTO, the link decides */
+        list_add(&recipe.flags, "-DPROFCC_TLS_DESCRIPTORS");
     rename_plain_biases(facts, plan);
     if (!text_matches_any(recipe.system, "program sanitized"))
         list_add(flags, "-Wl,--wrap=pthread_create,--wrap=thrd_create");

@@ -1,6 +1,5 @@
 #include "runtime/gcov/company.h"
 
-#include "format/observer.h"
 #include "runtime/gcov/lifecycle.h"
 #include "runtime/module.h"
 #include "runtime/process.h"
@@ -92,7 +91,7 @@ bool pcc_gcov_has_company(const struct pcc_file *journal)
     cut_tether();
     return has_later_code || pcc_is_locked(journal, LOCK_JOURNAL_TETHER, 1) ||
            has_other_threads() ||
-           (pcc_units_are_clangs() && !is_unloaded && pcc_variable(OBSERVED_VARIABLE));
+           (pcc_units_are_clangs() && !is_unloaded && pcc_process_is_observed());
 }
 
 struct order {

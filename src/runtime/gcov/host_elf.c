@@ -82,7 +82,7 @@ void pcc_gcov_do_everywhere(enum gcov_request request)
 
 void pcc_gcov_before_exec(void)
 {
-    pcc_process_announce_exec();
+    pcc_process_announce(NOTICE_EXEC);
     pcc_gcov_do_everywhere(GCOV_FINISH);
 }
 
@@ -114,10 +114,9 @@ static void stop_counting(void)
     bool is_unloading = pcc_module_is_unloading();
     if (!pcc_company_defer(finish_counting, is_unloading))
         finish_counting(NULL);
-    if (is_unloading) {
+    if (is_unloading)
         pcc_gcov_unload();
-        pcc_process_leave(&member);
-    }
+    pcc_process_leave(&member, is_unloading);
     pcc_leave(saved);
 }
 PCC_IN_TABLE(".fini_array.00002", stop_counting);

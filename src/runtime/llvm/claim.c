@@ -137,7 +137,7 @@ static unsigned lock_free_segment(struct pcc_file *file, struct segment *segment
 }
 
 /* `room` is how many writers of this module the file may have; 0 if it may not grow. */
-static enum step claim_in_locked_file(struct claim *claim, unsigned room)
+static enum step choose_segment(struct claim *claim, unsigned room, struct segment *chosen)
 {
     struct pcc_file *file = &claim->file;
     if (!pcc_is_at(file, claim->path.bytes))
@@ -160,7 +160,8 @@ static enum step claim_in_locked_file(struct claim *claim, unsigned room)
         remark(claim, "more than 256 processes are counting at once",
                "the rest share counters, and may lose counts without -fprofile-update=atomic");
         claim->shared = true;
-        return map_segment(claim, &taken);
+        pcc_copy(chosen, &taken, sizeof taken);
+        return STEP_DONE;
     }
     if (segment.kind == SEGMENT_END) {
         int error = pcc_segment_append(file, &segment);
@@ -168,8 +169,8 @@ static enum step claim_in_locked_file(struct claim *claim, unsigned room)
             return failed(claim, error);
         pcc_try_lock(file, segment.lock);
     }
-    enum step step = map_segment(claim, &segment);
-    return step == STEP_NEXT_NAME ? set_damaged_aside(claim) : step;
+    pcc_copy(chosen, &segment, sizeof segment);
+    return STEP_DONE;
 }
 
 /* Without locks, only a file that no other process knows of has a single writer. */
@@ -205,7 +206,16 @@ static enum step claim_in_file(struct claim *claim, unsigned room)
     if (!lock_structure(file))
         return file->lock_error ? claim_private_file(claim)
                                 : use_another_name(claim, "another process keeps the file locked");
-    enum step step = claim_in_locked_file(claim, room);
+    struct segment segment;
+    enum step step = choose_segment(claim, room, &segment);
+    /* Before any mapping: a child of a fork would keep that, and with it every lock. */
+    pcc_unlock(file, LOCK_STRUCTURE);
+    if (step != STEP_DONE)
+        return step;
+    step = map_segment(claim, &segment);
+    if (step != STEP_NEXT_NAME || claim->shared || !lock_structure(file))
+        return step;
+    step = pcc_is_at(file, claim->path.bytes) ? set_damaged_aside(claim) : STEP_AGAIN;
     pcc_unlock(file, LOCK_STRUCTURE);
     return step;
 }

@@ -21,7 +21,7 @@ static int replace_process(enum exec_form form, const char *path, char *const *a
 {
     if (pcc_profile.forked && pcc_profile.name.has_process && pcc_profile_is_own())
         pcc_process_prepare_exec();
-    pcc_process_announce_exec();
+    pcc_process_announce(NOTICE_EXEC);
     return form == EXEC_PLAIN       ? __real_execv(path, arguments)
            : form == EXEC_SEARCHING ? __real_execvp(path, arguments)
                                     : __real_execve(path, arguments, variables);

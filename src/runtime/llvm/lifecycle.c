@@ -146,7 +146,7 @@ static void prepare_exec(void)
 
 static void enter_thread(void)
 {
-    pcc_threads_enter(pcc_sections_thread_bias());
+    pcc_threads_enter(pcc_sections.sees_first_count ? NULL : pcc_sections_thread_bias());
 }
 
 static struct pcc_member member = {.on_thread = enter_thread, .before_exec = prepare_exec};
@@ -203,8 +203,12 @@ static void open_profile(void)
     pcc_threads_lead();
     if (!profile->view || profile->in_memory)
         return;
-    if (pcc_module_may_lose_access(!profile->watches_access))
-        pcc_spares_reserve(MAX_SPARES);
+    if (pcc_module_may_lose_access(!profile->watches_access)) {
+        struct pcc_turn turn;
+        if (pcc_take_turn(&turn, &profile->mutex, false))
+            pcc_spares_reserve(MAX_SPARES);
+        pcc_end_turn(&turn);
+    }
     if (!profile->overlaid && !pcc_sections_are_relocatable())
         report_about_module("its counters neither have pages of their own nor are relocatable",
                             "they are written only on a clean exit; compile and link it with "
@@ -232,7 +236,8 @@ static void finish_profile(void)
     int saved = pcc_enter();
     bool unloading = pcc_module_is_unloading();
     if (unloading)
-        pcc_process_leave(&member);
+        pcc_threads_retire();
+    pcc_process_leave(&member, unloading);
     if (profile->view && !profile->overlaid)
         pcc_counts_drain_sections(
             profile->view); /* from objects that were compiled without relocation */

@@ -89,10 +89,30 @@ struct claim *pcc_profile_claim(const struct pcc_name *name, bool forked, const 
     return claim_named(name, forked, false, outcome);
 }
 
-struct claim *pcc_profile_claim_more(void)
+static struct {
+    char *view;
+    intptr_t hold;
+} added;
+
+static void add_segment(void)
 {
     last_claim.name = &pcc_profile.name;
-    return finish_claim(pcc_claim_in(&last_claim, pcc_profile.path.bytes));
+    if (finish_claim(pcc_claim_in(&last_claim, pcc_profile.path.bytes))) {
+        added.view = last_claim.view;
+        added.hold = pcc_hold(&last_claim.file);
+    }
+}
+
+char *pcc_profile_add_segment(intptr_t *hold)
+{
+    added.view = NULL;
+    added.hold = 0;
+    if (last_claim.file.held_by_handle) /* so the lock lasts only in the process's own table */
+        add_segment();
+    else
+        pcc_process_run_apart(add_segment);
+    *hold = added.hold;
+    return added.view;
 }
 
 static void point_code_at(char *view)

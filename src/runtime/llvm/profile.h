@@ -57,10 +57,12 @@ extern struct pcc_profile pcc_profile;
 /* False in a child of vfork, _Fork or clone, which runs on in its parent's segments. */
 bool pcc_profile_is_own(void);
 
-/* These claim a segment under `name`, or in the process's own file. They give NULL on a failure,
- * which the first reports with `outcome`, if there is one. The result lasts until the next call. */
+/* Claims a segment under `name`. Gives NULL on a failure, which it reports with `outcome`, if there
+ * is one. The result lasts until the next call. */
 struct claim *pcc_profile_claim(const struct pcc_name *name, bool forked, const char *outcome);
-struct claim *pcc_profile_claim_more(void);
+
+/* One more segment of the process's own file, mapped; or NULL. Other threads may be running. */
+char *pcc_profile_add_segment(intptr_t *hold);
 
 /* Makes a claimed segment, or one that is mapped already, the process's. */
 void pcc_profile_adopt(struct claim *claim);

@@ -133,16 +133,16 @@ static void set_earlier_counts_aside(void)
     if (!kept || pcc_same(baseline + pcc_image.counters, kept + pcc_image.counters,
                           pcc_image.names - pcc_image.counters))
         return;
-    struct claim *claim = profile->in_memory ? NULL : pcc_profile_claim_more();
-    char *aside = profile->in_memory ? pcc_image_blank() : claim ? claim->view : NULL;
+    intptr_t hold = 0;
+    char *aside = profile->in_memory ? pcc_image_blank() : pcc_profile_add_segment(&hold);
     if (!aside)
         return;
     if (!has_byte_counters())
         move_sums((void *)aside, (void *)profile->view, (void *)baseline, (void *)kept);
     move_marks(aside, profile->view, baseline, kept);
-    if (claim) {
+    if (!profile->in_memory) {
         pcc_unmap(aside, pcc_image.size);
-        pcc_close(&claim->file);
+        pcc_release(hold);
     } else { /* a file has them already */
         pcc_profile_set_flushed(baseline);
         pcc_free(aside, pcc_image.size);

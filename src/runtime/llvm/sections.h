@@ -41,10 +41,12 @@ struct range {
 
 struct pcc_sections {
     struct range records, counters, bitmap, names, vtables, vtable_names;
-    uint64_t version; /* the version word of PGO objects; 0 if there is none */
-    bool per_thread;  /* some code takes its bias from thread-local storage */
-    bool may_race;    /* some code counts, without atomics, where other threads do */
-    bool manual;      /* the program defines __llvm_profile_runtime, to write its profile itself */
+    uint64_t version;      /* the version word of PGO objects; 0 if there is none */
+    bool per_thread;       /* some code takes its bias from thread-local storage */
+    bool fixed_bias;       /* some code reaches that storage without a call of __tls_get_addr */
+    bool sees_first_count; /* so a thread needs no segment at its start; tls_elf.c sets this */
+    bool may_race;         /* some code counts, without atomics, where other threads do */
+    bool manual; /* the program defines __llvm_profile_runtime, to write its profile itself */
     const char *pattern; /* the file name given at build time, or NULL */
 };
 

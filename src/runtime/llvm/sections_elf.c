@@ -46,8 +46,9 @@ __asm__(BIAS_SYMBOL(THREAD_COUNTER_BIAS, 0) BIAS_SYMBOL(THREAD_COUNTER_BIAS SHAR
             BIAS_SYMBOL(THREAD_BITMAP_BIAS, 8) BIAS_SYMBOL(THREAD_BITMAP_BIAS SHARED_CODE, 8));
 intptr_t pcc_thread_bias_offset;
 
-OPTIONAL extern const char per_thread_mark[] __asm__(PER_THREAD_MARK), atomic_mark[] __asm__(
-                                                                           ATOMIC_MARK);
+OPTIONAL extern const char per_thread_mark[] __asm__(PER_THREAD_MARK);
+OPTIONAL extern const char fixed_bias_mark[] __asm__(FIXED_BIAS_MARK);
+OPTIONAL extern const char atomic_mark[] __asm__(ATOMIC_MARK);
 
 struct pcc_sections pcc_sections;
 
@@ -87,6 +88,7 @@ void pcc_sections_find(void)
     pcc_sections.version = __llvm_profile_raw_version;
     pcc_sections.pattern = __llvm_profile_filename;
     pcc_sections.per_thread = is_marked(per_thread_mark);
+    pcc_sections.fixed_bias = is_marked(fixed_bias_mark);
     pcc_sections.may_race =
         !is_marked(atomic_mark) && (!pcc_sections.per_thread || has_plain_bias());
     int *volatile hook = &__llvm_profile_runtime;

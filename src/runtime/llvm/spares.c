@@ -15,13 +15,12 @@ static size_t spare_count;
 
 void pcc_spares_reserve(size_t wanted)
 {
-    struct claim *claim;
+    char *view;
     while (spare_count < wanted && spare_count < SPARE_BUDGET_BYTES / pcc_image.size &&
-           (claim = pcc_profile_claim_more())) {
-        image_note(claim->view)->writer_id = 0;
-        image_note(claim->view)->flags |= NOTE_SPARE;
-        spares[spare_count].view = claim->view;
-        spares[spare_count++].hold = pcc_hold(&claim->file);
+           (view = pcc_profile_add_segment(&spares[spare_count].hold))) {
+        image_note(view)->writer_id = 0;
+        image_note(view)->flags |= NOTE_SPARE;
+        spares[spare_count++].view = view;
     }
 }
 

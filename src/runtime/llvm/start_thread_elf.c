@@ -2,6 +2,7 @@
  * calls, which reaches its libraries too. With PROFCC_WRAPS, the linker sends the module's calls
  * here instead. With PROFCC_SANITIZED, the definition displaces a sanitizer's, and passes calls on
  * to that. */
+#include "runtime/llvm/threads.h"
 #include "runtime/module.h"
 #include "runtime/process.h"
 
@@ -90,6 +91,11 @@ static struct start starts[READY_STARTS];
 static struct start *hand_over(void (*function)(void), void *argument)
 {
     struct start *start = NULL;
+    /* A plugin may be closed before a thread starts, unless that is to run the plugin's code. */
+    if (pcc_module_is_plugin() && (uintptr_t)function - pcc_module.start >= pcc_module.size) {
+        pcc_threads_enter(NULL);
+        return NULL;
+    }
     for (size_t i = 0; i < READY_STARTS && !start; i++) {
         void (*none)(void) = NULL;
         if (__atomic_compare_exchange_n(&starts[i].function, &none, function, false,

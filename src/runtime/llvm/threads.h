@@ -5,7 +5,7 @@
 #include "runtime/llvm/sections.h"
 
 /* Call in a thread before it counts. It takes the mutex, and does nothing the second time.
- * `bias` is the thread's, or NULL if the module has none. */
+ * `bias` is the thread's, or NULL if it is to get no segment now. */
 void pcc_threads_enter(struct thread_bias *bias);
 
 /* Makes the calling thread the one that counts in the process's segment. */
@@ -18,6 +18,8 @@ void pcc_threads_inherit(bool letting_go);
 /* After the process has changed its file: puts segments of the new one in place of the threads'. */
 void pcc_threads_follow(void);
 
+/* Before the module is unloaded: gives back its share of the process's mappings, and then those. */
+void pcc_threads_retire(void);
 void pcc_threads_free(void);
 
 #endif

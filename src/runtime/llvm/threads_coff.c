@@ -19,6 +19,10 @@ void pcc_threads_follow(void)
 {
 }
 
+void pcc_threads_retire(void)
+{
+}
+
 void pcc_threads_free(void)
 {
 }

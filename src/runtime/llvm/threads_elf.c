@@ -12,7 +12,9 @@
 
 enum {
     THREAD_BUDGET_BYTES = 1 << 30,
-    ALWAYS_AFFORDABLE = 4
+    ALWAYS_AFFORDABLE = 4,
+    /* Each takes one or two of the 65,530 mappings that Linux allows by default. */
+    PROCESS_BUDGET_SEGMENTS = 16384
 };
 
 static size_t next_to_ask;
@@ -51,6 +53,7 @@ static bool has_room(void)
     for (size_t i = 0; i < pcc_profile.thread_count; i++)
         used += !pcc_profile.threads[i].is_alias;
     return pcc_profile.thread_count < THREAD_SLOTS && used < MAX_THREAD_SEGMENTS &&
+           pcc_process_add_thread_segments(0) < PROCESS_BUDGET_SEGMENTS &&
            (used < ALWAYS_AFFORDABLE || used < THREAD_BUDGET_BYTES / pcc_image.size);
 }
 
@@ -58,27 +61,22 @@ static bool has_room(void)
 static bool fill(struct thread_segment *slot)
 {
     struct pcc_profile *profile = &pcc_profile;
-    struct claim *claim =
-        pcc_module_is_confined(profile->path.bytes) ? NULL : pcc_profile_claim_more();
-    char *segment = claim ? claim->view : pcc_spares_take();
+    intptr_t hold = 0;
+    char *added =
+        pcc_module_is_confined(profile->path.bytes) ? NULL : pcc_profile_add_segment(&hold);
+    char *segment = added ? added : pcc_spares_take();
     if (!segment)
         return false;
     image_note(segment)->writer_id = profile->process;
     if (profile->observer)
         profile->observer->on_segment(1 + (size_t)(slot - profile->threads), segment);
     int error = 0;
-    if (!claim && !slot->view) {
-        slot->view = pcc_map_again(segment, pcc_image.size);
-    } else if (!claim) {
-        error = pcc_mirror(segment, pcc_image.size, slot->view);
-    } else if (slot->view) {
-        error = pcc_map(&claim->file, claim->offset, pcc_image.size, &slot->view);
-        pcc_unmap(segment, pcc_image.size);
-    } else {
-        slot->view = segment;
-    }
+    if (slot->view)
+        error = (added ? pcc_move : pcc_mirror)(segment, pcc_image.size, slot->view);
+    else
+        slot->view = added ? added : pcc_map_again(segment, pcc_image.size);
     pcc_release(slot->hold);
-    slot->hold = claim ? pcc_hold(&claim->file) : 0;
+    slot->hold = hold;
     return slot->view && !error;
 }
 
@@ -109,6 +107,7 @@ static bool give_segment(struct thread_bias *bias)
             return false;
         }
         profile->thread_count++;
+        pcc_process_add_thread_segments(1);
     }
     slot->owner = bias;
     slot->thread = pcc_thread_id();
@@ -155,6 +154,11 @@ void pcc_threads_follow(void)
         pcc_profile_mark(NOTE_THREADS_RACED);
         report_sharing("cannot add a segment for a thread");
     }
+}
+
+void pcc_threads_retire(void)
+{
+    pcc_process_add_thread_segments(-(int)pcc_profile.thread_count);
 }
 
 void pcc_threads_free(void)

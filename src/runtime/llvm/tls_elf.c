@@ -85,6 +85,9 @@ PCC_AT_START(1, find_fixed_place);
 static void begin_answering(void)
 {
     started = pcc_sections.per_thread;
+#ifndef PROFCC_TLS_DESCRIPTORS
+    pcc_sections.sees_first_count = !pcc_sections.fixed_bias;
+#endif
 }
 PCC_AT_START(3, begin_answering);
 

@@ -3,61 +3,26 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/process.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "tool/system/process_table.h"
 
 enum {
     PATIENCE_MILLISECONDS = 10000
 };
 
-/* A thread's stat file, as in proc(5). The fields are counted from the end of its name. */
-enum {
-    STAT_BYTES = 4096,
-    STAT_STATE = 1,
-    STAT_FLAGS = 7,
-    STAT_PENDING = 29,
-    FLAG_EXITING = 0x4,
-    FLAG_SIGNALED = 0x400,
-    PENDING_KILL = 0x100 /* what any fatal signal, or another thread's exit, turns into */
-};
-
 static unsigned patience = PATIENCE_MILLISECONDS;
-
-struct thread {
-    bool present, exiting, killed;
-};
-
-static struct thread look_at_thread(const char *threads, const char *id)
-{
-    struct bytes text;
-    if (!file_read(text_format("%s/%s/stat", threads, id), STAT_BYTES, &text))
-        return (struct thread){0};
-    const char *name_end = strrchr((const char *)text.data, ')');
-    struct list fields = text_split(name_end ? name_end : "", ' ');
-    if (fields.count <= STAT_PENDING)
-        return (struct thread){0};
-    unsigned long flags = strtoul(fields.items[STAT_FLAGS], NULL, 10);
-    unsigned long pending = strtoul(fields.items[STAT_PENDING], NULL, 10);
-    return (struct thread){.present = !text_matches_any(fields.items[STAT_STATE], "Z X"),
-                           .exiting = flags & FLAG_EXITING,
-                           .killed = (flags & FLAG_SIGNALED) || (pending & PENDING_KILL)};
-}
 
 /* A thread can exit alone, but is killed only with all the others. */
 static bool is_exiting(uint32_t process)
 {
-    const char *threads = text_format("%s/%lu/task", host.process_table, (unsigned long)process);
-    struct list ids = {0};
-    folder_list(threads, &ids);
+    struct ids threads = process_threads((long)process);
     bool present = false;
     bool running = false;
     bool killed = false;
-    for (size_t i = 0; i < ids.count; i++) {
-        struct thread thread = look_at_thread(threads, ids.items[i]);
-        present |= thread.present;
-        running |= thread.present && !thread.exiting;
-        killed |= thread.killed;
+    for (size_t i = 0; i < threads.count; i++) {
+        struct task thread = task_read(threads.items[i]);
+        present |= task_is_alive(thread);
+        running |= task_is_alive(thread) && !(thread.flags & TASK_EXITING);
+        killed |= (thread.flags & TASK_SIGNALED) || (thread.pending & PENDING_KILL);
     }
     return present && (killed || !running);
 }

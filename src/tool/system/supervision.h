@@ -4,6 +4,7 @@
 
 #include "base/message.h"
 #include "base/text.h"
+#include "tool/system/process_table.h"
 
 #include <errno.h>
 #include <string.h>
@@ -14,15 +15,27 @@ enum {
 
 struct supervision {
     struct list command;
-    double seconds;            /* 0 for no limit */
-    intptr_t spared;           /* a process of the caller's that is not the command's, or 0 */
-    void (*in_child)(void);    /* just before it becomes the command, where processes fork */
-    void (*before_kill)(void); /* when the time is up */
+    double seconds;    /* 0 for no limit */
+    intptr_t spared;   /* a process of the caller's that is not the command's, or 0 */
+    bool keeps_output; /* the caller has something to print afterwards */
+
+    /* When the time is up: with the processes that are to be killed, and just after their signal.
+     */
+    void (*before_kill)(struct ids processes);
+    void (*during_kill)(void);
 };
 
-/* Returns the command's status, 128 plus the signal that ended it, or STATUS_TIMED_OUT once it and
- * its descendants have been killed. */
-int supervise(const struct supervision *supervision);
+struct command_end {
+    int status; /* as a shell gives it, or STATUS_TIMED_OUT once the command and its descendants
+                   have been killed */
+    int signal; /* that ended the command; or 0 */
+};
+
+/* Closes the streams that the caller does not need. */
+struct command_end supervise(const struct supervision *supervision);
+
+/* Ends this process as the command ended. It returns in the first process of a container. */
+void supervision_die_of(int signal);
 
 /* Says why a command could not start, which is in errno, and gives the status that a shell would.
  */

@@ -1,4 +1,4 @@
-/* Programs that would not work as they should while they are traced. */
+/* Code that would not work as it should in a traced process. */
 #ifndef TOOL_TRACE_HAZARDS_H
 #define TOOL_TRACE_HAZARDS_H
 
@@ -6,14 +6,18 @@
 
 struct hazard {
     const char *problem; /* NULL if there is none */
-    bool is_privileged;  /* the kernel withholds its privileges from a traced process */
     bool is_new;         /* the user has yet to be told */
 };
 
-/* `process` has the variables that the program runs with; 0 is the caller. */
-struct hazard hazard_of(const char *program, int process);
+/* For a program or library that a process is about to load. */
+struct hazard hazard_in_file(const char *path, int process);
 
-/* Makes a process that is stopped after an exec repeat it when it goes on. False if it cannot. */
-bool hazard_repeat_exec(int process);
+/* For all that a process has loaded, and for tracers among its ancestors up to `command`. */
+struct hazard hazard_in_process(int process, int command);
+
+/* Whether the kernel withholds a program's privileges from the caller's tracees, and whether a
+ * program has any. */
+bool hazard_to_privileges_exists(void);
+bool hazard_to_privileges(const char *program);
 
 #endif

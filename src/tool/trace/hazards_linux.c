@@ -1,134 +1,201 @@
 #include "tool/trace/hazards.h"
 
 #include "base/file.h"
+#include "base/heap.h"
 #include "base/map.h"
 #include "binary/bytes.h"
 #include "binary/object.h"
+#include "tool/system/terminal.h"
+#include "tool/trace/memory_map.h"
 
 #include <elf.h>
-#include <errno.h>
-#include <sys/ptrace.h>
+#include <linux/capability.h>
+#include <string.h>
 #include <sys/stat.h>
-#include <sys/user.h>
+#include <sys/syscall.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
-enum kind {
-    KIND_HARMLESS = 1,
-    KIND_PRIVILEGED,
-    KIND_LEAK_CHECKER,
-    KIND_TRACER
-};
-enum {
-    ENVIRONMENT_BYTES = 1 << 24
+enum trait {
+    TRAIT_KNOWN = 1,
+    TRAIT_REPORTED = 2,
+    TRAIT_TRACES = 4,
+    TRAIT_MAY_TRACE = 8,
+    TRAIT_LOOKS_FOR_TRACER = 16,
+    TRAIT_CHECKS_LEAKS = 32,
+    TRAIT_READS_ASAN_OPTIONS = 64
 };
 
-static bool gains_privileges(const char *program, const struct stat *status)
+enum {
+    ENVIRONMENT_BYTES = 1 << 24,
+    MOST_ANCESTORS = 64
+};
+
+static const struct {
+    unsigned trait;
+    const char *text;
+} signs[] = {
+    {TRAIT_LOOKS_FOR_TRACER, "TracerPid"},
+    {TRAIT_CHECKS_LEAKS, "LeakSanitizer has encountered"},
+    {TRAIT_READS_ASAN_OPTIONS, "detect_odr_violation"},
+};
+
+static const struct {
+    unsigned trait;
+    const char *problem;
+} problems[] = {
+    {TRAIT_CHECKS_LEAKS,
+     "has LeakSanitizer, which fails under a tracer unless it is given detect_leaks=0"},
+    {TRAIT_TRACES, "uses ptrace itself"},
+    {TRAIT_MAY_TRACE, "is static and stripped, and so may use ptrace itself"},
+    {TRAIT_LOOKS_FOR_TRACER, "looks for a tracer"},
+};
+
+/* A library that has ptrace, such as the C library, does not call it. A static program does.
+ * Stripping leaves the dynamic symbols. */
+static unsigned traits_by_symbols(struct object object)
 {
-    return geteuid() != 0 && ((status->st_mode & S_ISUID && status->st_uid != geteuid()) ||
-                              (status->st_mode & S_ISGID && status->st_gid != getegid()) ||
-                              getxattr(program, "security.capability", NULL, 0) > 0);
+    const struct section *names = object_section(&object, ".dynstr");
+    const struct section *table = object_section(&object, ".dynsym");
+    bool is_static = !object_section(&object, ".interp") && (!names || names->size <= 1);
+    if (is_static && !object_section(&object, ".symtab"))
+        return TRAIT_MAY_TRACE;
+    if (!is_static && names && table) {
+        object.symbol_table = table->content;
+        object.strings = names->content;
+    }
+    if (!bytes_hold(object.strings, "ptrace"))
+        return 0;
+    struct symbols symbols = object_symbols(&object);
+    for (size_t i = 0; i < symbols.count; i++)
+        if (text_matches_any(symbols.items[i].name, "ptrace ptrace@*") &&
+            symbols.items[i].defined == is_static)
+            return TRAIT_TRACES;
+    return 0;
 }
 
-static enum kind kind_by_content(const char *program)
+static unsigned traits_by_content(const char *path)
 {
     struct bytes file;
-    if (!file_map(program, &file))
-        return KIND_HARMLESS;
+    if (!file_map(path, &file))
+        return 0;
     struct object object = object_read(file);
-    const struct section *section = object_section(&object, ".dynstr");
-    struct bytes names = section ? section->content : text_bytes("");
-    enum kind kind = KIND_HARMLESS;
-    if (bytes_search(names, (struct bytes){(const void *)"\0ptrace", 8}) < names.size)
-        kind = KIND_TRACER;
-    if (bytes_hold(names, "__lsan_") || bytes_hold(names, "libasan.") ||
-        bytes_hold(names, "liblsan.") || bytes_hold(names, "libclang_rt.asan") ||
-        bytes_hold(names, "__asan_init"))
-        kind = KIND_LEAK_CHECKER;
+    unsigned traits = object.format == OBJECT_ELF ? traits_by_symbols(object) : 0;
+    for (const struct section *section = object.sections;
+         section < object.sections + object.section_count; section++)
+        for (size_t i = 0; i < COUNT_OF(signs) && section->type == SHT_PROGBITS &&
+                           (section->flags & (SHF_ALLOC | SHF_EXECINSTR)) == SHF_ALLOC;
+             i++)
+            if (bytes_hold(section->content, signs[i].text))
+                traits |= signs[i].trait;
     file_unmap(file);
-    return kind;
+    return traits;
 }
 
-static bool checks_for_leaks(int process)
-{
-    struct bytes variables;
-    const char *path = text_format("/proc/%d/environ", process ? process : getpid());
-    return !file_read(path, ENVIRONMENT_BYTES, &variables) ||
-           !(bytes_hold(variables, "detect_leaks=0") ||
-             bytes_hold(variables, "detect_leaks=false"));
-}
-
-/* A shell starts the same few programs over and over, so each is read once. */
-struct hazard hazard_of(const char *program, int process)
+/* A test suite starts the same few programs over and over, so each file is read once. */
+static uintptr_t *traits_of(const char *path)
 {
     static struct map known;
-    struct stat status;
-    if (stat(program, &status) != 0)
-        return (struct hazard){0};
-    uint64_t key[] = {status.st_dev, status.st_ino, (uint64_t)status.st_ctim.tv_sec,
-                      (uint64_t)status.st_ctim.tv_nsec};
+    struct file_status status = file_status(path);
+    uint64_t key[] = {status.device, status.inode, status.changed};
     void **place = map_place(&known, KEY_OF(key));
-    struct hazard hazard = {.is_new = !*place};
-    if (hazard.is_new)
-        *place = (void *)(uintptr_t)(gains_privileges(program, &status) ? KIND_PRIVILEGED
-                                                                        : kind_by_content(program));
-    enum kind kind = (enum kind)(uintptr_t)*place;
-    hazard.is_privileged = kind == KIND_PRIVILEGED;
-    if (kind == KIND_TRACER && file_is_same(program, "/proc/self/exe"))
-        hazard = (struct hazard){.problem = "it has an observer of its own"};
-    else if (kind == KIND_PRIVILEGED)
-        hazard.problem = "it would lose its privileges";
-    else if (kind == KIND_TRACER)
-        hazard.problem = "it uses ptrace itself";
-    else if (kind == KIND_LEAK_CHECKER && checks_for_leaks(process))
-        hazard.problem =
-            "LeakSanitizer fails under a tracer, unless ASAN_OPTIONS has detect_leaks=0";
+    if (!*place)
+        *place = heap_copy(&(uintptr_t){TRAIT_KNOWN | traits_by_content(path)}, sizeof(uintptr_t));
+    return *place;
+}
+
+/* The last setting wins, and a file of further options may hold any. */
+static void read_leak_option(struct bytes variables, const char *name, bool *is_on)
+{
+    const char *options = NULL;
+    for (size_t at = 0; at < variables.size && !options;
+         at += strlen(bytes_string(variables, at)) + 1)
+        options = text_after(bytes_string(variables, at), name);
+    for (size_t length; options && *options; options += length + (options[length] != '\0')) {
+        length = strcspn(options, ":, \t\r\n");
+        const char *option = text_copy(options, length);
+        if (text_matches_any(option, "detect_leaks=* include*"))
+            *is_on = !text_matches_any(option, "detect_leaks=0 detect_leaks=false detect_leaks=no");
+    }
+}
+
+static bool checks_for_leaks(int process, bool reads_asan_options)
+{
+    struct bytes variables = {0};
+    bool is_on = true;
+    file_read(text_format("/proc/%d/environ", process), ENVIRONMENT_BYTES, &variables);
+    if (reads_asan_options)
+        read_leak_option(variables, "ASAN_OPTIONS=", &is_on);
+    read_leak_option(variables, "LSAN_OPTIONS=", &is_on);
+    return is_on;
+}
+
+static struct hazard judge_file(const char *path, const char *name, int process, unsigned relevant)
+{
+    uintptr_t *traits = traits_of(path);
+    if (*traits & relevant & TRAIT_CHECKS_LEAKS &&
+        !checks_for_leaks(process, *traits & TRAIT_READS_ASAN_OPTIONS))
+        relevant &= ~(unsigned)TRAIT_CHECKS_LEAKS;
+    for (size_t i = 0; i < COUNT_OF(problems); i++) {
+        if (!(*traits & relevant & problems[i].trait))
+            continue;
+        bool is_new = !(*traits & TRAIT_REPORTED);
+        *traits |= TRAIT_REPORTED;
+        return (struct hazard){text_format("%s %s", terminal_cell(name, 0), problems[i].problem),
+                               is_new};
+    }
+    return (struct hazard){0};
+}
+
+struct hazard hazard_in_file(const char *path, int process)
+{
+    return judge_file(path, file_real_path(path), process, ~0U);
+}
+
+/* A program whose file has been replaced since its start can still be read by way of /proc. */
+static struct hazard judge_modules(int process, unsigned relevant)
+{
+    struct memory_map map = {0};
+    const char *program = text_format("/proc/%d/exe", process);
+    struct hazard hazard = judge_file(program, file_real_path(program), process, relevant);
+    memory_map_read(&map, process, NULL);
+    for (size_t i = 0; i < map.module_count && !hazard.problem; i++) {
+        const char *name = map.modules[i].path;
+        const char *inside = text_format("/proc/%d/root%s", process, name);
+        if (*name == '/')
+            hazard = judge_file(file_status(inside).kind == FILE_REGULAR ? inside : name, name,
+                                process, relevant);
+    }
+    memory_map_free(&map);
     return hazard;
 }
 
-#if defined __x86_64__ && !defined __ILP32__
-
-static unsigned long word_at(int process, unsigned long address)
+struct hazard hazard_in_process(int process, int command)
 {
-    return (unsigned long)ptrace(PTRACE_PEEKDATA, process, (void *)address, NULL);
+    struct hazard hazard = judge_modules(process, ~0U);
+    int ancestors[MOST_ANCESTORS];
+    size_t count = 0;
+    while (process != command && process > 1 && count < MOST_ANCESTORS)
+        ancestors[count++] = process = (int)task_read(process).parent;
+    for (size_t i = 0; i < count && process == command && !hazard.problem; i++)
+        if (!file_is_same(text_format("/proc/%d/exe", ancestors[i]), "/proc/self/exe"))
+            hazard = judge_modules(ancestors[i], TRAIT_TRACES);
+    return hazard;
 }
 
-/* The new stack has the number of arguments, and then three lists: the arguments, the variables
- * and the kernel's own values, among which is the program's name. */
-bool hazard_repeat_exec(int process)
+bool hazard_to_privileges_exists(void)
 {
-    enum {
-        CODE_SEGMENT_OF_64_BITS = 0x33
-    };
-    static const unsigned long code[] = {
-        0x050f0000003bb890, /* nop; execve(...) */
-        0x90900000007ebf90, /* if that fails, with status 126: */
-        0x050f000000e7b890, /* exit_group(...) */
-    };
-    struct user_regs_struct registers;
-    if (ptrace(PTRACE_GETREGS, process, NULL, &registers) != 0 ||
-        registers.cs != CODE_SEGMENT_OF_64_BITS)
+    struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
+    struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {{0}};
+    syscall(SYS_capget, &header, sets);
+    return !(sets[0].effective & CAP_TO_MASK(CAP_SYS_PTRACE));
+}
+
+bool hazard_to_privileges(const char *program)
+{
+    struct stat status;
+    if (stat(program, &status) != 0)
         return false;
-    errno = 0;
-    registers.rsi = registers.rsp + 8;
-    registers.rdx = registers.rsi + 8 * (word_at(process, registers.rsp) + 1);
-    unsigned long at = registers.rdx;
-    while (word_at(process, at) && !errno)
-        at += 8;
-    for (at += 8; word_at(process, at) != AT_EXECFN && !errno;)
-        at += 16;
-    registers.rdi = word_at(process, at + 8);
-    for (size_t i = 0; i < COUNT_OF(code) && !errno; i++)
-        ptrace(PTRACE_POKETEXT, process, (void *)(registers.rip + 8 * i), (void *)code[i]);
-    return !errno && ptrace(PTRACE_SETREGS, process, NULL, &registers) == 0;
+    return status.st_mode & (S_ISUID | S_ISGID) ||
+           getxattr(program, "security.capability", NULL, 0) > 0;
 }
-
-#else
-
-bool hazard_repeat_exec(int process)
-{
-    (void)process;
-    return false;
-}
-
-#endif

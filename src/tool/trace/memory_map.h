@@ -20,7 +20,8 @@ struct memory_map {
     uint64_t layout; /* a hash of the modules */
 };
 
-/* Replaces what the map held. It is left empty if the thread's memory may not be read. */
+/* Replaces what the map held. It is left empty if the thread's memory may not be read.
+ * Without a witness it has no parts. */
 void memory_map_read(struct memory_map *map, int thread, const struct witness *witness);
 void memory_map_free(struct memory_map *map);
 

@@ -60,7 +60,7 @@ void memory_map_read(struct memory_map *map, int thread, const struct witness *w
         struct area area;
         if (!read_area(line, &area))
             continue;
-        if (text_starts(area.access, "rw-s") && is_counted_in(witness, &area))
+        if (witness && text_starts(area.access, "rw-s") && is_counted_in(witness, &area))
             *HEAP_PUSH(map->parts, map->part_count) = (struct shared_part){area.path, area.offset};
         if (area.access[3] == 's')
             continue;

@@ -1,9 +1,10 @@
-/* The observer: a process apart that traces a command and its descendants, and is told by the
- * kernel of each thread's end while its stack is still there. */
+/* The observer: a process apart that traces each process whose runtime asks for it, and is told by
+ * the kernel of each thread's end while its stack is still there. */
 #ifndef TOOL_TRACE_OBSERVER_H
 #define TOOL_TRACE_OBSERVER_H
 
 #include "tool/data/death.h"
+#include "tool/system/process_table.h"
 
 /* What the observer needs to know of the formats. */
 struct witness {
@@ -13,19 +14,15 @@ struct witness {
     void (*store)(struct bytes description);
 };
 
-struct observer {
-    intptr_t process; /* 0 if there is none */
-    int channel;
-};
+/* Starts an observer for the descendants of this process, and for whatever that becomes by exec.
+ * Returns its id; or 0, after one line that says why there is none. */
+intptr_t observer_start(const struct witness *witness);
 
-/* Where the command cannot be observed, these two say so in one line, and what is lost. */
-struct observer observer_start(const struct witness *witness, const char *program);
-
-/* Has the observer follow the calling process, which is about to become the command. */
-void observer_attach(struct observer observer);
-
-/* From now on, the observer prints the stack of each thread that ends. */
-void observer_print_stacks(struct observer observer);
+/* For a supervisor whose command has run out of time. Between the first two calls it kills these
+ * stopped processes, and by the third they have gone. Each thread's stack is printed. */
+void observer_before_kill(struct ids processes);
+void observer_during_kill(void);
+void observer_after_kill(void);
 
 #define UNOBSERVED "counts survive, but are not corrected at the point of death"
 

@@ -3,21 +3,23 @@
 
 #include "base/message.h"
 
-struct observer observer_start(const struct witness *witness, const char *program)
+intptr_t observer_start(const struct witness *witness)
 {
     (void)witness;
-    (void)program;
     warn("deaths are not observed, as that takes Linux and a profcc-data built with "
          "libdw; " UNOBSERVED);
-    return (struct observer){0};
+    return 0;
 }
 
-void observer_attach(struct observer observer)
+void observer_before_kill(struct ids processes)
 {
-    (void)observer;
+    (void)processes;
 }
 
-void observer_print_stacks(struct observer observer)
+void observer_during_kill(void)
 {
-    (void)observer;
+}
+
+void observer_after_kill(void)
+{
 }

@@ -18,7 +18,8 @@ enum {
 struct process {
     int id;
     size_t running, known; /* threads that have not ended, and that have not been forgotten */
-    bool is_stored;
+    bool is_stored;        /* or else is not to be */
+    bool is_given_up;
     struct memory_map map;
     int64_t map_read_at;
     struct unwinder unwinder;
@@ -52,10 +53,11 @@ static struct thread *thread_for(struct tracees *tracees, int id)
     int process_id = thread ? 0 : process_of(id);
     if (!process_id)
         return thread;
-    const struct thread *leader = process_id == id ? NULL : thread_for(tracees, process_id);
-    struct process *process =
-        leader ? leader->process
-               : (void *)heap_copy(&(struct process){.id = process_id}, sizeof *process);
+    void **place = map_place(&tracees->processes, KEY_OF(process_id));
+    if (!*place)
+        *place = heap_copy(&(struct process){.id = process_id}, sizeof(struct process));
+    struct process *process = *place;
+    tracees->known++;
     process->running++;
     process->known++;
     thread = (void *)heap_copy(&(struct thread){.process = process}, sizeof *thread);
@@ -63,11 +65,16 @@ static struct thread *thread_for(struct tracees *tracees, int id)
     return thread;
 }
 
-static void refresh_map(const struct tracees *tracees, struct process *process, int id, bool always)
+int64_t tracees_clock(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
-    int64_t now = (int64_t)time.tv_sec * 1000 + time.tv_nsec / 1000000;
+    return (int64_t)time.tv_sec * 1000 + time.tv_nsec / 1000000;
+}
+
+static void refresh_map(const struct tracees *tracees, struct process *process, int id, bool always)
+{
+    int64_t now = tracees_clock();
     if (!always && process->map.part_count && now - process->map_read_at < MAP_LIFE_MILLISECONDS)
         return;
     memory_map_read(&process->map, id, tracees->witness);
@@ -100,26 +107,78 @@ static void store(const struct tracees *tracees, struct bytes description)
 
 void tracees_expect(struct tracees *tracees, int id)
 {
-    bool is_first = !tracees->threads.count;
-    struct thread *thread = thread_for(tracees, id);
-    if (thread && is_first)
-        thread->has_started = true;
+    thread_for(tracees, id);
 }
 
-void tracees_see_start(struct tracees *tracees, int id)
+/* Without the stack at its fork, the correction of a child would make the counts worse. A runtime
+ * asks before any counted call, but a supervisor comes later. */
+void tracees_adopt(struct tracees *tracees, int id)
+{
+    struct thread *thread = thread_for(tracees, id);
+    if (!thread)
+        return;
+    thread->has_started = true;
+    if (tracees->prints_stacks && task_read(thread->process->id).flags & TASK_FORKED)
+        thread->process->is_stored = true;
+}
+
+bool tracees_know(const struct tracees *tracees, int id)
+{
+    return map_get(&tracees->threads, KEY_OF(id)) != NULL;
+}
+
+int tracees_process(struct tracees *tracees, int id)
+{
+    const struct thread *thread = thread_for(tracees, id);
+    return thread ? thread->process->id : 0;
+}
+
+size_t tracees_running(const struct tracees *tracees, int process)
+{
+    const struct process *found = map_get(&tracees->processes, KEY_OF(process));
+    return found ? found->running : 0;
+}
+
+void tracees_give_up(struct tracees *tracees, int process)
+{
+    struct process *found = map_get(&tracees->processes, KEY_OF(process));
+    if (found)
+        found->is_given_up = found->is_stored = true;
+}
+
+bool tracees_are_given_up(const struct tracees *tracees, int id)
+{
+    const struct thread *thread = map_get(&tracees->threads, KEY_OF(id));
+    return thread && thread->process->is_given_up;
+}
+
+/* Whether only the C library lies between the innermost frame and the first one with counters. */
+static bool is_called_from_counted_code(const struct backtrace *trace)
+{
+    for (size_t i = 0; trace->counting.count && trace->stack.count > 1; i++) {
+        if (trace->stack.sites[i] == trace->counting.sites[0])
+            return true;
+        if (!text_equal(trace->stack.sites[i]->module, trace->stack.sites[0]->module))
+            break;
+    }
+    return false;
+}
+
+enum start tracees_see_start(struct tracees *tracees, int id)
 {
     struct thread *thread = thread_for(tracees, id);
     if (!thread || thread->has_started)
-        return;
+        return START_ORDINARY;
     thread->has_started = true;
     struct process *process = thread->process;
     if (process->id != id)
-        return;
+        return START_ORDINARY;
     refresh_map(tracees, process, id, true);
-    if (process->map.part_count) {
-        struct backtrace trace = unwind(&process->unwinder, &process->map, id, false);
-        ending_add_birth(&process->ending, &trace);
-    }
+    if (!process->map.part_count)
+        return START_IN_LIBRARY;
+    struct backtrace trace = unwind(&process->unwinder, &process->map, id, false);
+    ending_add_birth(&process->ending, &trace);
+    return is_called_from_counted_code(&trace) ? START_ORDINARY : START_IN_LIBRARY;
 }
 
 void tracees_see_signal(struct tracees *tracees, int id, int number)
@@ -147,27 +206,16 @@ void tracees_see_exec_notice(struct tracees *tracees, int id)
     ending_free(&process->cut_off);
 }
 
-/* Where no notice came, the birth is dropped too: by itself it would make the counts worse. The
- * thread that calls exec takes over the id of the process. */
-void tracees_see_exec(struct tracees *tracees, int id, int former_id)
+/* Where no notice came, the birth is dropped too: by itself it would make the counts worse. */
+void tracees_see_exec(struct tracees *tracees, int id)
 {
-    struct thread *thread = thread_for(tracees, id);
-    if (!thread)
+    struct process *process = map_get(&tracees->processes, KEY_OF(id));
+    if (!process || !process->exec.data || process->is_given_up)
         return;
-    struct process *process = thread->process;
     store(tracees, process->exec);
-    if (process->exec.data) {
-        process->cut_off.has_gaps = true; /* the run has been accounted for */
-        store(tracees, process->cut_off.unfinished_count
-                           ? describe(tracees, process, &process->cut_off, "exec")
-                           : text_bytes(""));
-    }
-    if (former_id != id)
-        tracees_forget(tracees, former_id);
-    clear(process);
-    *thread = (struct thread){.process = process, .has_started = true};
-    process->running = 1;
-    process->is_stored = false;
+    process->cut_off.has_gaps = true; /* the run has been accounted for */
+    if (process->cut_off.unfinished_count)
+        store(tracees, describe(tracees, process, &process->cut_off, "exec"));
 }
 
 void tracees_see_end(struct tracees *tracees, int id, int status)
@@ -207,7 +255,9 @@ void tracees_forget(struct tracees *tracees, int id)
     process->running -= !thread->has_ended;
     *map_place(&tracees->threads, KEY_OF(id)) = NULL;
     free(thread);
+    tracees->known--;
     if (--process->known == 0) {
+        *map_place(&tracees->processes, KEY_OF(process->id)) = NULL;
         clear(process);
         free(process);
     }

@@ -1,21 +1,27 @@
-/* The observer's dealings with ptrace: which stop means what, and how a thread goes on from it. */
+/* The dealings with ptrace: which stop means what, and how a thread goes on from it. */
 #ifndef TOOL_TRACE_TRACING_H
 #define TOOL_TRACE_TRACING_H
 
-#include "tool/trace/observer.h"
+#include "tool/trace/hazards.h"
+#include "tool/trace/tracees.h"
 
-#include <signal.h>
+/* Starts zeroed, but for the tracees' witness. */
+struct tracing {
+    struct tracees tracees;
+    struct map watches;    /* by a thread's id */
+    bool costs_privileges; /* a program that a tracee starts would not get its own */
+    bool has_seen_end;
+};
 
-#define PRINT_STACKS_SIGNAL SIGUSR1
+void tracing_prepare(struct tracing *tracing);
 
-/* Sets up the observer's own signals. */
-void tracing_prepare(void);
+/* Traces all threads of a process from now on, without stopping any. Returns 0, or an errno. */
+int tracing_seize(struct tracing *tracing, int process);
 
-/* Returns 0, or an errno. */
-int tracing_seize(int command);
+/* Tells the user of a hazard, and lets the process go if it is being traced. */
+void tracing_avoid(struct tracing *tracing, int process, struct hazard hazard);
 
-/* Returns soon after the command has ended. What is still running is let go when the caller exits.
- */
-void tracing_follow(const struct witness *witness, int command);
+/* Deals with some of the threads that have news, without waiting. True if there may be more. */
+bool tracing_handle_stops(struct tracing *tracing);
 
 #endif

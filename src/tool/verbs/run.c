@@ -2,7 +2,6 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
-#include "base/programs.h"
 #include "tool/data/named_runs.h"
 #include "tool/data/records.h"
 #include "tool/system/supervision.h"
@@ -10,7 +9,6 @@
 #include "tool/verbs/data.h"
 #include "tool/verbs/verbs.h"
 
-#include <signal.h>
 #include <stdio.h>
 
 #define DEFAULT_OUTPUT "profcc-profiles"
@@ -23,7 +21,7 @@
 #endif
 
 static const char *record_path, *timeout;
-static struct observer observer;
+static intptr_t observer;
 
 static struct bytes describe_death(const struct death *death)
 {
@@ -40,16 +38,12 @@ static void store_death(struct bytes lines)
     }
 }
 
-static void attach_observer(void)
-{
-    observer_attach(observer);
-}
-
-static void announce_kill(void)
+static void before_kill(struct ids processes)
 {
     warn("the command has not ended after %s seconds, and is being killed%s", timeout,
-         observer.process ? "; its threads were here:" : "");
-    observer_print_stacks(observer);
+         observer ? "; its threads were here:" : "");
+    if (observer)
+        observer_before_kill(processes);
 }
 
 /* A value that an outer `run` has set is not the user's. Returns whether the variable was free. */
@@ -105,25 +99,37 @@ static int report(const struct arguments *arguments, const char *output)
     return process_run(command, CAPTURE_NOTHING, &(struct buffer){0});
 }
 
-static void start_observer(const char *program)
+static void start_observer(void)
 {
     static const struct witness witness = {data_is_counted_in, describe_death, store_death};
-    struct list found = programs_find(program);
-    observer = observer_start(&witness, found.count ? found.items[0] : program);
+    observer = observer_start(&witness);
     /* A report that starts as the command is dying has to find the file. */
-    if (observer.process)
+    if (observer)
         store_death(text_bytes(""));
+}
+
+static int supervise_and_report(const struct arguments *arguments, const char *output)
+{
+    bool reports = argument(arguments, OPTION_REPORT) != NULL;
+    struct command_end end = supervise(
+        &(struct supervision){arguments->paths, argument_number(arguments, OPTION_TIMEOUT, 0),
+                              observer, reports, before_kill, observer_during_kill});
+    if (observer)
+        observer_after_kill();
+    int verdict = reports ? report(arguments, output) : 0;
+    if (end.signal)
+        supervision_die_of(end.signal);
+    return end.status ? end.status : verdict;
 }
 
 int verb_run(const struct arguments *arguments)
 {
-    struct supervision supervision = {arguments->paths,
-                                      argument_number(arguments, OPTION_TIMEOUT, 0), 0,
-                                      attach_observer, announce_kill};
+    struct list command = arguments->paths;
     const char *output = argument(arguments, OPTION_OUTPUT);
     output = path_tidy(path_with_slashes(path_absolute(output ? output : DEFAULT_OUTPUT)));
     timeout = argument(arguments, OPTION_TIMEOUT);
-    if (!supervision.command.count)
+    bool has_timeout = argument_number(arguments, OPTION_TIMEOUT, 0) > 0;
+    if (!command.count)
         fail("say what to run: profcc-data run [OPTION...] -- COMMAND...");
     if (strchr(output, '%'))
         fail("a profile's name cannot have the %% of %s; give -o another folder", output);
@@ -136,17 +142,9 @@ int verb_run(const struct arguments *arguments)
     }
     direct_data(output, argument(arguments, OPTION_NAME));
     if (!argument(arguments, OPTION_NO_TRACE))
-        start_observer(supervision.command.items[0]);
-    supervision.spared = observer.process;
-
-    if (!timeout && !argument(arguments, OPTION_REPORT) && !supervision_is_needed()) {
-        attach_observer();
-        process_replace(supervision.command);
-        return status_of_failed_start(supervision.command.items[0]);
-    }
-    int status = supervise(&supervision);
-    int verdict = argument(arguments, OPTION_REPORT) ? report(arguments, output) : 0;
-    if (status == 128 + SIGINT) /* a shell leaves its loop only for a command that died of it */
-        raise(SIGINT);
-    return status ? status : verdict;
+        start_observer();
+    if (has_timeout || argument(arguments, OPTION_REPORT) || supervision_is_needed())
+        return supervise_and_report(arguments, output);
+    process_replace(command);
+    return status_of_failed_start(command.items[0]);
 }
