@@ -239,6 +239,32 @@ void pcc_yield(void)
     syscall(SYS_sched_yield);
 }
 
+static long futex(uint32_t *word, int operation, uint32_t value)
+{
+#ifdef SYS_futex
+    return syscall(SYS_futex, word, operation, value, (long[]){1, 0});
+#else
+    return syscall(SYS_futex_time64, word, operation, value, (int64_t[]){1, 0});
+#endif
+}
+
+enum {
+    PRIVATE_FUTEX_WAIT = 128,
+    PRIVATE_FUTEX_WAKE = 129
+};
+
+unsigned pcc_await_wake(uint32_t *word, uint32_t value)
+{
+    bool is_woken =
+        futex(word, PRIVATE_FUTEX_WAIT, value) == 0 || errno == EAGAIN || errno == EINTR;
+    return is_woken ? 0 : 1000;
+}
+
+void pcc_wake(uint32_t *word)
+{
+    futex(word, PRIVATE_FUTEX_WAKE, 1);
+}
+
 void pcc_block_signals(struct pcc_signal_mask *before)
 {
     static const struct pcc_signal_mask all = {{UINT64_MAX, UINT64_MAX}};

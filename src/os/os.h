@@ -61,6 +61,11 @@ void pcc_add_host_name(struct pcc_text *text);
 void pcc_sleep(unsigned milliseconds);
 void pcc_yield(void);
 
+/* Sleeps while a word has the value, until pcc_wake or for a short time at most. Returns the
+ * milliseconds of that time if it has run out, or else 0. */
+unsigned pcc_await_wake(uint32_t *word, uint32_t value);
+void pcc_wake(uint32_t *word);
+
 /* Keeps the calling thread's signal handlers from running, until the mask is restored. */
 struct pcc_signal_mask {
     uint64_t bits[2];

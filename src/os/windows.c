@@ -195,6 +195,19 @@ void pcc_yield(void)
     Sleep(0);
 }
 
+/* kernel32 has no wait for a word, so nobody needs waking. */
+unsigned pcc_await_wake(uint32_t *word, uint32_t value)
+{
+    if (__atomic_load_n(word, __ATOMIC_RELAXED) == value)
+        Sleep(1);
+    return 1;
+}
+
+void pcc_wake(uint32_t *word)
+{
+    (void)word;
+}
+
 /* Nothing interrupts a thread here. */
 void pcc_block_signals(struct pcc_signal_mask *before)
 {
