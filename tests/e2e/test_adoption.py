@@ -43,8 +43,21 @@ def test_a_clean_exit_writes_in_place(here):
     here.steps("--coverage")
     here.run("./steps count 1")
     here.run(need("strace"), "-o log -e trace=renameat,fdatasync,sendfile ./steps count 1")
-    assert [row.split("(")[0] for row in (here / "log").read_text().splitlines()[:-1]] == ["sendfile"]
+    calls = [row.split("(")[0] for row in (here / "log").read_text().splitlines()[:-1] if "EFAULT" not in row]
+    assert calls == ["sendfile"]
     assert count(here) == 2
+
+
+def test_a_killed_fold_is_redone_though_another_run_wrote_the_same(here):
+    """The first sendfile only tries the kernel out."""
+    here.steps("--coverage")
+    here.run("./steps count 100")
+    here.run(need("strace"), "-o log -e inject=sendfile:signal=KILL:when=2 ./steps count 100", status=KILLED)
+    journal, = here.journals()
+    kept = journal.rename(here / "kept")
+    here.run("./steps count 100")
+    kept.rename(journal)
+    assert count(here) == 300
 
 
 def test_another_program_may_add_between_a_kill_and_its_recovery(here, kill_at):

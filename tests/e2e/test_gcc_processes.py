@@ -85,12 +85,12 @@ def test_plugins_come_and_go_without_a_leak(here, gcc, flags):
     assert here.count("first") > 106
 
 
-def test_a_library_exports_nothing_of_ours(here, gcc):
+def test_a_library_exports_only_the_calls_of_gcov(here, gcc):
     def exports(*flags):
         here.library("first", *flags)
         return here.run("nm -D --defined-only --format=just-symbols libfirst.so").stdout
 
-    assert exports("-fprofile-generate") == exports(CONTINUOUS) == exports()
+    assert exports("-fprofile-generate") == exports(CONTINUOUS) == "__gcov_dump\n__gcov_reset\n" + exports()
 
 
 def test_constructors_and_destructors_are_counted(here, gcc):

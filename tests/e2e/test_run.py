@@ -3,14 +3,14 @@
 import os
 import pty
 import select
-import shutil
 import signal
+import subprocess
 import time
 from pathlib import Path
 
 import pytest
 
-from harness import BOTH, BUILD, CONTINUOUS, DATA, KILLED, NEWEST, named, need
+from harness import BOTH, BUILD, CONTINUOUS, DATA, KILLED, NEWEST, named
 
 WAYS = ["", "--timeout 100", "--no-trace"]
 PORTABLE = BUILD / "tests" / "profcc-data-portable"
@@ -31,7 +31,8 @@ def await_state(process, states):
 def test_streams_and_status_are_the_commands(here, options):
     result = here.data("run", options, "-- sh -c", ["cat; echo to errors >&2; exit 7"], input="text", status=7, quiet=False)
     assert (result.stdout, result.stderr) == ("text", "to errors\n")
-    assert here.data("run", options, "sh -c", ["kill -TERM $$"], status=None).returncode in (-15, 128 + 15)
+    for command, status in {"kill -TERM $$": -15, "kill -SEGV $$": -11, "kill -KILL $$": -9, "exit 130": 130}.items():
+        here.data("run", options, "sh -c", [command], status=status)
     assert "cannot run no-such" in here.data("run", options, "no-such", status=127, quiet=False).stderr
     assert "Permission denied" in here.data("run", options, here.write("plain", ""), status=126, quiet=False).stderr
     look = "exec <&-; trap '' HUP; exec $@ sh -c 'grep -E \"^Sig(Blk|Ign)\" /proc/self/status; ls /proc/$$/fd'"
@@ -45,11 +46,58 @@ def test_what_cannot_be_run_is_refused(here):
     assert "cannot make" in here.data_refused("run -o", here.write("file", ""), "true")
 
 
+SIGNAL_COUNTER = """#include <signal.h>
+    #include <stdio.h>
+    #include <unistd.h>
+    static void tell(int number) { dprintf(1, "%d\\n", number); }
+    int main(void) {
+        for (int number = 1; number <= SIGRTMAX; number++)
+            signal(number, tell);
+        dprintf(1, "ready\\n");
+        return getchar() != EOF;
+    }"""
+CAUGHT_SIGNALS = sorted(signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP})
+
+
 @pytest.mark.parametrize("options", WAYS)
-def test_a_signal_to_run_reaches_the_command(here, options):
-    process = here.start_ready(DATA, "run", options, "sh -c", ["trap 'exit 5' TERM; echo ready; while :; do sleep 0.05; done"])
-    process.terminate()
-    assert process.wait() == 5
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_each_signal_reaches_the_command_once(here, options, send):
+    here.cc(CONTINUOUS, here.write("a.c", SIGNAL_COUNTER))
+    process = here.start(DATA, "run", options, "./a.out", start_new_session=True)
+    assert process.stdout.readline() == "ready\n"
+    for number in CAUGHT_SIGNALS:
+        send(process.pid, number)
+        assert int(process.stdout.readline()) == number
+    assert process.communicate()[0] == "" and process.returncode == 0
+
+
+@pytest.mark.parametrize("options", WAYS)
+def test_a_stop_is_seen_and_can_be_ended(here, options):
+    process = here.start(DATA, "run", options, "sh -c", ["kill -STOP $$; exit 6"])
+    assert os.WSTOPSIG(os.waitpid(process.pid, os.WUNTRACED)[1]) == signal.SIGSTOP
+    process.send_signal(signal.SIGCONT)
+    assert process.wait() == 6
+
+
+def test_a_stopped_command_still_times_out(here):
+    assert "has not ended" in here.data("run --timeout 1 sh -c", ["kill -STOP $$"], status=124, quiet=False).stderr
+
+
+@pytest.mark.parametrize("options", WAYS)
+def test_a_stream_that_the_command_closes_is_closed(here, options):
+    process = here.start(DATA, "run", options, "sh -c", ["exec >&- 2>&-; read word"], stderr=subprocess.PIPE)
+    assert process.stdout.read() == process.stderr.read() == "" and process.poll() is None
+
+
+def test_an_ignored_signal_interrupts_no_wait(here):
+    here.cc(CONTINUOUS, here.write("a.c", """#include <sys/epoll.h>
+        #include <unistd.h>
+        int main(void) {
+            if (fork() == 0)
+                return usleep(50000); /* and the parent gets SIGCHLD */
+            return epoll_wait(epoll_create(1), &(struct epoll_event){0}, 1, 300);
+        }"""))
+    here.data("run ./a.out")
 
 
 @pytest.mark.parametrize("options", WAYS)
@@ -82,7 +130,13 @@ def test_job_control_on_a_terminal(here, options):
 
 @pytest.mark.parametrize("options", WAYS[:2])
 def test_a_daemon_is_let_go(here, options):
-    daemon = int(here.data("run", options, "sh -c", ["setsid sleep 100 >/dev/null 2>&1 & echo $!"]).stdout)
+    here.cc(CONTINUOUS, here.write("a.c", """#include <stdio.h>
+        #include <unistd.h>
+        int main(void) {
+            int child = fork();
+            return child ? printf("%d", child) < 0 : setsid() < 0 || close(1) || close(2) || sleep(100);
+        }"""))
+    daemon = int(here.data("run", options, "./a.out").stdout)
     try:
         deadline = time.monotonic() + 20
         while status_field(daemon, "TracerPid:") != "0":
@@ -121,35 +175,6 @@ def test_a_build_without_libdw_says_so_and_does_the_rest(here):
     here.steps(CONTINUOUS)
     result = here.run(PORTABLE, "run --timeout 1 sh -c", ["./steps count 2; sleep 100"], status=124, quiet=False)
     assert "libdw" in result.stderr and here.reported("profcc-profiles")["counted"] == 2
-
-
-def test_where_tracing_is_refused_the_command_still_runs(here):
-    result = here.run([need("strace")], "-f -o /dev/null", DATA, "run echo fine", quiet=False)
-    assert result.stdout == "fine\n" and result.stderr.count("\n") == 1 and "not corrected" in result.stderr
-
-
-@pytest.mark.parametrize("before", ["", "sh -c"])
-def test_leak_checks_and_debuggers_work(here, before):
-    here.write("fine.c", "int main(void) { return 0; }")
-    for compiler in BOTH:
-        here.use(compiler).cc(CONTINUOUS, "-fsanitize=address fine.c -o fine")
-        errors = here.data("run --clean", before, "./fine", quiet=False).stderr
-        assert errors.count("\n") == 1 and "LeakSanitizer" in errors
-        here.data("run", before, "./fine", env={"ASAN_OPTIONS": "detect_leaks=0"})
-    command = f"{need('strace')} -o trace true"
-    errors = here.data("run", before, [command] if before else command, quiet=False).stderr
-    assert errors.count("\n") == 1 and "ptrace" in errors and "exit_group" in (here / "trace").read_text()
-
-
-@pytest.mark.parametrize("before", ["", "sh -c"])
-def test_a_set_user_id_program_keeps_its_privileges(here, open_to_all, before):
-    shutil.copy(DATA, here / "data")
-    shutil.copy(need("id"), here / "id")
-    (here / "id").chmod(0o4755)
-    here.path.chmod(0o777)
-    command = ["./id -u; exit"] if before else "./id -u"
-    result = here.run("./data run", before, command, user=65534, quiet=False)
-    assert result.stdout == "0\n" and result.stderr.count("\n") == 1 and "privileges" in result.stderr
 
 
 def test_as_the_first_process_of_a_container(here, root):

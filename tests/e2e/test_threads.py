@@ -67,7 +67,8 @@ def test_sanitizers_keep_their_interceptors(here, clang, flags):
     folder = here.run([need(clang)], "-print-runtime-dir").stdout.strip()
     here.use(clang).cxx(CONTINUOUS, flags, f"-Wl,-rpath,{folder},-rpath,{folder}/../linux", THREADS)
     here.run("setarch -R ./a.out std 2 3 100000", status=KILLED)
-    assert here.count() == 600_000 and segments(here) >= 4
+    assert here.count() == 600_000 and raced(here) == []
+    assert segments(here) == 1 if "thread" in flags else segments(here) >= 4
 
 
 @pytest.mark.parametrize("host, host_flags", [(HOST, CONTINUOUS), (HOST, ""), (LOADER, CONTINUOUS), (LOADER, "")],

@@ -14,8 +14,9 @@
     " -Xclang -mlink-bitcode-file -Xclang per-thread.bc -Xclang -fprofile-instrument-path=" name
 #define RUNTIME                                                                                    \
     "-Wl,-u,__pcc_llvm_threads -Wl,RUNTIME "                                                       \
-    "-Wl,--wrap=prctl,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap=execl,--wrap=execlp,--wrap=" \
-    "execle -Wl,-u,__pcc_llvm_runtime -Wl,-u,__pcc_llvm_pages -Wl,RUNTIME"
+    "-Wl,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap=execl,--wrap=execlp,--wrap=execle "       \
+    "-Wl,--wrap=prctl -Wl,--wrap=dlopen -Wl,dl.ld "                                                \
+    "-Wl,-u,__pcc_llvm_runtime -Wl,-u,__pcc_llvm_pages -Wl,RUNTIME"
 
 static const char *name_runtime(const struct facts *facts, const struct runtime_recipe *recipe)
 {

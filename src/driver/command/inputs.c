@@ -81,6 +81,8 @@ static unsigned object_traits(struct bytes file)
         traits = INPUT_LLVM_COUNTERS | INPUT_BITCODE;
     if (traits && bytes_hold(file, PLAIN_COUNTER_BIAS))
         traits |= bytes_hold(file, PER_THREAD_MARK) ? INPUT_THREAD_BITCODE : INPUT_PLAIN_BITCODE;
+    if (traits && bytes_hold(file, FIXED_BIAS_MARK))
+        traits |= INPUT_FIXED_BITCODE;
     /* A Mach-O object, whose section headers come first. */
     if (bytes_little(file, 1, 3) == 0xfeedfa && bytes_little(file, 12, 4) == 1 &&
         bytes_hold(bytes_slice(file, 0, bytes_little(file, 20, 4)), ELF_COUNTERS))

@@ -17,7 +17,8 @@ enum input_trait {
     INPUT_RUST_RUNTIME = 256,   /* holds the runtime that comes with rustc */
     INPUT_RUST = 512,           /* holds code from rustc; Debian's puts no runtime beside that */
     INPUT_OUTDATED = 1024,      /* has a bias for each thread under a name that the runtime lacks */
-    INPUT_FIRST_MISFIT = 2048,  /* has records that are not of the oldest raw format; a bit follows
+    INPUT_FIXED_BITCODE = 2048, /* bitcode whose bias for each thread is found without a call */
+    INPUT_FIRST_MISFIT = 4096,  /* has records that are not of the oldest raw format; a bit follows
                                   for each later one */
     INPUT_COUNTERS = INPUT_LLVM_COUNTERS | INPUT_GCOV_COUNTERS | INPUT_CLANG_GCOV
 };

@@ -52,6 +52,8 @@ static const char *obstacle(const struct facts *facts, const struct plan *plan)
                            job->lto ? " under LTO" : "");
     if (list_contains(job->sanitizers, "thread"))
         return "ThreadSanitizer would report a segment that passes from one thread to the next";
+    if (list_contains(job->sanitizers, "memory"))
+        return "MemorySanitizer may take a plugin's thread-local storage for uninitialised";
     if (job->lacks_tls)
         return "the code may run without thread-local storage, or on a device";
     if (facts->remote)
@@ -68,6 +70,7 @@ void llvm_threads_choose(const struct facts *facts, struct plan *plan)
 {
     const struct job *job = &facts->job;
     bool wants_atomics = job->pthread || list_contains(job->sanitizers, "thread") ||
+                         list_contains(job->sanitizers, "memory") ||
                          job->context.choice == CHOICE_ON ||
                          facts->target.row->support[FAMILY_CLANG].threads == THREADS_ATOMIC;
     plan->threads_reason = job->update ? "-fprofile-update asks for it" : obstacle(facts, plan);
@@ -213,6 +216,21 @@ static void rename_plain_biases(const struct facts *facts, struct plan *plan)
     list_add(&plan->link_flags, "-Wl,-u,__pcc_llvm_mixed");
 }
 
+/* lld tells LTO that the bias is the module's own, and code without -fPIC then takes it for a
+ * program's. lld says no such thing of a symbol that its command line defines. */
+static void hide_bias_from_lto(const struct facts *facts, struct plan *plan)
+{
+    const struct job *job = &facts->job;
+    bool has_fixed_bitcode =
+        facts->input_traits & INPUT_FIXED_BITCODE ||
+        (job->compiles && job->lto && plan->threads == THREADS_SEPARATE && !job->pic);
+    if (job->shared_library && has_fixed_bitcode &&
+        facts->toolchain->linker(facts).kind == LINKER_LLD)
+        list_add(&plan->link_flags,
+                 "-Wl,--defsym=" PLAIN_COUNTER_BIAS "=__pcc_unused_bias,--defsym=" PLAIN_BITMAP_BIAS
+                 "=__pcc_unused_bitmap_bias");
+}
+
 void llvm_threads_link(const struct facts *facts, struct plan *plan)
 {
     struct list *flags = &plan->link_flags;
@@ -222,6 +240,7 @@ void llvm_threads_link(const struct facts *facts, struct plan *plan)
     if (uses_tls_descriptors(&facts->job)) /* under LTO, the link decides */
         list_add(&recipe.flags, "-DPROFCC_TLS_DESCRIPTORS");
     rename_plain_biases(facts, plan);
+    hide_bias_from_lto(facts, plan);
     if (!text_matches_any(recipe.system, "program sanitized"))
         list_add(flags, "-Wl,--wrap=pthread_create,--wrap=thrd_create");
     if (facts->job.static_program &&

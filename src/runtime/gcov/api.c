@@ -2,7 +2,7 @@
 #include "profcc/profcc.h"
 #include "runtime/gcov/lifecycle.h"
 
-/* Some programs define these two themselves. GNU ld mishandles weak definitions in COFF. */
+/* Some programs define these themselves. GNU ld mishandles weak definitions in COFF. */
 #ifdef _WIN32
 #define REPLACEABLE
 #define EXPORTED
@@ -15,8 +15,8 @@
 REPLACEABLE EXPORTED void __gcov_dump(void);
 REPLACEABLE EXPORTED void __gcov_reset(void);
 
-void llvm_writeout_files(void);
-void llvm_reset_counters(void);
+REPLACEABLE void llvm_writeout_files(void);
+REPLACEABLE void llvm_reset_counters(void);
 
 void __gcov_dump(void)
 {

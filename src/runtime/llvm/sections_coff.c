@@ -23,13 +23,13 @@ MARKER(COFF_NAMES "$Z") static const char names_end[] = {0};
  * in an order that could pull it in too early, but they can be given a last resort instead. */
 #ifdef _MSC_VER
 #ifdef _M_IX86
-#define DEFAULT(name) _Pragma(TEXT(comment(linker, "/alternatename:_" #name "=_pcc" #name)))
+#define DEFAULT(name) _Pragma(TEXT(comment(linker, "/alternatename:_" #name "=___pcc" #name)))
 #else
-#define DEFAULT(name) _Pragma(TEXT(comment(linker, "/alternatename:" #name "=pcc" #name)))
+#define DEFAULT(name) _Pragma(TEXT(comment(linker, "/alternatename:" #name "=__pcc" #name)))
 #endif
 #define TEXT(words) #words
-uint64_t pcc__llvm_profile_raw_version = 0, pcc__llvm_profile_filename = 0,
-         pcc__llvm_profile_counter_bias = 0, pcc__llvm_profile_bitmap_bias = 0;
+uint64_t __pcc__llvm_profile_raw_version = 0, __pcc__llvm_profile_filename = 0,
+         __pcc__llvm_profile_counter_bias = 0, __pcc__llvm_profile_bitmap_bias = 0;
 DEFAULT(__llvm_profile_raw_version)
 DEFAULT(__llvm_profile_filename)
 DEFAULT(__llvm_profile_counter_bias)

@@ -28,9 +28,9 @@ __asm__(".pushsection .rodata\n.weak __llvm_profile_filename\n.hidden __llvm_pro
         "__llvm_profile_filename:\n.byte 0\n.popsection\n");
 
 /* 64 bits wide on every target. */
-static int64_t unused_bias;
-OPTIONAL extern int64_t __llvm_profile_counter_bias __attribute__((alias("unused_bias")));
-OPTIONAL int64_t __llvm_profile_bitmap_bias;
+int64_t pcc_unused_bias, pcc_unused_bitmap_bias;
+OPTIONAL extern int64_t __llvm_profile_counter_bias __attribute__((alias("pcc_unused_bias")));
+OPTIONAL extern int64_t __llvm_profile_bitmap_bias __attribute__((alias("pcc_unused_bitmap_bias")));
 
 /* Objects refer to this on some targets. A program that defines it wants no profile at exit. */
 static int unused_hook;
@@ -61,7 +61,7 @@ static bool is_marked(const char *volatile mark)
 static bool has_plain_bias(void)
 {
     int64_t *volatile bias = &__llvm_profile_counter_bias;
-    return bias != &unused_bias;
+    return bias != &pcc_unused_bias;
 }
 
 static struct range between(char *start, const char *stop)

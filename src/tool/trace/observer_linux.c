@@ -130,6 +130,7 @@ static _Noreturn void observe(struct admission *admission, int ready)
     if (admission_listen(admission) && write(ready, &observer, sizeof observer) > 0 &&
         close(ready) == 0) {
         tracing_prepare(&tracing);
+        tracing.after_warning = pass_on_messages;
         follow_command(admission, &waiting);
     }
     _exit(0); /* which lets go of whatever is still running */

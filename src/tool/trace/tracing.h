@@ -11,6 +11,7 @@ struct tracing {
     struct map watches;    /* by a thread's id */
     bool costs_privileges; /* a program that a tracee starts would not get its own */
     bool has_seen_end;
+    void (*after_warning)(void); /* if set; the process in question has not gone on yet */
 };
 
 void tracing_prepare(struct tracing *tracing);

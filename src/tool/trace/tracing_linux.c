@@ -110,15 +110,22 @@ static void release(struct tracing *tracing, int process, int held)
             nanosleep(&(struct timespec){0, 100000}, NULL);
 }
 
-static void report(struct hazard hazard)
+static void tell(const struct tracing *tracing, const char *warning)
+{
+    warn("%s", warning);
+    if (tracing->after_warning)
+        tracing->after_warning();
+}
+
+static void report(const struct tracing *tracing, struct hazard hazard)
 {
     if (hazard.is_new)
-        warn("a process is not observed, as %s; " UNOBSERVED, hazard.problem);
+        tell(tracing, text_format("a process is not observed, as %s; " UNOBSERVED, hazard.problem));
 }
 
 void tracing_avoid(struct tracing *tracing, int process, struct hazard hazard)
 {
-    report(hazard);
+    report(tracing, hazard);
     release(tracing, process, 0);
 }
 
@@ -162,7 +169,7 @@ static void handle_call(struct tracing *tracing, int thread)
     if (call.is_entry && watch->calls_left)
         watch->calls_left = call.executed ? CALLS_AFTER_EXEC : watch->calls_left - 1;
     struct hazard hazard = call.loaded ? hazard_in_file(call.loaded, thread) : (struct hazard){0};
-    report(hazard);
+    report(tracing, hazard);
     if (hazard.problem ||
         (call.executed && tracing->costs_privileges && hazard_to_privileges(call.executed)))
         release_from(tracing, thread);
@@ -178,8 +185,9 @@ static void handle_exec(struct tracing *tracing, int process)
         forget(tracing, former_id);
     if (tracing->costs_privileges && hazard_to_privileges(program) &&
         !system_call_repeat_exec(process))
-        warn("process %d runs without its program's privileges, as it was traced; use --no-trace",
-             process);
+        tell(tracing, text_format("process %d runs without its program's privileges, as it was "
+                                  "traced; use --no-trace",
+                                  process));
     request(PTRACE_DETACH, process, 0);
     forget(tracing, process);
 }
