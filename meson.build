@@ -46,7 +46,7 @@ subdir('tests')
 
 install_headers('include/profcc/profcc.h', subdir: 'profcc')
 install_man('man/profcc.1', 'man/profcc-data.1')
-install_data('README.md', 'LICENSE', install_dir: get_option('datadir') / 'doc/profcc')
+install_data('README.md', 'CHANGELOG.md', 'LICENSE', install_dir: get_option('datadir') / 'doc/profcc')
 foreach folder : ['docs', 'examples']
   install_subdir(folder, install_dir: get_option('datadir') / 'doc/profcc')
 endforeach
