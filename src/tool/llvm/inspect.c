@@ -53,7 +53,7 @@ static const char *profile_pattern(const struct binary *binary)
 static bool is_relocated(const struct binary *binary)
 {
     const struct symbol *bias = binary_symbol(binary, "__llvm_profile_counter_bias");
-    const struct symbol *ours = binary_symbol(binary, "unused_bias");
+    const struct symbol *ours = binary_symbol(binary, "__pcc_unused_bias");
     const struct symbol *stock = binary_symbol(binary, "__llvm_profile_counter_bias_default");
     return bias && !(ours && ours->value == bias->value) && !(stock && stock->value == bias->value);
 }
