@@ -1,0 +1,139 @@
+"""Builds real projects with and without profcc, runs their own tests, and judges the report."""
+
+import argparse
+import csv
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import server
+import truth
+from projects import PROJECTS
+from tree import COMPILERS, ROOT, SOURCES, Failure, Results, Tree
+
+PINNED = Path(__file__).with_name("pinned.tsv")
+FINDINGS = ROOT / "build/real-findings"
+FAULTS = "false", "hidden", "absent"
+ROW = "{:16} {:8} {:>6} {:>7} {:>6} {:>7} {:>7} {:>6} {:>6}"
+
+Figures = dict[str, int]  # "tests", and the FAULTS if the project's lines are judged
+
+
+def read_pinned() -> dict[tuple[str, str], Figures]:
+    with PINNED.open() as file:
+        return {(row.pop("project"), row.pop("compiler")): {name: int(value) for name, value in row.items() if value != "-"}
+                for row in csv.DictReader(file, delimiter="\t")}
+
+
+def write_pinned(pinned: dict[tuple[str, str], Figures]) -> None:
+    with PINNED.open("w") as file:
+        writer = csv.DictWriter(file, ["project", "compiler", "tests", *FAULTS], "-", delimiter="\t", lineterminator="\n")
+        writer.writeheader()
+        for (name, compiler), figures in sorted(pinned.items()):
+            writer.writerow({"project": name, "compiler": compiler, **figures})
+
+
+def require_same(expected: Results, got: Results, how: str) -> None:
+    if (got.outcomes, got.completed.status) != (expected.outcomes, expected.completed.status):
+        raise Failure(f"the tests end with {got.completed.status} {how}, and with {expected.completed.status} in the plain build"
+                      f"\nonly {how}: {list(got.outcomes - expected.outcomes)}"
+                      f"\nonly in the plain build: {list(expected.outcomes - got.outcomes)}")
+
+
+def judge_lines(plain: Tree, counts: dict[truth.Line, int], expected: Results, findings: Path) -> Figures:
+    traces = plain.path.with_name("traces")
+    truth.put_under_valgrind(plain.path, traces)
+    require_same(expected, plain.test(), "under valgrind")
+    verdict = truth.judge(plain.path, traces, counts)
+    if not verdict.judged:
+        raise Failure("valgrind saw no line of the project")
+    faults = dict(zip(FAULTS, (verdict.false, verdict.hidden, verdict.absent)))
+    findings.parent.mkdir(exist_ok=True)
+    findings.write_text("".join(f"{kind} {line[0]}:{line[1]}: {truth.text_of(plain.path, line)}\n"
+                                for kind, lines in faults.items() for line in lines))
+    return {"judged": verdict.judged, **{kind: len(lines) for kind, lines in faults.items()}}
+
+
+def measure(name: str, compiler: str, folder: Path) -> Figures:
+    project = PROJECTS[name]
+    plain = Tree(project, compiler, folder / "plain", is_covered=False)
+    covered = Tree(project, compiler, folder / "covered", is_covered=True)
+    build_ratio = covered.build() / plain.build()
+    expected = plain.test()
+    require_same(expected, covered.test(), "through profcc")
+    observed = covered.test("profcc-data run --clean --")
+    require_same(expected, observed, "under run")
+    covered.require("profcc-data report --lcov report.info")
+    counts = truth.read_lcov(covered.path, covered.path / "report.info")
+    if not any(counts.values()):
+        raise Failure("the report shows no line as run")
+    figures = {"tests": sum(count for (_, result), count in expected.outcomes.items() if result == project.passed)}
+    if project.is_deterministic:
+        figures |= judge_lines(plain, counts, expected, FINDINGS / f"{name}-{compiler}.txt")
+    print(ROW.format(name, compiler, figures["tests"], figures.pop("judged", "-"), *(figures.get(kind, "-") for kind in FAULTS),
+                     f"{build_ratio:.2f}", f"{observed.completed.seconds / expected.completed.seconds:.2f}"), flush=True)
+    for story in server.check(covered) if name == "memcached" else []:
+        print(f"  {story}", flush=True)
+    return figures
+
+
+def compare(figures: Figures, pinned: Figures) -> None:
+    if figures.keys() != pinned.keys():
+        raise Failure("its figures are not pinned; run scripts/real --pin")
+    if figures["tests"] < pinned["tests"] or any(figures.get(kind, 0) > pinned.get(kind, 0) for kind in FAULTS):
+        raise Failure(f"{figures} is worse than the pinned {pinned}; the lines are listed in {FINDINGS}")
+    if figures != pinned:
+        print(f"  That is better than the pinned {pinned}; run scripts/real --pin.")
+
+
+def enter_own_network() -> None:
+    """Others' tests reach for other hosts and take fixed ports, so the script starts again with only a loopback."""
+    if os.environ.pop("PROFCC_REAL_IS_APART", None):
+        subprocess.run([shutil.which("ip") or "/sbin/ip", "link", "set", "lo", "up"], check=True)
+        return
+    as_root = ["--map-root-user"] if os.geteuid() != 0 else []
+    os.execvpe("unshare", ["unshare", "--net", *as_root, *sys.orig_argv], {**os.environ, "PROFCC_REAL_IS_APART": "1"})
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="scripts/real", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(PROJECTS)}; the default is all")
+    parser.add_argument("--compiler", choices=COMPILERS, help="use only this one")
+    parser.add_argument("--pin", action="store_true", help="make the figures the expected ones")
+    parser.add_argument("--keep", action="store_true", help="keep the builds, as a failure does")
+    options = parser.parse_args()
+    names = options.names or list(PROJECTS)
+    if unknown := set(names) - set(PROJECTS):
+        parser.error(f"unknown project {', '.join(unknown)}; allowed: {', '.join(PROJECTS)}")
+    subprocess.run([ROOT / "scripts/debian-sources", SOURCES, *(PROJECTS[name].package for name in names)], check=True)
+    enter_own_network()
+
+    pinned = read_pinned()
+    builds = [(name, compiler) for name in names for compiler in COMPILERS if options.compiler in (None, compiler)]
+    failed = 0
+    print(ROW.format("Project", "Compiler", "Tests", "Judged", "False", "Hidden", "Absent", "Build", "Test"), flush=True)
+    for name, compiler in builds:
+        folder = Path(tempfile.mkdtemp(prefix=f"{name}-{compiler}-")).resolve()
+        try:
+            figures = measure(name, compiler, folder)
+            if options.pin:
+                pinned[name, compiler] = figures
+                write_pinned(pinned)
+            compare(figures, pinned.get((name, compiler), {}))
+        except Failure as failure:
+            print(f"{name} with {compiler} fails, in {folder}: {failure}", flush=True)
+            failed += 1
+            continue
+        if options.keep:
+            print(f"  The builds are in {folder}.")
+        else:
+            shutil.rmtree(folder)
+    print(f"{len(builds) - failed} passed, {failed} failed")
+    return int(failed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
