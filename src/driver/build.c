@@ -46,7 +46,7 @@ static struct plan plan_command(struct facts *facts, struct command *command)
     adapt_profile_use(facts, variable, command);
     facts->demand = plan_demand(&facts->job, variable);
     if (facts->demand != DEMAND_NONE && facts->job.links)
-        facts->input_traits = inputs_scan(&facts->job, &facts->misfits);
+        facts->input_traits = inputs_scan(&facts->job, &facts->incompatible);
     if (facts->demand == DEMAND_NONE ||
         (facts->demand == DEMAND_INPUTS && !(facts->input_traits & INPUT_COUNTERS)))
         return (struct plan){.reason = "the command needs no continuous profile"};

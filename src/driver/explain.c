@@ -16,7 +16,7 @@ static const char *const tested_meanings[] = {
     [TESTED_RUN] = "profcc's tests run and kill programs",
 };
 
-struct answer {
+struct explanation {
     enum family column;
     struct facts facts;
     struct plan compile, link;
@@ -58,41 +58,41 @@ static struct plan plan_example(struct facts *facts, const char *example)
     return plan;
 }
 
-static struct answer answer_for(const struct table *table, struct triple triple,
-                                struct compiler compiler, enum family column)
+static struct explanation explanation_for(const struct table *table, struct triple triple,
+                                          struct compiler compiler, enum family column)
 {
     static const struct toolchain names_only = {.runtime = name_runtime,
                                                 .file = name_file,
                                                 .linker = assume_linker,
                                                 .bitcode = name_bitcode};
-    struct answer answer = {.column = column,
-                            .facts = {.demand = DEMAND_EXPLICIT,
-                                      .compiler = compiler,
-                                      .target.triple = triple,
-                                      .own_path = "<profcc>",
-                                      .toolchain = &names_only}};
-    answer.facts.target.row = triple_find_row(table, &triple, column);
+    struct explanation explanation = {.column = column,
+                                      .facts = {.demand = DEMAND_EXPLICIT,
+                                                .compiler = compiler,
+                                                .target.triple = triple,
+                                                .own_path = "<profcc>",
+                                                .toolchain = &names_only}};
+    explanation.facts.target.row = triple_find_row(table, &triple, column);
     if (column == FAMILY_RUSTC) {
-        answer.compile = answer.link =
-            rust_plan(&answer.facts, &(struct rust_job){.compiles = true, .links = true});
-        return answer;
+        explanation.compile = explanation.link =
+            rust_plan(&explanation.facts, &(struct rust_job){.compiles = true, .links = true});
+        return explanation;
     }
     const char *flag = column == FAMILY_CLANG_GCOV ? "--coverage " : "";
-    answer.compile = plan_example(&answer.facts, text_format("%s-c main.c", flag));
-    answer.link = plan_example(&answer.facts, text_format("%smain.o", flag));
-    return answer;
+    explanation.compile = plan_example(&explanation.facts, text_format("%s-c main.c", flag));
+    explanation.link = plan_example(&explanation.facts, text_format("%smain.o", flag));
+    return explanation;
 }
 
-static enum tested tested_of(const struct answer *answer)
+static enum tested tested_of(const struct explanation *explanation)
 {
-    const struct support *support = &answer->facts.target.row->support[answer->column];
-    return answer->compile.runtime == support->runtime ? support->tested : TESTED_NOT;
+    const struct support *support = &explanation->facts.target.row->support[explanation->column];
+    return explanation->compile.runtime == support->runtime ? support->tested : TESTED_NOT;
 }
 
-static void print_json(const struct answer *answer)
+static void print_json(const struct explanation *explanation)
 {
-    const struct facts *facts = &answer->facts;
-    const struct plan *plan = &answer->compile;
+    const struct facts *facts = &explanation->facts;
+    const struct plan *plan = &explanation->compile;
     cJSON *document = json_document();
     json_add_text(document, "triple", facts->target.triple.normal);
     json_add_text(document, "object_format", format_names[facts->target.row->format]);
@@ -105,11 +105,11 @@ static void print_json(const struct answer *answer)
     json_add_text(document, "runtime", runtime_names[plan->runtime]);
     json_add_text(document, "threads", threading_names[plan->threads]);
     json_add_text(document, "threads_reason", plan->threads_reason);
-    json_add_text(document, "tested", tested_names[tested_of(answer)]);
+    json_add_text(document, "tested", tested_names[tested_of(explanation)]);
     json_add_text(document, "reason", plan->reason);
     json_add_list(document, "compile_flags", plan->compile_flags);
     json_add_list(document, "thread_flags", plan->thread_flags);
-    json_add_list(document, "link_flags", answer->link.link_flags);
+    json_add_list(document, "link_flags", explanation->link.link_flags);
     json_add_text(document, "row", facts->target.row->name);
     json_add_text(document, "row_source",
                   text_format("%s:%zu", facts->target.row->file, facts->target.row->line));
@@ -129,14 +129,14 @@ static void print_threads(const struct plan *plan)
             "             there they share counters, atomically with -pthread");
 }
 
-static void print_text(const struct answer *answer)
+static void print_text(const struct explanation *explanation)
 {
-    const struct compiler *compiler = &answer->facts.compiler;
-    const struct row *row = answer->facts.target.row;
-    const struct plan *plan = &answer->compile;
+    const struct compiler *compiler = &explanation->facts.compiler;
+    const struct row *row = explanation->facts.target.row;
+    const struct plan *plan = &explanation->compile;
     bool supported = plan->mechanism != MECHANISM_NONE;
     printf("\n%s%s%s: %s\n", family_names[compiler->family],
-           answer->column == FAMILY_CLANG_GCOV ? " --coverage" : "",
+           explanation->column == FAMILY_CLANG_GCOV ? " --coverage" : "",
            compiler->version ? text_format(" %s (%s)", compiler->version, compiler->path) : "",
            supported ? "supported" : "not supported");
     printf("  why        %s\n", plan->reason);
@@ -149,9 +149,9 @@ static void print_text(const struct answer *answer)
         printf("  compile    %s\n", list_join(plan->compile_flags, " "));
         if (plan->thread_flags.count)
             printf("             %s\n", list_join(plan->thread_flags, " "));
-        printf("  link       %s\n", list_join(answer->link.link_flags, " "));
-        printf("  tested     %s: %s\n", tested_names[tested_of(answer)],
-               tested_meanings[tested_of(answer)]);
+        printf("  link       %s\n", list_join(explanation->link.link_flags, " "));
+        printf("  tested     %s: %s\n", tested_names[tested_of(explanation)],
+               tested_meanings[tested_of(explanation)]);
     } else {
         printf("  instead    %s\n", plan->way_out);
     }
@@ -195,18 +195,18 @@ void explain(const struct request *request)
         fail("'%.*s' is not a target triple; one looks like x86_64-linux-gnu or arm64-apple-macos",
              TRIPLE_MAX_LENGTH, text);
 
-    struct answer answer = answer_for(table, triple, compiler, compiler.family);
+    struct explanation explanation = explanation_for(table, triple, compiler, compiler.family);
     if (request->json) {
-        print_json(&answer);
+        print_json(&explanation);
         return;
     }
-    printf("%s (%s)\n", triple.normal, format_names[answer.facts.target.row->format]);
+    printf("%s (%s)\n", triple.normal, format_names[explanation.facts.target.row->format]);
     for (enum family column = 0; column < FAMILY_COUNT; column++) {
         struct compiler other = {.known = true,
                                  .family = column == FAMILY_CLANG_GCOV ? FAMILY_CLANG : column};
-        answer =
-            answer_for(table, triple, other.family == compiler.family ? compiler : other, column);
-        print_text(&answer);
+        explanation = explanation_for(table, triple,
+                                      other.family == compiler.family ? compiler : other, column);
+        print_text(&explanation);
     }
 }
 

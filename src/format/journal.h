@@ -17,11 +17,11 @@ enum {
 };
 
 /* A journal's locks. Whoever folds a dead one takes the second, and then the first. The third is
- * for the writer's tether. */
+ * for the writer's inherited_lock. */
 enum {
     LOCK_JOURNAL_WRITER = 0,
     LOCK_JOURNAL_FOLDING = 1,
-    LOCK_JOURNAL_TETHER = 2
+    LOCK_JOURNAL_INHERITED = 2
 };
 
 enum journal_phase {

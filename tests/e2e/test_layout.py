@@ -13,8 +13,8 @@ TOOL = [*LOW, "os", "journal", "tool/system", "tool/model", "tool/output", "tool
 # The folders that each folder may include from, beside itself.
 BELOW = {
     "base": ["format"], "format": [], "binary": ["base", "format"], "os": ["format", "base"], "journal": ["format", "os"],
-    "runtime": ["format", "os"], "runtime/llvm": ["format", "os", "runtime"],
-    "runtime/gcov": ["format", "os", "journal", "runtime"],
+    "runtime/process": ["format", "os"], "runtime/llvm": ["format", "os", "runtime/process"],
+    "runtime/gcov": ["format", "os", "journal", "runtime/process"],
     **{folder: LOW + DRIVER[:index] for index, folder in enumerate(DRIVER)},
     **{folder: TOOL[:index] for index, folder in enumerate(TOOL) if folder.startswith("tool/")},
     "tool/llvm": TOOL, "tool/gcov": TOOL, "tool/trace": TOOL,

@@ -6,7 +6,7 @@ import pytest
 
 from harness import CLANGS, CONTINUOUS, KILLED, NEWEST, PROGRAMS, beside, need, since
 
-SINGLE = "-fprofile-update=single"  # gives the objects that earlier releases made
+SINGLE = "-fprofile-update=single"
 IFUNC = """static int seven(void) { return 7; }
     void *resolve(void) { return seven; }
     int chosen(void) __attribute__((ifunc("resolve")));

@@ -38,7 +38,7 @@ START_TEST(an_archive_round_trips_with_an_index)
     ck_assert(bytes_equal(archive.members[1].content, object));
     ck_assert_uint_lt(bytes_find(archive.index, "given"), archive.index.size);
     ck_assert_uint_eq(bytes_find(archive.index, "used"), archive.index.size);
-    ck_assert_uint_eq(input_traits(archive_of(object), ".") % INPUT_FIRST_MISFIT,
+    ck_assert_uint_eq(input_traits(archive_of(object), ".") % INPUT_FIRST_INCOMPATIBLE,
                       INPUT_LLVM_COUNTERS);
 }
 END_TEST

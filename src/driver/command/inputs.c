@@ -45,18 +45,19 @@ static unsigned traits_of_names(struct bytes names)
            (bytes_hold(names, "__start_" ELF_COUNTERS) ? INPUT_READS_COUNTERS : 0);
 }
 
-static unsigned misfit_trait(int format)
+static unsigned incompatible_trait(int format)
 {
-    return (unsigned)INPUT_FIRST_MISFIT << (format - PROFRAW_OLDEST);
+    return (unsigned)INPUT_FIRST_INCOMPATIBLE << (format - PROFRAW_OLDEST);
 }
 
 bool inputs_fit(unsigned traits, int format)
 {
-    return format < PROFRAW_OLDEST || format > PROFRAW_NEWEST || !(traits & misfit_trait(format));
+    return format < PROFRAW_OLDEST || format > PROFRAW_NEWEST ||
+           !(traits & incompatible_trait(format));
 }
 
 /* An object for coverage does not name its format, but the formats' records differ in size. */
-static unsigned misfit_traits(const struct object *object, const struct section *records)
+static unsigned incompatible_traits(const struct object *object, const struct section *records)
 {
     enum {
         COFF_I386 = 0x14c,
@@ -68,7 +69,7 @@ static unsigned misfit_traits(const struct object *object, const struct section 
     unsigned traits = 0;
     for (int format = PROFRAW_OLDEST; format <= PROFRAW_NEWEST && is_wide; format++)
         if (records->size % profraw_record_layout(format, sizeof(uint64_t)).size)
-            traits |= misfit_trait(format);
+            traits |= incompatible_trait(format);
     return traits;
 }
 
@@ -93,7 +94,7 @@ static unsigned object_traits(struct bytes file)
             text_matches_any(section->name, ELF_COUNTERS " " COFF_COUNTERS COFF_MIDDLE "*"))
             traits |= INPUT_LLVM_COUNTERS;
         if (text_matches_any(section->name, ELF_RECORDS " " COFF_RECORDS COFF_MIDDLE "*"))
-            traits |= misfit_traits(&object, section);
+            traits |= incompatible_traits(&object, section);
         /* gcc's LTO objects have no real symbols, but name their own sections after them. */
         if (text_starts(section->name, ".gnu.lto_") &&
             bytes_hold(text_bytes(section->name), "__gcov_."))
@@ -203,18 +204,18 @@ static struct list find_libraries(const struct job *job)
     return found;
 }
 
-unsigned inputs_scan(const struct job *job, struct misfits *misfits)
+unsigned inputs_scan(const struct job *job, struct incompatible_inputs *incompatible)
 {
     struct list files = find_libraries(job);
     list_extend(&files, job->link_files);
     unsigned traits = 0;
     for (size_t i = 0; i < files.count; i++) {
         traits |= file_traits(files.items[i], true);
-        if (traits & INPUT_OUTDATED && !misfits->outdated)
-            misfits->outdated = files.items[i];
+        if (traits & INPUT_OUTDATED && !incompatible->outdated)
+            incompatible->outdated = files.items[i];
         for (int format = PROFRAW_OLDEST; format <= PROFRAW_NEWEST; format++)
-            if (!inputs_fit(traits, format) && !misfits->paths[format - PROFRAW_OLDEST])
-                misfits->paths[format - PROFRAW_OLDEST] = files.items[i];
+            if (!inputs_fit(traits, format) && !incompatible->paths[format - PROFRAW_OLDEST])
+                incompatible->paths[format - PROFRAW_OLDEST] = files.items[i];
     }
     return traits;
 }

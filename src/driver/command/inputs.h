@@ -18,8 +18,8 @@ enum input_trait {
     INPUT_RUST = 512,           /* holds code from rustc; Debian's puts no runtime beside that */
     INPUT_OUTDATED = 1024,      /* has a bias for each thread under a name that the runtime lacks */
     INPUT_FIXED_BITCODE = 2048, /* bitcode whose bias for each thread is found without a call */
-    INPUT_FIRST_MISFIT = 4096,  /* has records that are not of the oldest raw format; a bit follows
-                                  for each later one */
+    INPUT_FIRST_INCOMPATIBLE = 4096, /* has records that are not of the oldest raw format; a bit
+                                 follows for each later one */
     INPUT_COUNTERS = INPUT_LLVM_COUNTERS | INPUT_GCOV_COUNTERS | INPUT_CLANG_GCOV
 };
 
@@ -33,13 +33,13 @@ const char *inputs_find_library(const struct job *job, const char *name);
 unsigned input_file_traits(const char *path);
 
 /* The first input, or NULL, that is outdated, and that is not in each raw format. */
-struct misfits {
+struct incompatible_inputs {
     const char *outdated;
     const char *paths[PROFRAW_NEWEST - PROFRAW_OLDEST + 1];
 };
 
 /* The traits of all the job's inputs together. */
-unsigned inputs_scan(const struct job *job, struct misfits *misfits);
+unsigned inputs_scan(const struct job *job, struct incompatible_inputs *incompatible);
 
 /* Whether the inputs that have these traits may all be in a raw format. */
 bool inputs_fit(unsigned traits, int format);

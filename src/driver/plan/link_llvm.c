@@ -205,7 +205,7 @@ static bool refuses_formats(const struct facts *facts, struct plan *plan)
     plan_refuse(plan,
                 text_format("%s was instrumented by another LLVM than the rest of the link, and is "
                             "not in its raw profile format, %d",
-                            facts->misfits.paths[format - PROFRAW_OLDEST], format),
+                            facts->incompatible.paths[format - PROFRAW_OLDEST], format),
                 text_format("compile it with %s",
                             format == PROFRAW_NEWEST
                                 ? text_format("clang %d", profraw_first_clang(format))
@@ -218,9 +218,10 @@ static bool refuses_formats(const struct facts *facts, struct plan *plan)
 /* Its threads would race without a word in the report. */
 static bool refuses_outdated(const struct facts *facts, struct plan *plan)
 {
-    if (!facts->misfits.outdated)
+    if (!facts->incompatible.outdated)
         return false;
-    plan_refuse(plan, text_format("%s was compiled by an earlier profcc", facts->misfits.outdated),
+    plan_refuse(plan,
+                text_format("%s was compiled by an earlier profcc", facts->incompatible.outdated),
                 "rebuild it");
     plan->stops = true;
     return true;

@@ -53,7 +53,7 @@ struct facts {
     struct job job;
     enum demand demand;
     unsigned input_traits;
-    struct misfits misfits;
+    struct incompatible_inputs incompatible;
     struct compiler compiler;          /* the one that runs the command */
     const struct rust_link *rust_link; /* if that compiler is rustc's linker */
     const char *instrumenter; /* with raw_format, where that is another compiler; else NULL */

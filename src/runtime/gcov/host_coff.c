@@ -5,7 +5,7 @@
 #include "os/kernel32.h"
 #include "os/os.h"
 #include "os/report.h"
-#include "runtime/module.h"
+#include "runtime/process/module.h"
 
 enum {
     COPY_MILLISECONDS = 50, /* half of what is promised, as timers run late */
@@ -29,13 +29,13 @@ void pcc_gcov_before_exec(void)
     pcc_gcov_do(GCOV_FINISH);
 }
 
-void pcc_gcov_watch_company(const char *path)
+void pcc_gcov_watch_late_writers(const char *path)
 {
     (void)path;
 }
 
 /* The journal has only a copy of the counters, and nothing would bring it up to date again. */
-bool pcc_gcov_has_company(const struct pcc_file *journal)
+bool pcc_gcov_has_late_writers(const struct pcc_file *journal)
 {
     (void)journal;
     return false;

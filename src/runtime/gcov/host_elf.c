@@ -4,10 +4,9 @@
 
 #include "format/sections.h"
 #include "os/os.h"
-#include "runtime/gcov/company.h"
-#include "runtime/module.h"
-#include "runtime/mutex.h"
-#include "runtime/process.h"
+#include "runtime/gcov/late_writers.h"
+#include "runtime/process/module.h"
+#include "runtime/process/process.h"
 
 #define TEXT(number) #number
 #define MARKER(name, section, bytes)                                                               \
@@ -19,65 +18,17 @@ __asm__(MARKER("pcc_gcov_pages", GCOV_START_MARKER, PROFCC_PAGE_SIZE));
 __asm__(MARKER("pcc_gcov_pages_end", GCOV_END_MARKER, PROFCC_PAGE_SIZE));
 extern __attribute__((visibility("hidden"))) char pcc_gcov_pages[], pcc_gcov_pages_end[];
 
-/* The process's modules form a ring. They export nothing, so an ELF note shows the way to each. */
-struct peer {
-    struct peer *next, *previous;
-    void (*act)(enum gcov_request request);
-};
-
-__attribute__((used)) struct peer pcc_gcov_peer;
-
-#define PEER_NOTE_TYPE 1
-__asm__(PCC_ELF_NOTE(PEER_NOTE_TYPE, "pcc_gcov_peer"));
-
 static struct pcc_member member;
 
-static bool is_in_ring(void *peer)
+static void on_request(unsigned request)
 {
-    return ((struct peer *)peer)->next != NULL;
+    pcc_gcov_do((enum gcov_request)request);
 }
 
-static void join_ring(void)
-{
-    struct pcc_turn turn;
-    struct peer *self = &pcc_gcov_peer;
-    struct peer *other = pcc_module_find_noted(PEER_NOTE_TYPE, is_in_ring);
-    pcc_take_turn(&turn, pcc_process_mutex(), !other);
-    other = other ? other : self;
-    self->act = pcc_gcov_do;
-    self->next = other;
-    self->previous = other == self ? self : other->previous;
-    self->previous->next = other->previous = self;
-    pcc_end_turn(&turn);
-}
-
-static void leave_ring(void)
-{
-    struct pcc_turn turn;
-    struct peer *self = &pcc_gcov_peer;
-    pcc_take_turn(&turn, pcc_process_mutex(), pcc_process_is_filtered());
-    if (self->next) {
-        self->next->previous = self->previous;
-        self->previous->next = self->next;
-        self->next = NULL;
-    }
-    pcc_end_turn(&turn);
-}
-
-/* While this holds the mutex, no module of the ring can be unloaded. */
 void pcc_gcov_do_everywhere(enum gcov_request request)
 {
-    struct pcc_turn turn;
-    if (pcc_gcov_is_guest())
-        return;
-    bool has_turn = pcc_take_turn(&turn, pcc_process_mutex(), pcc_process_is_filtered());
-    for (struct peer *peer = &pcc_gcov_peer; has_turn && peer->next;) {
-        peer->act(request);
-        peer = peer->next;
-        if (peer == &pcc_gcov_peer)
-            break;
-    }
-    pcc_end_turn(&turn);
+    if (!pcc_gcov_is_guest())
+        pcc_process_send_gcov_request(request);
 }
 
 void pcc_gcov_before_exec(void)
@@ -95,28 +46,32 @@ __attribute__((constructor(101))) static void start_counting(void)
     int saved = pcc_enter();
     pcc_module_find();
     pcc_process_join(&member);
-    pcc_company_start();
+    pcc_late_writers_start();
     pcc_leave(saved);
     pcc_gcov_start((struct pcc_pages){pcc_gcov_pages, isolated ? end - start : 0});
-    join_ring();
+    member.on_gcov_request = on_request;
 }
 
-static void finish_counting(void *unused)
+static void finish_counting(bool is_unloading)
+{
+    pcc_gcov_do(GCOV_FINISH);
+    pcc_process_leave(&member, is_unloading);
+}
+
+static void finish_after_destructors(void *unused)
 {
     (void)unused;
-    pcc_gcov_do(GCOV_FINISH);
-    leave_ring();
+    finish_counting(false);
 }
 
 static void stop_counting(void)
 {
     int saved = pcc_enter();
     bool is_unloading = pcc_module_is_unloading();
-    if (!pcc_company_defer(finish_counting, is_unloading))
-        finish_counting(NULL);
+    if (!pcc_late_writers_defer(finish_after_destructors, is_unloading))
+        finish_counting(is_unloading);
     if (is_unloading)
         pcc_gcov_unload();
-    pcc_process_leave(&member, is_unloading);
     pcc_leave(saved);
 }
 PCC_IN_TABLE(".fini_array.00002", stop_counting);

@@ -7,9 +7,9 @@
 #include "runtime/gcov/messages.h"
 #include "runtime/gcov/paths.h"
 #include "runtime/gcov/sweep.h"
-#include "runtime/module.h"
-#include "runtime/mutex.h"
-#include "runtime/process.h"
+#include "runtime/process/module.h"
+#include "runtime/process/mutex.h"
+#include "runtime/process/process.h"
 
 PCC_PULLED_BY(pcc_gcov_runtime, RUNTIME_SIGNATURE "gcov " PROFCC_COMPILER);
 
@@ -87,7 +87,7 @@ static void open_journal(bool keep_counts)
     if (made && file->journal.folded)
         pcc_units_scatter(file->journal.live, false);
     if (made)
-        pcc_gcov_watch_company(file->path.bytes);
+        pcc_gcov_watch_late_writers(file->path.bytes);
 }
 
 /* The counts so far belong to the journal that is being left: the parent's, or a folded one. */
@@ -205,7 +205,7 @@ static void finish(void)
     if (pcc_process_is_filtered() || !can_reach_files())
         return;
     bool is_open = pcc_journal_reopen(file, &opened);
-    bool stays = is_open && (pcc_gcov_has_company(&opened) || file->journal.header->shared) &&
+    bool stays = is_open && (pcc_gcov_has_late_writers(&opened) || file->journal.header->shared) &&
                  pcc_journal_add_baseline(file, &opened) == 0;
     state.finished = !stays;
     if (file->on_disk)
@@ -227,7 +227,7 @@ static void resume(void)
 {
     state.file.journal.header->phase = PHASE_RUNNING;
     if (state.file.on_disk && !state.borrowed && !pcc_process_is_filtered())
-        pcc_gcov_watch_company(state.file.path.bytes);
+        pcc_gcov_watch_late_writers(state.file.path.bytes);
 }
 
 bool pcc_gcov_is_guest(void)

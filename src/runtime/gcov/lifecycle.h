@@ -6,7 +6,7 @@
 #include "os/os.h"
 #include "runtime/gcov/units.h"
 
-/* Modules of different releases send each other these numbers, so they never change. */
+/* Modules send each other these numbers, so they change only with struct pcc_member. */
 enum gcov_request {
     GCOV_DUMP,    /* fold what has been counted so far */
     GCOV_RESET,   /* drop what has not been folded */
@@ -39,10 +39,10 @@ void pcc_gcov_do_everywhere(enum gcov_request request);
 void pcc_gcov_before_exec(void);
 
 /* Starts to watch who else comes to count in the journal at `path`. */
-void pcc_gcov_watch_company(const char *path);
+void pcc_gcov_watch_late_writers(const char *path);
 
 /* Whether anything may count there after a GCOV_FINISH, or has yet to read the counts. It ends the
  * watch. */
-bool pcc_gcov_has_company(const struct pcc_file *journal);
+bool pcc_gcov_has_late_writers(const struct pcc_file *journal);
 
 #endif

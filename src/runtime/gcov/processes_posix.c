@@ -1,7 +1,7 @@
 /* gcc turns an instrumented program's calls of fork and exec into calls of these. */
 #include "runtime/gcov/lifecycle.h"
 
-#include "runtime/exec.h"
+#include "runtime/process/exec.h"
 
 #include <unistd.h>
 

@@ -4,7 +4,7 @@
 #include "os/report.h"
 #include "runtime/gcov/gcc_units.h"
 #include "runtime/gcov/paths.h"
-#include "runtime/module.h"
+#include "runtime/process/module.h"
 
 /* gcc gives a value site three counters. The last holds the address of our `struct site`. */
 enum {

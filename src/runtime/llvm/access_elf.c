@@ -2,9 +2,9 @@
  * then reserved at the first call, and not at the start. */
 #include "runtime/llvm/profile.h"
 #include "runtime/llvm/spares.h"
-#include "runtime/module.h"
-#include "runtime/mutex.h"
-#include "runtime/process.h"
+#include "runtime/process/module.h"
+#include "runtime/process/mutex.h"
+#include "runtime/process/process.h"
 
 #include <sys/auxv.h>
 #include <sys/types.h>

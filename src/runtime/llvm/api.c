@@ -6,7 +6,7 @@
 #include "runtime/llvm/image.h"
 #include "runtime/llvm/profile.h"
 #include "runtime/llvm/run.h"
-#include "runtime/module.h"
+#include "runtime/process/module.h"
 
 PCC_PULLED_BY(pcc_llvm_api, "");
 

@@ -1,6 +1,6 @@
 /* Linked into what runs during a build, whose current folder is one of the sources. */
 #include "runtime/llvm/profile.h"
-#include "runtime/module.h"
+#include "runtime/process/module.h"
 
 PCC_PULLED_BY(pcc_llvm_beside, "");
 

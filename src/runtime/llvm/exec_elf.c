@@ -1,8 +1,8 @@
 /* The linker sends the module's calls of exec here. Wrappers of the program's own take precedence.
  */
-#include "runtime/exec.h"
 #include "runtime/llvm/profile.h"
-#include "runtime/process.h"
+#include "runtime/process/exec.h"
+#include "runtime/process/process.h"
 
 #define WRAPPER __attribute__((weak))
 

@@ -1,7 +1,7 @@
 /* Linked in when the build asked for continuous mode by name. */
 #include "format/signature.h"
 #include "runtime/llvm/profile.h"
-#include "runtime/module.h"
+#include "runtime/process/module.h"
 
 PCC_PULLED_BY(pcc_llvm_explicit, "");
 

@@ -3,7 +3,7 @@
 #include "format/hash.h"
 #include "os/os.h"
 #include "runtime/llvm/values.h"
-#include "runtime/module.h"
+#include "runtime/process/module.h"
 
 struct pcc_image pcc_image;
 

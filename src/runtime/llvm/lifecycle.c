@@ -7,9 +7,9 @@
 #include "runtime/llvm/spares.h"
 #include "runtime/llvm/threads.h"
 #include "runtime/llvm/values.h"
-#include "runtime/module.h"
-#include "runtime/mutex.h"
-#include "runtime/process.h"
+#include "runtime/process/module.h"
+#include "runtime/process/mutex.h"
+#include "runtime/process/process.h"
 
 #define SHARING                                                                                    \
     "this process shares its parent's counters, and may lose counts without "                      \

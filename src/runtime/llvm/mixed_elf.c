@@ -1,7 +1,7 @@
 /* Linked in when the link has renamed the plain bias of some objects, whose threads then share
  * counters. */
 #include "runtime/llvm/profile.h"
-#include "runtime/module.h"
+#include "runtime/process/module.h"
 
 PCC_PULLED_BY(pcc_llvm_mixed, "");
 

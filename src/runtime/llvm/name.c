@@ -3,7 +3,7 @@
 #include "os/os.h"
 #include "os/report.h"
 #include "runtime/llvm/layout.h"
-#include "runtime/module.h"
+#include "runtime/process/module.h"
 
 static void add_literally(struct pcc_text *pattern, const char *text)
 {

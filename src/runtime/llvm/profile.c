@@ -4,7 +4,7 @@
 #include "runtime/llvm/counts.h"
 #include "runtime/llvm/image.h"
 #include "runtime/llvm/values.h"
-#include "runtime/process.h"
+#include "runtime/process/process.h"
 
 #define NOT_RECORDED "this run is not recorded"
 

@@ -1,7 +1,7 @@
 /* Linked in when the program names the counters' section, where it must see every thread's counts.
  */
 #include "runtime/llvm/profile.h"
-#include "runtime/module.h"
+#include "runtime/process/module.h"
 
 PCC_PULLED_BY(pcc_llvm_reader, "");
 

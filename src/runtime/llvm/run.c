@@ -6,8 +6,8 @@
 #include "runtime/llvm/profile.h"
 #include "runtime/llvm/spares.h"
 #include "runtime/llvm/threads.h"
-#include "runtime/module.h"
-#include "runtime/process.h"
+#include "runtime/process/module.h"
+#include "runtime/process/process.h"
 
 /* For each slot, its segment as it was before the counts that this process can still drop or move.
  */

@@ -3,7 +3,7 @@
 #define RUNTIME_LLVM_RUN_H
 
 #include "runtime/llvm/name.h"
-#include "runtime/mutex.h"
+#include "runtime/process/mutex.h"
 
 /* Every other call goes between this and pcc_end_turn. */
 void pcc_run_begin_call(struct pcc_turn *turn);

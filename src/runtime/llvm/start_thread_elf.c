@@ -3,8 +3,8 @@
  * here instead. With PROFCC_SANITIZED, the definition displaces a sanitizer's, and passes calls on
  * to that. */
 #include "runtime/llvm/threads.h"
-#include "runtime/module.h"
-#include "runtime/process.h"
+#include "runtime/process/module.h"
+#include "runtime/process/process.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

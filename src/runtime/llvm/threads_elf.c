@@ -6,9 +6,9 @@
 #include "runtime/llvm/layout.h"
 #include "runtime/llvm/profile.h"
 #include "runtime/llvm/spares.h"
-#include "runtime/module.h"
-#include "runtime/mutex.h"
-#include "runtime/process.h"
+#include "runtime/process/module.h"
+#include "runtime/process/mutex.h"
+#include "runtime/process/process.h"
 
 enum {
     THREAD_BUDGET_BYTES = 1 << 30,

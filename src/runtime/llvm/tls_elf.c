@@ -4,7 +4,7 @@
  * rest. It also sees each thread's first count, however the thread was started. */
 #include "format/signature.h"
 #include "runtime/llvm/threads.h"
-#include "runtime/module.h"
+#include "runtime/process/module.h"
 
 #include <link.h>
 
@@ -21,7 +21,7 @@ void *pcc_find_bias(void *index, size_t offset);
 __asm__(".symver pcc_glibc_tls_get_addr, __tls_get_addr@GLIBC_2.3");
 
 /* Each has a section of its own, as linkers expect a call's relocation after that of the index. */
-#define ANSWER(name, symbol, offset, otherwise)                                                    \
+#define BIAS_FINDER(name, symbol, offset, otherwise)                                               \
     ".pushsection .text." name ",\"ax\",@progbits\n.globl " name "\n.hidden " name "\n.type " name \
     ",@function\n" name ":\n.cfi_startproc\n"                                                      \
     "leaq " symbol SHARED_CODE "@tlsgd(%rip), %rax\n"                                              \
@@ -37,8 +37,8 @@ __asm__(".symver pcc_glibc_tls_get_addr, __tls_get_addr@GLIBC_2.3");
     "ret\n"                                                                                        \
     "1: movl $" #offset ", %esi\n"                                                                 \
     "jmp pcc_find_bias\n.cfi_endproc\n.popsection\n"
-__asm__(ANSWER("__tls_get_addr", THREAD_COUNTER_BIAS, 0, "pcc_find_bitmap_bias"));
-__asm__(ANSWER("pcc_find_bitmap_bias", THREAD_BITMAP_BIAS, 8, "pcc_glibc_tls_get_addr"));
+__asm__(BIAS_FINDER("__tls_get_addr", THREAD_COUNTER_BIAS, 0, "pcc_find_bitmap_bias"));
+__asm__(BIAS_FINDER("pcc_find_bitmap_bias", THREAD_BITMAP_BIAS, 8, "pcc_glibc_tls_get_addr"));
 
 static bool started;
 
@@ -82,13 +82,13 @@ static void find_fixed_place(void)
 }
 PCC_AT_START(1, find_fixed_place);
 
-static void begin_answering(void)
+static void begin_finding_biases(void)
 {
     started = pcc_sections.per_thread;
 #ifndef PROFCC_TLS_DESCRIPTORS
     pcc_sections.sees_first_count = !pcc_sections.fixed_bias;
 #endif
 }
-PCC_AT_START(3, begin_answering);
+PCC_AT_START(3, begin_finding_biases);
 
 #endif

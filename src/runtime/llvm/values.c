@@ -26,56 +26,58 @@ struct event {
 };
 
 /* A function of ours that the loader bound to another module's copy. */
-struct outsider {
+struct interposed_function {
     uintptr_t address, value;
 };
 
 static char *live_segment;
 static struct event early_events[EARLY_EVENTS];
 static size_t early_event_count;
-static struct outsider *outsiders;
-static size_t outsider_capacity; /* a power of two */
-static int admitting;            /* held while a value is given a slot */
+static struct interposed_function *interposed_functions;
+static size_t interposed_capacity; /* a power of two */
+static int admitting;              /* held while a value is given a slot */
 
-static struct outsider *find_outsider(uintptr_t address)
+static struct interposed_function *find_interposed(uintptr_t address)
 {
     size_t at = (size_t)hash_number(0, address);
-    while (outsiders[at &= outsider_capacity - 1].address && outsiders[at].address != address)
+    while (interposed_functions[at &= interposed_capacity - 1].address &&
+           interposed_functions[at].address != address)
         at++;
-    return &outsiders[at];
+    return &interposed_functions[at];
 }
 
-static void list_outsiders(size_t count)
+static void list_interposed(size_t count)
 {
-    for (outsider_capacity = 2; outsider_capacity < 2 * count;)
-        outsider_capacity *= 2;
-    outsiders = pcc_allocate(outsider_capacity * sizeof *outsiders);
+    for (interposed_capacity = 2; interposed_capacity < 2 * count;)
+        interposed_capacity *= 2;
+    interposed_functions = pcc_allocate(interposed_capacity * sizeof *interposed_functions);
     size_t index = 0;
-    for (struct record *record = NULL; outsiders && (record = next_record(record)); index++)
+    for (struct record *record = NULL; interposed_functions && (record = next_record(record));
+         index++)
         if (value_of_function(record, index) > pcc_module.size)
-            *find_outsider(record->function) =
-                (struct outsider){record->function, value_of_function(record, index)};
+            *find_interposed(record->function) =
+                (struct interposed_function){record->function, value_of_function(record, index)};
 }
 
 void pcc_values_prepare(void)
 {
     size_t offset = pcc_image.values;
-    size_t outsider_count = 0;
+    size_t interposed_count = 0;
     for (struct record *record = NULL; (record = next_record(record));) {
         size_t size = value_block_bytes(record);
         if (size)
             record->values = offset;
         offset += size;
-        outsider_count += value_of_function(record, 0) > pcc_module.size;
+        interposed_count += value_of_function(record, 0) > pcc_module.size;
     }
-    if (outsider_count)
-        list_outsiders(outsider_count);
+    if (interposed_count)
+        list_interposed(interposed_count);
 }
 
 void pcc_values_free(void)
 {
-    pcc_free(outsiders, outsider_capacity * sizeof *outsiders);
-    outsiders = NULL;
+    pcc_free(interposed_functions, interposed_capacity * sizeof *interposed_functions);
+    interposed_functions = NULL;
 }
 
 /* The offset of a site's slots, and its kind; 0 if there is no such site. A record's sites are
@@ -168,7 +170,7 @@ static inline uint64_t value_of_target(uintptr_t address)
 {
     uint64_t value = address - pcc_module.start;
     if (value >= pcc_module.size)
-        value = outsiders ? find_outsider(address)->value : VALUE_UNUSED;
+        value = interposed_functions ? find_interposed(address)->value : VALUE_UNUSED;
     return value == VALUE_UNUSED ? FOREIGN_VALUE(address) : value;
 }
 

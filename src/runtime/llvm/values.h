@@ -4,7 +4,7 @@
 #define RUNTIME_LLVM_VALUES_H
 
 #include "runtime/llvm/sections.h"
-#include "runtime/module.h"
+#include "runtime/process/module.h"
 
 /* Call and vtable sites keep 24 values, as the toolchain's runtime does.
  * Size sites have a slot for each of LLVM's size ranges. */

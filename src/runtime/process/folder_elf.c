@@ -1,5 +1,5 @@
 /* Whether a path still leads to the folder that it led to at the start. */
-#include "runtime/module.h"
+#include "runtime/process/module.h"
 
 #include "os/linux.h"
 

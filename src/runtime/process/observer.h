@@ -1,6 +1,6 @@
 /* Talks to the observer of `profcc-data run`. */
-#ifndef RUNTIME_OBSERVER_H
-#define RUNTIME_OBSERVER_H
+#ifndef RUNTIME_PROCESS_OBSERVER_H
+#define RUNTIME_PROCESS_OBSERVER_H
 
 #include "format/observer.h"
 

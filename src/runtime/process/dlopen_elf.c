@@ -1,6 +1,6 @@
 /* The linker sends the module's calls of dlopen here, so that an observer can look at the new code
  * before it runs. A wrapper of the program's own takes precedence. */
-#include "runtime/process.h"
+#include "runtime/process/process.h"
 
 #ifdef PROFCC_WRAPS_DLOPEN
 

@@ -1,6 +1,6 @@
 /* The linker sends the module's calls of prctl here, so that the runtime learns of a seccomp filter
  * before its own system calls can meet it. A wrapper of the program's own takes precedence. */
-#include "runtime/process.h"
+#include "runtime/process/process.h"
 
 #include <stdarg.h>
 #include <sys/prctl.h>

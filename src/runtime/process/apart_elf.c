@@ -3,10 +3,9 @@
  * table of descriptors of its own. The C library does not know of it: it borrows the thread-local
  * storage of its maker, who waits. */
 #include "os/linux.h"
-#include "runtime/process.h"
+#include "runtime/process/process.h"
 
 #include <sched.h>
-#include <sys/stat.h>
 
 #ifndef SYS_close_range
 #define SYS_close_range 436
@@ -77,19 +76,12 @@ static long start_errand(long flags, void **stack, struct errand *errand)
     return result;
 }
 
-/* The folder has a link for each thread, and two more. */
-static bool is_only_thread(void)
-{
-    struct stat status;
-    return fstatat(AT_FDCWD, "/proc/self/task", &status, 0) == 0 && status.st_nlink == 3;
-}
-
 bool pcc_process_run_apart(void (*work)(void))
 {
     /* Emulators start only threads that share descriptors, and refuse CLONE_UNTRACED. Before Linux
      * 5.9, such a thread cannot part with them, and one is started with a copy. */
     static const long ways[] = {CLONE_FILES | CLONE_UNTRACED, CLONE_FILES, CLONE_UNTRACED};
-    if (is_only_thread()) {
+    if (pcc_process_thread_count() == 1) {
         work();
         return true;
     }

@@ -1,6 +1,6 @@
 /* Turns the forms of exec that take a list into those that take an array. */
-#ifndef RUNTIME_EXEC_H
-#define RUNTIME_EXEC_H
+#ifndef RUNTIME_PROCESS_EXEC_H
+#define RUNTIME_PROCESS_EXEC_H
 
 #include <stdarg.h>
 #include <stddef.h>

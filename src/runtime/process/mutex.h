@@ -1,8 +1,8 @@
 /* Takes turns between threads. The holder's signals are blocked, so a handler never waits for the
  * code that it interrupted. A mutex is zero when free, and one that was held at a fork is free in
  * the child. */
-#ifndef RUNTIME_MUTEX_H
-#define RUNTIME_MUTEX_H
+#ifndef RUNTIME_PROCESS_MUTEX_H
+#define RUNTIME_PROCESS_MUTEX_H
 
 #include "os/os.h"
 

@@ -1,4 +1,4 @@
-#include "runtime/module.h"
+#include "runtime/process/module.h"
 
 #include "format/hash.h"
 #include "os/kernel32.h"

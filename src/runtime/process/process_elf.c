@@ -1,16 +1,18 @@
-#include "runtime/process.h"
+#include "runtime/process/process.h"
 
 #include "os/linux.h"
 #include "os/report.h"
-#include "runtime/module.h"
-#include "runtime/mutex.h"
-#include "runtime/observer.h"
+#include "runtime/process/module.h"
+#include "runtime/process/mutex.h"
+#include "runtime/process/observer.h"
 
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 
 struct process {
-    uint32_t mutex, filter, module_count, thread_segments;
+    uint32_t mutex; /* keeps modules from joining and leaving; it comes before a module's own */
+    uint32_t filter, module_count, thread_segments;
     struct pcc_member *members;
     struct pcc_reported *reported; /* made at the first fork */
     struct pcc_reported *in_child; /* the same, but only in a child */
@@ -20,7 +22,11 @@ struct process {
 /* The modules export nothing, so an ELF note leads to each one's copy of this pointer. */
 __attribute__((used)) struct process *pcc_process;
 #define PROCESS_NOTE_TYPE 3
-__asm__(PCC_ELF_NOTE(PROCESS_NOTE_TYPE, "pcc_process"));
+#define QUOTED(number) #number
+#define NOTE(type)                                                                                 \
+    ".long 7, 4, " QUOTED(type) "\n.asciz \"profcc\"\n.balign 4\n.long pcc_process - .\n"
+__asm__(
+    ".pushsection .note.profcc,\"a\",%note\n.balign 4\n" NOTE(PROCESS_NOTE_TYPE) ".popsection\n");
 
 static struct process own_process;
 
@@ -91,32 +97,51 @@ unsigned pcc_process_module_count(void)
     return pcc_process ? pcc_process->module_count : 0;
 }
 
-uint32_t *pcc_process_mutex(void)
-{
-    return &(pcc_process ? pcc_process : &own_process)->mutex;
-}
+enum call {
+    CALL_ON_THREAD,
+    CALL_BEFORE_EXEC,
+    CALL_ON_GCOV_REQUEST
+};
 
-static void call_members(bool for_exec)
+static void call_members(enum call call, unsigned request)
 {
     struct pcc_turn turn;
-    pcc_take_turn(&turn, pcc_process_mutex(), pcc_process_is_filtered());
-    for (const struct pcc_member *member = pcc_process ? pcc_process->members : NULL; member;
-         member = member->next) {
-        void (*call)(void) = for_exec ? member->before_exec : member->on_thread;
-        if (call)
-            call();
+    if (!pcc_process)
+        return;
+    bool has_turn = pcc_take_turn(&turn, &pcc_process->mutex, pcc_process_is_filtered());
+    for (const struct pcc_member *member = pcc_process->members; member; member = member->next) {
+        if (call == CALL_ON_THREAD && member->on_thread)
+            member->on_thread();
+        else if (call == CALL_BEFORE_EXEC && member->before_exec)
+            member->before_exec();
+        else if (call == CALL_ON_GCOV_REQUEST && member->on_gcov_request && has_turn)
+            member->on_gcov_request(request);
     }
     pcc_end_turn(&turn);
 }
 
 void pcc_process_start_thread(void)
 {
-    call_members(false);
+    call_members(CALL_ON_THREAD, 0);
 }
 
 void pcc_process_prepare_exec(void)
 {
-    call_members(true);
+    call_members(CALL_BEFORE_EXEC, 0);
+}
+
+void pcc_process_send_gcov_request(unsigned request)
+{
+    call_members(CALL_ON_GCOV_REQUEST, request);
+}
+
+/* The folder has a link for each thread, and two more. */
+unsigned pcc_process_thread_count(void)
+{
+    struct stat status;
+    if (fstatat(AT_FDCWD, "/proc/self/task", &status, 0) != 0 || status.st_nlink < 2)
+        return 0;
+    return (unsigned)status.st_nlink - 2;
 }
 
 bool pcc_process_is_observed(void)

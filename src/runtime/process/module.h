@@ -1,7 +1,7 @@
 /* The module that this copy of the runtime is linked into: a program or a shared library.
  * Each module has a hidden copy of its own. */
-#ifndef RUNTIME_MODULE_H
-#define RUNTIME_MODULE_H
+#ifndef RUNTIME_PROCESS_MODULE_H
+#define RUNTIME_PROCESS_MODULE_H
 
 #include "os/text.h"
 
@@ -30,13 +30,8 @@ void pcc_module_at_end(void (*function)(void));
 /* Whether ExitProcess has ended the other threads. */
 bool pcc_process_is_ending(void);
 #else
-/* Assembly for an ELF note that leads other modules to a hidden variable of this one. */
-#define PCC_QUOTE(words) #words
-#define PCC_ELF_NOTE(type, variable)                                                               \
-    ".pushsection .note.profcc,\"a\",%note\n.balign 4\n.long 7, 4, " PCC_QUOTE(                    \
-        type) "\n.asciz \"profcc\"\n.balign 4\n.long " variable " - .\n.popsection\n"
-
-/* The first such variable in any loaded module that is `wanted`; or NULL. */
+/* A module's ELF note of that type leads to a hidden variable of its own. This gives the first one
+ * in any loaded module that is `wanted`; or NULL. */
 void *pcc_module_find_noted(uint32_t type, bool (*wanted)(void *variable));
 
 bool pcc_module_is_program(void);

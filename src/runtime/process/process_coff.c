@@ -1,5 +1,5 @@
 /* Windows has neither fork, exec nor seccomp, so its modules have nothing to share. */
-#include "runtime/process.h"
+#include "runtime/process/process.h"
 
 void pcc_process_join(struct pcc_member *member)
 {

@@ -1,5 +1,5 @@
 /* The runtime's side of format/observer.h. */
-#include "runtime/observer.h"
+#include "runtime/process/observer.h"
 
 #include "os/linux.h"
 

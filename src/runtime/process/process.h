@@ -1,6 +1,6 @@
 /* What the copies of the runtime in one process share. */
-#ifndef RUNTIME_PROCESS_H
-#define RUNTIME_PROCESS_H
+#ifndef RUNTIME_PROCESS_PROCESS_H
+#define RUNTIME_PROCESS_PROCESS_H
 
 #include "format/observer.h"
 #include "os/os.h"
@@ -11,6 +11,7 @@ struct pcc_member {
     struct pcc_member *next;
     void (*on_thread)(void);   /* in a new thread, before the program's code; may be NULL */
     void (*before_exec)(void); /* may be NULL */
+    void (*on_gcov_request)(unsigned request); /* may be NULL; see gcov/lifecycle.h */
 };
 
 void pcc_process_join(struct pcc_member *member);
@@ -20,9 +21,13 @@ void pcc_process_join(struct pcc_member *member);
 void pcc_process_leave(struct pcc_member *member, bool is_unloading);
 unsigned pcc_process_module_count(void);
 
-/* These make the call of that name in every member. */
+/* Each makes its call in every member, none of which can be unloaded meanwhile. */
 void pcc_process_start_thread(void);
 void pcc_process_prepare_exec(void);
+void pcc_process_send_gcov_request(unsigned request);
+
+/* 0 if that cannot be told. A thread that has been joined counts for a moment longer. */
+unsigned pcc_process_thread_count(void);
 
 /* Whether the observer of `profcc-data run` has admitted the process. If so, this tells it. */
 bool pcc_process_is_observed(void);
@@ -49,8 +54,5 @@ void pcc_process_raise_filter(enum pcc_filter filter);
 
 /* If so, the runtime must make no system call. */
 bool pcc_process_is_filtered(void);
-
-/* The mutex that keeps modules from joining and leaving. Take it before a module's own. */
-uint32_t *pcc_process_mutex(void);
 
 #endif

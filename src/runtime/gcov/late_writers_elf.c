@@ -1,15 +1,13 @@
-#include "runtime/gcov/company.h"
+#include "runtime/gcov/late_writers.h"
 
 #include "runtime/gcov/lifecycle.h"
-#include "runtime/module.h"
-#include "runtime/process.h"
+#include "runtime/process/module.h"
+#include "runtime/process/process.h"
 
-#include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 
 int __cxa_atexit(void (*function)(void *), void *argument, void *owner);
 extern char __libc_single_threaded __attribute__((weak, visibility("default")));
@@ -21,75 +19,73 @@ enum {
 };
 
 /* A mapping that keeps a lock of its own. A child that inherits it keeps that lock when this
- * process lets go. A child of fork gets a journal of its own, and so is not given the tether. */
-static void *tether;
+ * process lets go. A child of fork gets a journal of its own, and so is not given this one. */
+static void *inherited_lock;
 static bool is_unloaded, has_later_code;
 
 static void advise(int advice)
 {
     int saved = pcc_enter();
-    if (tether && !pcc_process_is_filtered())
-        madvise(tether, 1, advice);
+    if (inherited_lock && !pcc_process_is_filtered())
+        madvise(inherited_lock, 1, advice);
     pcc_leave(saved);
 }
 
-static void hide_tether(void)
+static void hide_inherited_lock(void)
 {
     advise(MADV_DONTFORK);
 }
 
-static void show_tether(void)
+static void show_inherited_lock(void)
 {
     advise(MADV_DOFORK);
 }
 
-static void forget_tether(void)
+static void forget_inherited_lock(void)
 {
-    tether = NULL;
+    inherited_lock = NULL;
 }
 
-void pcc_company_start(void)
+void pcc_late_writers_start(void)
 {
-    pthread_atfork(hide_tether, show_tether, forget_tether);
+    pthread_atfork(hide_inherited_lock, show_inherited_lock, forget_inherited_lock);
 }
 
-static void cut_tether(void)
+static void drop_inherited_lock(void)
 {
-    if (tether)
-        munmap(tether, 1);
-    tether = NULL;
+    if (inherited_lock)
+        munmap(inherited_lock, 1);
+    inherited_lock = NULL;
 }
 
-void pcc_gcov_watch_company(const char *path)
+void pcc_gcov_watch_late_writers(const char *path)
 {
     static struct pcc_file file;
-    cut_tether();
+    drop_inherited_lock();
     if (pcc_open(&file, path, PCC_UPDATE) != 0)
         return;
-    if (pcc_try_lock(&file, LOCK_JOURNAL_TETHER))
-        tether = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE,
-                      (int)(file.lock_handle < 0 ? file.handle : file.lock_handle), 0);
-    tether = tether == MAP_FAILED ? NULL : tether;
+    if (pcc_try_lock(&file, LOCK_JOURNAL_INHERITED))
+        inherited_lock = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE,
+                              (int)(file.lock_handle < 0 ? file.handle : file.lock_handle), 0);
+    inherited_lock = inherited_lock == MAP_FAILED ? NULL : inherited_lock;
     pcc_close(&file);
 }
 
-/* The folder has a link for each thread, and two more. */
 static bool has_other_threads(void)
 {
-    struct stat status;
     if (is_unloaded || (&__libc_single_threaded && __libc_single_threaded))
         return false;
     for (int look = 0; look < THREAD_LOOKS; look++, pcc_yield())
-        if (fstatat(AT_FDCWD, "/proc/self/task", &status, 0) != 0 || status.st_nlink <= 3)
+        if (pcc_process_thread_count() <= 1)
             return false;
     return true;
 }
 
 /* An observer corrects clang's counts of calls that exit has left unfinished. */
-bool pcc_gcov_has_company(const struct pcc_file *journal)
+bool pcc_gcov_has_late_writers(const struct pcc_file *journal)
 {
-    cut_tether();
-    return has_later_code || pcc_is_locked(journal, LOCK_JOURNAL_TETHER, 1) ||
+    drop_inherited_lock();
+    return has_later_code || pcc_is_locked(journal, LOCK_JOURNAL_INHERITED, 1) ||
            has_other_threads() ||
            (pcc_units_are_clangs() && !is_unloaded && pcc_process_is_observed());
 }
@@ -111,7 +107,7 @@ static int notice_image(struct dl_phdr_info *image, size_t size, void *context)
 /* glibc runs a handler that is registered during exit. But it must not be one of a module that
  * dlclose is unloading, and only what comes before the loader in its list is sure to have come with
  * the program. */
-bool pcc_company_defer(void (*finish)(void *unused), bool is_unloading)
+bool pcc_late_writers_defer(void (*finish)(void *unused), bool is_unloading)
 {
     struct order order = {0, 0, 0};
     is_unloaded = is_unloading;

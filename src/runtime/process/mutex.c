@@ -1,4 +1,4 @@
-#include "runtime/mutex.h"
+#include "runtime/process/mutex.h"
 
 /* A mutex holds its process's id, above a bit that says that a thread may be asleep on it. */
 enum {
