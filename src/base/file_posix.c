@@ -59,7 +59,8 @@ bool file_map(const char *path, struct bytes *content)
     /* Opening a pipe, even briefly, would disturb whoever it is meant for. */
     struct file_status named = file_status(path);
     if (named.kind != FILE_REGULAR) {
-        errno = named.kind == FILE_MISSING ? errno : EINVAL;
+        if (named.kind != FILE_MISSING)
+            errno = EINVAL;
         return false;
     }
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);

@@ -35,21 +35,6 @@ cJSON *json_parse(const char *text)
     return cJSON_Parse(text);
 }
 
-cJSON *json_parse_apart(const char *text)
-{
-    cJSON_InitHooks(NULL);
-    cJSON *tree = cJSON_Parse(text);
-    use_arena();
-    return tree;
-}
-
-void json_free_apart(cJSON *tree)
-{
-    cJSON_InitHooks(NULL);
-    cJSON_Delete(tree);
-    use_arena();
-}
-
 const cJSON *json_first(const cJSON *object, const char *key)
 {
     const cJSON *array = cJSON_GetObjectItemCaseSensitive(object, key);

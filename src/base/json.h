@@ -12,10 +12,6 @@ cJSON *json_object(void);
 /* NULL if the text is not JSON. The tree lives in the arena. */
 cJSON *json_parse(const char *text);
 
-/* For texts too large to keep: the tree is on the heap, until json_free_apart. */
-cJSON *json_parse_apart(const char *text);
-void json_free_apart(cJSON *tree);
-
 /* The first item of an object's array, or NULL; the others follow by `next`. */
 const cJSON *json_first(const cJSON *object, const char *key);
 

@@ -67,7 +67,8 @@ const char *path_shared_folder(const char *folder, const char *path)
 {
     size_t length = 0;
     for (size_t i = 0; path[i] && (!folder || folder[i] == path[i]); i++)
-        length = path[i] == '/' ? i + 1 : length;
+        if (path[i] == '/')
+            length = i + 1;
     return text_copy(path, length);
 }
 

@@ -26,8 +26,6 @@ const char *process_own_path(const char *invoked);
 /* Letters and digits that no other call gives, in this process or another. */
 const char *process_unique_name(void);
 
-unsigned process_core_count(void);
-
 enum capture {
     CAPTURE_NOTHING = 0,
     CAPTURE_OUTPUT = 1,

@@ -67,12 +67,6 @@ const char *process_unique_name(void)
     return text_format("%lxp%lxn%u", (unsigned long)getpid(), (unsigned long)now.tv_nsec, calls++);
 }
 
-unsigned process_core_count(void)
-{
-    long count = sysconf(_SC_NPROCESSORS_ONLN);
-    return count > 1 ? (unsigned)count : 1;
-}
-
 static int wait_for(pid_t child)
 {
     int status;

@@ -81,13 +81,6 @@ static HANDLE start(struct list command, HANDLE input, HANDLE output, HANDLE err
     return child.hProcess;
 }
 
-unsigned process_core_count(void)
-{
-    SYSTEM_INFO system;
-    GetSystemInfo(&system);
-    return system.dwNumberOfProcessors;
-}
-
 static DWORD wait_for(HANDLE child)
 {
     DWORD status = 1;

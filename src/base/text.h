@@ -65,6 +65,13 @@ static inline int order_of(uint64_t one, uint64_t other)
     return (one > other) - (one < other);
 }
 
+/* Returns from such a comparison, unless the two numbers are equal. */
+#define ORDER_BY(one, other)                                                                       \
+    do {                                                                                           \
+        if ((one) != (other))                                                                      \
+            return (one) < (other) ? -1 : 1;                                                       \
+    } while (0)
+
 void buffer_add(struct buffer *buffer, const void *data, size_t size);
 void buffer_add_text(struct buffer *buffer, const char *text);
 PRINTF_LIKE(2) void buffer_add_format(struct buffer *buffer, const char *format, ...);

@@ -11,7 +11,8 @@ static inline struct bytes unicode_text(struct bytes file)
 {
     bool is_wide = file.size >= 2 && file.data[0] + file.data[1] == 0xff + 0xfe;
     const char *converted = is_wide ? unicode_from_utf16(file) : NULL;
-    file = converted ? text_bytes(converted) : file;
+    if (converted)
+        file = text_bytes(converted);
     size_t mark =
         file.size >= 3 && file.data[0] == 0xef && file.data[1] == 0xbb && file.data[2] == 0xbf ? 3
                                                                                                : 0;

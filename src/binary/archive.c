@@ -45,7 +45,8 @@ bool archive_read(struct bytes file, struct archive *archive)
         char *name = bytes_field(file, at, NAME_SIZE);
         bool special = text_matches_any(name, "//* /SYM64/* /<*") || text_starts(name, "/ ");
         uint64_t size = strtoull(bytes_field(file, at + SIZE_OFFSET, SIZE_DIGITS), NULL, 10);
-        size = archive->thin && !special ? 0 : size;
+        if (archive->thin && !special)
+            size = 0;
         struct bytes content = bytes_slice(file, at + HEADER_SIZE, size);
         if (content.size != size || file.data[at + HEADER_SIZE - 1] != '\n')
             break;

@@ -49,8 +49,10 @@ bool elf_read(struct object *object)
     struct section first = read_section(object, (size_t)table);
     uint64_t count = number(object, 36 + 3 * word, 2);
     uint64_t names = number(object, 38 + 3 * word, 2);
-    count = count ? count : first.size;
-    names = names == INDEX_ESCAPE ? first.link : names;
+    if (!count)
+        count = first.size;
+    if (names == INDEX_ESCAPE)
+        names = first.link;
     if (count > (object->file.size - table) / header_size || names >= count)
         return true;
 

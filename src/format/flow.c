@@ -51,13 +51,14 @@ bool pcc_flow_read_graph(struct graph *graph, struct gcov_reader *gcno)
     for (; pcc_gcov_next(gcno, &record) && record.tag != TAG_FUNCTION; before = gcno->at) {
         if (!record.data || record.size < 4)
             continue;
-        uint32_t first = gcov_word(record.data);
+        uint32_t first = gcov_reader_word(gcno, record.data);
         size_t blocks = gcno->header.version == CLANG_VERSION_OLD ? record.size / 4 : first;
         if (record.tag == TAG_BLOCKS && blocks <= graph->room && !graph->block_count)
             graph->block_count = blocks;
         for (size_t at = 4; record.tag == TAG_ARCS && at + 8 <= record.size; at += 8)
-            whole &= pcc_flow_add_arc(graph, first, gcov_word(record.data + at),
-                                      gcov_word(record.data + at + 4) & (ARC_DERIVED | ARC_FAKE));
+            whole &= pcc_flow_add_arc(graph, first, gcov_reader_word(gcno, record.data + at),
+                                      gcov_reader_word(gcno, record.data + at + 4) &
+                                          (ARC_DERIVED | ARC_FAKE | ARC_FALLS_THROUGH));
     }
     gcno->at = before;
     return whole && pcc_flow_add_arc(graph, EXIT_BLOCK, ENTRY_BLOCK, ARC_DERIVED | ARC_RETURN);
@@ -197,7 +198,7 @@ static bool find_function(struct graph *graph, struct gcov_reader *gcno, const u
     for (int pass = 0; pass < 2; pass++, gcno->at = first)
         while (graph->budget-- > 0 && pcc_gcov_next(gcno, &record))
             if (record.tag == TAG_FUNCTION && record.data && record.size >= 4 &&
-                gcov_word(record.data) == identity)
+                gcov_reader_word(gcno, record.data) == identity)
                 return true;
     return false;
 }

@@ -10,7 +10,8 @@ enum {
     ENTRY_BLOCK = 0,
     EXIT_BLOCK = 1,
     ARC_DERIVED = 1,
-    ARC_FAKE = 2,        /* from a call that may not return; reports show no count for it */
+    ARC_FAKE = 2, /* from a call that may not return; reports show no count for it */
+    ARC_FALLS_THROUGH = 4,
     ARC_RETURN = 1 << 30 /* ours, from the exit to the entry */
 };
 

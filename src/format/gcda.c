@@ -7,7 +7,7 @@ static uint32_t take_word(struct gcov_reader *reader)
         return 0;
     }
     reader->at += 4;
-    return gcov_word(reader->at - 4);
+    return gcov_reader_word(reader, reader->at - 4);
 }
 
 static const unsigned char *take_content(struct gcov_reader *reader, uint64_t size)
@@ -56,11 +56,13 @@ bool pcc_gcov_open(struct gcov_reader *reader, uint32_t magic, const void *file,
     reader->end = size ? reader->at + size : reader->at;
     reader->damaged = false;
     header->runs = header->sum_max = 0;
+    reader->is_turned =
+        magic == GCNO_MAGIC && size >= 4 && gcov_word(file) == __builtin_bswap32(magic);
     bool matches = take_word(reader) == magic;
     header->version = take_word(reader);
     header->stamp = take_word(reader);
-    header->version =
-        is_from_clang(reader, magic) ? gcov_as_clang(header->version) : header->version;
+    if (is_from_clang(reader, magic))
+        header->version = gcov_as_clang(header->version);
     header->checksum = gcov_major(header->version) < 12 ? 0 : take_word(reader);
     if (!matches || !gcov_is_known(header->version))
         return false;
@@ -217,7 +219,8 @@ static bool merge_sites(struct gcda_writer *writer, const struct gcov_record *ne
         if (!absorb_site(&site, newer, &in_newer, &dropped) ||
             !absorb_site(&site, older, &in_older, &dropped))
             return false;
-        site.total = dropped ? (int64_t)(0 - (uint64_t)site.total) : site.total;
+        if (dropped)
+            site.total = (int64_t)(0 - (uint64_t)site.total);
         pcc_gcda_add_site(writer, &site);
     }
     pcc_gcda_close_record(writer, false);

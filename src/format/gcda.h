@@ -57,7 +57,6 @@ static inline uint32_t gcov_counters_tag(unsigned kind)
     return TAG_FIRST_COUNTERS + (kind << 17);
 }
 
-/* The version word of gcc 12.2 is "B22*". */
 static inline bool gcov_is_clang(uint32_t version)
 {
     return version == CLANG_VERSION_NEW || version == CLANG_VERSION_OLD;
@@ -111,7 +110,13 @@ struct gcov_reader {
     struct gcov_header header;
     const unsigned char *runs; /* where a .gcda has that number */
     bool damaged;
+    bool is_turned; /* a .gcno of the other byte order */
 };
+
+static inline uint32_t gcov_reader_word(const struct gcov_reader *reader, const unsigned char *at)
+{
+    return reader->is_turned ? __builtin_bswap32(gcov_word(at)) : gcov_word(at);
+}
 
 struct gcov_record {
     uint32_t tag;
@@ -168,7 +173,8 @@ static inline bool site_add(struct site *site, int64_t value, uint64_t count)
             site->slots[i].count = (int64_t)((uint64_t)site->slots[i].count + count);
             return false;
         }
-        rarest = site->slots[i].count < site->slots[rarest].count ? i : rarest;
+        if (site->slots[i].count < site->slots[rarest].count)
+            rarest = i;
     }
     bool full = used == SITE_VALUES;
     size_t slot = full ? rarest : used;

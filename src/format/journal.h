@@ -17,7 +17,7 @@ enum {
 };
 
 /* A journal's locks. Whoever folds a dead one takes the second, and then the first. The third is
- * for the writer's inherited_lock. */
+ * kept by a child that has inherited the writer's counters. */
 enum {
     LOCK_JOURNAL_WRITER = 0,
     LOCK_JOURNAL_FOLDING = 1,

@@ -28,7 +28,8 @@ static bool make_room(struct room *room, uint64_t size)
     pcc_free(room->data, room->capacity);
     room->capacity = size > GCOV_LARGEST_FILE ? 0 : (size_t)pcc_round_up(size + size / 2, 65536);
     room->data = room->capacity ? pcc_allocate(room->capacity) : NULL;
-    room->capacity = room->data ? room->capacity : 0;
+    if (!room->data)
+        room->capacity = 0;
     return room->data != NULL;
 }
 
@@ -202,7 +203,8 @@ static struct pcc_history new_history(const struct workspace *work, uint32_t abr
     if (work->has_added) {
         struct pcc_history earlier = pcc_history(&work->file);
         history.abrupt_runs += earlier.abrupt_runs;
-        history.origin = earlier.origin < history.origin ? earlier.origin : history.origin;
+        if (earlier.origin < history.origin)
+            history.origin = earlier.origin;
     }
     return history;
 }

@@ -123,7 +123,8 @@ static int write_with(const char *path, int flags, const void *content, size_t s
         return errno;
     ssize_t written = write(descriptor, content, size);
     int error = written == (ssize_t)size ? 0 : written < 0 ? errno : ENOSPC;
-    error = error ? error : result(fsync(descriptor));
+    if (!error)
+        error = result(fsync(descriptor));
     return close(descriptor) != 0 && !error ? errno : error;
 }
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from bench_report import compile_units
-from measure import DATA, GCC, HERE, PROFCC, ROOT, Command, heading, paired, row, run, target
+from bench_report import gcc_project
+from measure import DATA, ROOT, Command, heading, paired, row, run, target
 
 GCOVR = [str(ROOT / "build/tools/conda/bin/gcovr"), "-j2", "--gcov-executable=gcov-12", "--filter=/"]
 FORMS: dict[str, tuple[Command, Command]] = {
@@ -14,17 +14,9 @@ FORMS: dict[str, tuple[Command, Command]] = {
     "HTML": (["--html=ours"], ["--html-details=theirs/"])}
 
 
-def project(files: int) -> str:
-    folder = f"project{files}"
-    objects = compile_units([PROFCC, GCC, "--coverage"], folder, files, 10)
-    run(PROFCC, GCC, "--coverage", str(HERE / "forks.c"), *objects, "-o", f"{folder}/app")
-    run(f"{folder}/app")
-    return folder
-
-
 def outputs() -> None:
     """Wall time for a gcc project of 1,000 files, and its growth at ten times the size."""
-    small, large = project(1000), project(10_000)
+    small, large = gcc_project(1000), gcc_project(10_000)
     for form, (ours, theirs) in FORMS.items():
         times = paired({"ours": [DATA, "report", small, *ours], "large": [DATA, "report", large, *ours],
                         "gcovr": ["sh", "-c", '"$@" 2> gcovr.log', "sh", *GCOVR, small, *theirs]}, 1)

@@ -7,8 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from bench_tools import FLAGS
-from measure import CLANG, DATA, GCC, HERE, PROFCC, cpu_seconds, heading, paired, peak_kib, row, run, seconds, target
+from measure import CLANG, DATA, GCC, HERE, PROFCC, ROOT, cpu_seconds, heading, paired, peak_kib, row, run, seconds, target
 
+RELEASED_DATA = str(ROOT / "build/released/build/release/src/profcc-data")
 BY_HAND = ('llvm-profdata-22 merge "$0"/*.profraw -o hand.profdata && '
            'exec llvm-cov-22 report -instr-profile hand.profdata "$@"')
 
@@ -59,9 +60,20 @@ def many_profiles(scale: int) -> tuple[str, list[str]]:
     return folder, [f"{folder}/app"]
 
 
+def gcc_project(files: int) -> str:
+    folder = f"project{files}"
+    objects = compile_units([PROFCC, GCC, "--coverage"], folder, files, 10)
+    run(PROFCC, GCC, "--coverage", str(HERE / "forks.c"), *objects, "-o", f"{folder}/app")
+    run(f"{folder}/app")
+    return folder
+
+
+LLVM_INPUTS = {"10,000 functions": one_binary, "200 modules": many_modules, "10,000 profiles": many_profiles}
+
+
 def reporting() -> None:
     """CPU time and memory beside llvm-profdata merge and llvm-cov report, and the growth at ten times the size."""
-    for name, make in ("10,000 functions", one_binary), ("200 modules", many_modules), ("10,000 profiles", many_profiles):
+    for name, make in LLVM_INPUTS.items():
         commands = {}
         for scale in 10, 1:
             folder, binaries = make(scale)
@@ -76,6 +88,21 @@ def reporting() -> None:
         target(f"the same for memory, {memory['report 1']} KiB", memory["report 1"] / memory["hand"], 1)
         for kind in "report", "named":
             target(f"{kind}, growth at ten times the size", times[f"{kind} 10"] / times[f"{kind} 1"], 12)
+
+
+def beside_release() -> None:
+    """The report beside that of the last release: gcc's at 1,000 units and ten times that, and LLVM's."""
+    run(str(ROOT / "scripts/build-released"))
+    small, large = gcc_project(1000), gcc_project(10_000)
+    commands = {"released": [RELEASED_DATA, "report", small], "now": [DATA, "report", small], "large": [DATA, "report", large]}
+    times = paired(commands, 9)
+    target(f"gcc, {times['now']:.3f} s, to the release's {times['released']:.3f} s", times["now"] / times["released"], 1 / 3)
+    target("gcc, memory", peak_kib(commands["now"]) / peak_kib(commands["released"]), 1)
+    target("gcc, growth at ten times the size", times["large"] / times["now"], 12)
+    for name, make in LLVM_INPUTS.items():
+        folder, _ = make(1)
+        times = paired({"released": [RELEASED_DATA, "report", folder], "now": [DATA, "report", folder]}, 21, clock=cpu_seconds)
+        target(f"{name}, CPU time", times["now"] / times["released"], 1)
 
 
 def reporting_live() -> None:
@@ -93,4 +120,4 @@ def reporting_live() -> None:
         os.killpg(workers.pid, 9)
 
 
-BENCHMARKS = [reporting, reporting_live]
+BENCHMARKS = [reporting, beside_release, reporting_live]

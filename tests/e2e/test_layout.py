@@ -8,7 +8,9 @@ from harness import ROOT
 SOURCE = ROOT / "src"
 LOW = ["base", "binary", "format"]
 DRIVER = ["driver/storage", "driver/command", "driver/target", "driver/plan", "driver/toolchain", "driver"]
-TOOL = [*LOW, "os", "journal", "tool/system", "tool/model", "tool/output", "tool/data"]
+TOOL = [*LOW, "os", "journal", *(f"tool/{name}" for name in """system source model output
+    read/profraw read/covmap read/gcov read/lcov store store/llvm store/gcov inspect
+    death/record death/correct death/observe collect collect/llvm collect/gcov cli""".split())]
 
 # The folders that each folder may include from, beside itself.
 BELOW = {
@@ -17,9 +19,6 @@ BELOW = {
     "runtime/gcov": ["format", "os", "journal", "runtime/process"],
     **{folder: LOW + DRIVER[:index] for index, folder in enumerate(DRIVER)},
     **{folder: TOOL[:index] for index, folder in enumerate(TOOL) if folder.startswith("tool/")},
-    "tool/llvm": TOOL, "tool/gcov": TOOL, "tool/trace": TOOL,
-    "tool/verbs": [*TOOL, "tool/llvm", "tool/gcov", "tool/trace", "tool"],
-    "tool": [*LOW, "tool/verbs"],
 }
 
 
@@ -46,6 +45,11 @@ def test_no_files_include_each_other():
     assert len(list(graphlib.TopologicalSorter(graph).static_order())) > 100
 
 
-def test_only_one_file_of_the_verbs_names_the_formats():
-    assert {user for user, used in includes()
-            if folder(user) == "tool/verbs" and folder(used) in ("tool/llvm", "tool/gcov")} == {"tool/verbs/data.c"}
+def test_the_verbs_know_no_format():
+    assert [(user, used) for user, used in includes()
+            if folder(user) == "tool/cli" and re.search("llvm|gcov|profraw|covmap", used)] == []
+
+
+def test_outputs_are_made_from_the_model_and_json_stays_at_the_edge():
+    assert {user for user, used in includes() if used == "base/json.h" and user.startswith(("tool/output", "tool/model"))} == {
+        "tool/output/json.h", "tool/output/html.c"}

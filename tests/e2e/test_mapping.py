@@ -99,11 +99,18 @@ int main(int c, char **v) {
     while (IS_ODD(BYTE(c + 1))) c++;
     return 0;
 }
+#define MORE(n) 1 + TWICE(n)
+#define EVEN_MORE(n) 1 + MORE(n)
+__attribute__((constructor)) static void before(void) {
+    for (int c = 0; c > 5;)
+        EVEN_MORE(c++);
+}
 """)
-    here.use(clang).cc(CONTINUOUS, "m.c")
+    here.use(clang).cc(CONTINUOUS, "-w m.c")
     here.run("./a.out")
     source = here.sources()["m.c"]
     assert (source.lines[10], source.lines[12], source.lines[4]) == (1, 0, 0)
+    assert [source.lines[line] for line in (16, 17, 20)] == [0, 0, 0]
     assert [1, 1] in (source.branches.get(13), source.branches.get(5))
 
 
@@ -147,14 +154,9 @@ def ran(here):
     return here
 
 
-def test_an_unknown_version_goes_to_llvm_cov(ran):
-    expected = ran.sources()
-    ran.write("known", (ran / "steps").read_bytes())
+def test_a_later_version_is_refused_by_its_number(ran):
     patch(ran / "steps", section_offset(ran, "steps", "__llvm_covmap") + 12, struct.pack("<I", 40))
-    assert "found no llvm-profdata" in ran.data_refused("report", env=NO_TOOLS)
-    later = ran.script("later-cov", f'verb=$1 profile=$2; shift 3; exec {beside(NEWEST, "llvm-cov")} $verb $profile known "$@"')
-    (ours,), (theirs,) = expected.values(), ran.sources(env={"LLVM_COV": later}).values()
-    assert (theirs.lines, theirs.functions) == (ours.lines, ours.functions) and ours.functions["counted"] == 7
+    assert re.search("steps: .*mapping has version 41.*llvm-cov, or a later profcc", ran.data_refused("report"))
 
 
 @pytest.mark.parametrize("section, offset", [("__llvm_covmap", 7), ("__llvm_covmap", 24), ("__llvm_covfun", 11),

@@ -2,39 +2,90 @@
 
 #include "binary/bytes.h"
 #include "promises.h"
-#include "tool/data/record.h"
-#include "tool/data/tracefile.h"
-#include "tool/gcov/graph_counts.h"
+#include "tool/cli/config.h"
+#include "tool/cli/verbs.h"
+#include "tool/collect/gcov/unit_counts.h"
+#include "tool/death/record/record_text.h"
 #include "tool/model/diff.h"
-#include "tool/verbs/config.h"
-#include "tool/verbs/verbs.h"
+#include "tool/read/gcov/gcda.h"
+#include "tool/read/gcov/notes.h"
+#include "tool/read/lcov/tracefile.h"
+#include "tool/source/brackets.h"
 
-/* What has been read can be printed and read again. */
+enum {
+    MOST_INVENTED = 12
+};
+
+/* What has been read can be printed and read again, and is then printed the same. */
 bool run_record(struct bytes input)
 {
     struct record record = {0};
     struct record again = {0};
-    bool accepted = !record_parse(&record, input, 1);
-    if (accepted)
-        record_parse(&again, record_print(&record, true), -1);
-    require(again.count <= record.count);
+    bool accepted = !record_parse(&record, input);
+    const char *lines = bytes_field(record_print(&record), 0, record_print(&record).size);
+    if (accepted && !record_parse(&again, text_bytes(text_format(
+                                              "%s%s", record_first_line(text_bytes("id")), lines))))
+        require(again.count == record.count);
     record_close(&record);
     record_close(&again);
     return accepted;
 }
 
-/* A .gcda and its .gcno, one after the other. */
+/* Calls and forks on a few lines of each function, and a repair of its first counter. */
+static void invent_deaths(struct corrections *corrections, struct bytes gcno)
+{
+    struct notes notes;
+    notes_read(gcno, &notes);
+    for (size_t i = 0; i < notes.count && i < MOST_INVENTED; i++) {
+        struct function_id id = {notes.functions[i].identity, notes.functions[i].checksums[0]};
+        struct block_lines lines = notes_lines(&notes.functions[i]);
+        for (size_t at = i % 3; at < lines.count && at < MOST_INVENTED; at += 3)
+            record_add_call(&corrections->index, &corrections->sum,
+                            (struct unfinished_call){at % 4 ? 1 : -1, "", lines.items[at].file,
+                                                     lines.items[at].line, .symbol = "",
+                                                     .is_running = at % 2, .function = id});
+        record_add_repair(&corrections->index, &corrections->sum,
+                          (struct counter_repair){1, id, 0});
+    }
+    corrections_close(corrections);
+}
+
+/* A .gcda and its .gcno, one after the other, are solved and corrected. */
 bool run_graph(struct bytes input)
 {
     struct coverage coverage = {0};
+    struct corrections corrections = {0};
     size_t second = bytes_find(input, "oncg");
-    struct graph_unit unit = {.gcno = "/fuzz.gcno",
-                              .rows = &(struct map){0},
+    struct unit_files unit = {.gcno = "/fuzz.gcno",
                               .notes = bytes_slice(input, second, input.size - second),
-                              .counts = bytes_slice(input, 0, second)};
-    bool accepted = !graph_counts_add(&coverage, &unit);
+                              .counts = bytes_slice(input, 0, second),
+                              .is_unsteady = true,
+                              .corrections = &corrections};
+    if (unit.counts.size && gcda_check(&unit.counts))
+        return false;
+    invent_deaths(&corrections, unit.notes);
+    bool accepted = !unit_counts_add(&coverage, &unit);
+    require(accepted || !coverage.count);
     coverage_free(&coverage);
     return accepted;
+}
+
+/* In each language, the lexer only blanks bytes out, and the lines are parts of the text. */
+bool run_lexer(struct bytes input)
+{
+    for (enum language language = LANGUAGE_OTHER; language <= LANGUAGE_RUST; language++) {
+        struct bytes code = lexer_code(input, language);
+        require(code.size == input.size);
+        for (size_t i = 0; i < code.size; i++)
+            require(code.data[i] == input.data[i] || code.data[i] == CODE_BLANK ||
+                    code.data[i] == CODE_LITERAL);
+        struct source_lines lines = source_lines_read(input, language);
+        for (uint32_t line = 1; line <= lines.count; line++) {
+            require_inside(lines.items[line].text, input);
+            require(bracket_closing_call(&lines, PLACE_AT(line, 1)) >= PLACE_AT(line, 1));
+        }
+    }
+    return true;
 }
 
 bool run_diff(struct bytes input)

@@ -6,6 +6,7 @@
 
 bool run_record(struct bytes input);
 bool run_graph(struct bytes input);
+bool run_lexer(struct bytes input);
 bool run_diff(struct bytes input);
 bool run_tracefile(struct bytes input);
 bool run_config(struct bytes input);

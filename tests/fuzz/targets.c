@@ -10,15 +10,15 @@
 #include "driver/command/rustc.h"
 #include "promises.h"
 #include "report_inputs.h"
-#include "tool/gcov/gcda.h"
-#include "tool/gcov/journals.h"
-#include "tool/llvm/counting.h"
-#include "tool/llvm/profile.h"
-#include "tool/llvm/value_sites.h"
+#include "tool/collect/llvm/counting.h"
+#include "tool/inspect/inspection.h"
 #include "tool/model/decisions.h"
 #include "tool/model/demangle.h"
 #include "tool/model/markers.h"
-#include "tool/verbs/data.h"
+#include "tool/read/gcov/gcda.h"
+#include "tool/read/profraw/profile.h"
+#include "tool/read/profraw/value_sites.h"
+#include "tool/store/gcov/journals.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -94,14 +94,33 @@ static bool run_binary(struct bytes input)
         require_inside(object.sections[i].content, input);
     require(object_symbols(&object).count <= input.size);
     object_dependencies(&object);
-    return (input_traits(input, "/nowhere") != 0) | data_inspect(&object).instrumented;
+    return (input_traits(input, "/nowhere") != 0) | inspect_binary(&object).instrumented;
+}
+
+/* A call is left in each of the first regions, and a fork goes on with another. */
+static void correct_at_regions(struct function_map *map, const uint64_t *counters,
+                               enum language language)
+{
+    struct located_call calls[6];
+    struct located_call *pointers[COUNT_OF(calls)];
+    const struct mapped_file *main = &map->files[map->main];
+    size_t count = main->count < COUNT_OF(calls) ? main->count : COUNT_OF(calls);
+    for (size_t i = 0; i < count; i++) {
+        calls[i] = (struct located_call){
+            .place = main->regions[i].start, .is_running = i % 2, .count = i == 1 ? -1 : 1};
+        pointers[i] = &calls[i];
+    }
+    struct source_lines text = source_lines_read(text_bytes("f(a,\nfor x in g(b) {\n)"), language);
+    function_map_count(map, counters);
+    regions_correct(map, pointers, count, &text);
 }
 
 /* The sections of a mapping, or any file that has them. Every counter is 1 and every bit is set. */
 static bool run_mapping(struct bytes input)
 {
     enum {
-        MOST_LINES = 100000 /* a longer function is slow, and no more telling */
+        MOST_LINES = 100000, /* a longer function is slow, and no more telling */
+        MOST_CORRECTED_COUNTERS = 64
     };
     static struct coverage coverage;
     static unsigned char bits[64];
@@ -122,6 +141,8 @@ static bool run_mapping(struct bytes input)
         uint64_t *counters = arena_allocate(accepted ? map.counter_count : 0, sizeof *counters);
         for (size_t at = 0; accepted && at < map.counter_count; at++)
             counters[at] = 1;
+        if (accepted && map.counter_count < MOST_CORRECTED_COUNTERS)
+            correct_at_regions(&map, counters, i % 2 ? LANGUAGE_RUST : LANGUAGE_C);
         accepted =
             accepted && counting_add(&counting, &mapping.functions[i], "f",
                                      (struct function_counts){
@@ -129,8 +150,7 @@ static bool run_mapping(struct bytes input)
     }
     counting_finish(&counting);
     for (size_t i = 0; i < coverage.count; i++) {
-        items_settle(&coverage.sources[i]->kinds[ITEM_CONDITION]);
-        items_settle(&coverage.sources[i]->kinds[ITEM_VECTOR]);
+        source_settle(coverage.sources[i]);
         decisions_judge(coverage.sources[i]);
     }
     return accepted;
@@ -138,9 +158,7 @@ static bool run_mapping(struct bytes input)
 
 static bool run_source(struct bytes input)
 {
-    struct source_lines lines = source_lines_read(input);
-    for (size_t i = 1; i <= lines.count; i++)
-        require_inside(lines.items[i].text, input);
+    struct source_lines lines = source_lines_read(input, LANGUAGE_C);
     require(text_bytes(text_as_utf8(bytes_field(input, 0, input.size))).size <= 3 * input.size);
     demangle_definition(bytes_field(input, 0, input.size));
     markers_apply(&(struct source){.path = "fuzz"}, &lines);
@@ -196,5 +214,5 @@ const struct fuzz_target fuzz_targets[FUZZ_TARGET_COUNT] = {
     {"binary", run_binary},   {"response", run_response}, {"command", run_command},
     {"mapping", run_mapping}, {"source", run_source},     {"record", run_record},
     {"graph", run_graph},     {"diff", run_diff},         {"tracefile", run_tracefile},
-    {"config", run_config},   {"rustc", run_rustc},
+    {"config", run_config},   {"rustc", run_rustc},       {"lexer", run_lexer},
 };

@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 enum {
-    FUZZ_TARGET_COUNT = 14
+    FUZZ_TARGET_COUNT = 15
 };
 
 struct fuzz_target {

@@ -9,10 +9,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+import gcov_reference
 import server
 import truth
 from projects import PROJECTS
-from tree import COMPILERS, ROOT, SOURCES, Failure, Results, Tree
+from tree import COMPILERS, GCOV, ROOT, SOURCES, Failure, Results, Tree
 
 PINNED = Path(__file__).with_name("pinned.tsv")
 FINDINGS = ROOT / "build/real-findings"
@@ -57,6 +58,16 @@ def judge_lines(plain: Tree, counts: dict[truth.Line, int], expected: Results, f
     return {"judged": verdict.judged, **{kind: len(lines) for kind, lines in faults.items()}}
 
 
+def compare_with_gcov(covered: Tree) -> None:
+    """gcov knows nothing of deaths, so their record goes first."""
+    (covered.path / "profcc-profiles/profcc.deaths").rename(covered.path / "profcc-profiles/set-aside")
+    covered.require("profcc-data report --no-markers --lcov uncorrected.info")
+    report = (covered.path / "uncorrected.info").read_text(errors="replace")
+    _, differences = gcov_reference.differences(report, GCOV, sorted(covered.path.rglob("*.gcda")))
+    if differences:
+        raise Failure(f"the report differs from gcov's in {len(differences)} places:\n" + "\n".join(differences[:20]))
+
+
 def measure(name: str, compiler: str, folder: Path) -> Figures:
     project = PROJECTS[name]
     plain = Tree(project, compiler, folder / "plain", is_covered=False)
@@ -70,6 +81,8 @@ def measure(name: str, compiler: str, folder: Path) -> Figures:
     counts = truth.read_lcov(covered.path, covered.path / "report.info")
     if not any(counts.values()):
         raise Failure("the report shows no line as run")
+    if any(covered.path.rglob("*.gcda")):
+        compare_with_gcov(covered)
     figures = {"tests": sum(count for (_, result), count in expected.outcomes.items() if result == project.passed)}
     if project.is_deterministic:
         figures |= judge_lines(plain, counts, expected, FINDINGS / f"{name}-{compiler}.txt")

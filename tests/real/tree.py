@@ -17,6 +17,7 @@ ROOT = Path(__file__).resolve().parents[2]
 SOURCES = ROOT / "build/real-sources"
 PATH = f"{ROOT}/build/test/src:/usr/bin:/bin:/usr/sbin:/sbin"
 COMPILERS = {"clang": ("clang-22", "clang++-22"), "gcc": ("gcc-12", "g++-12")}
+GCOV = "gcov-12"
 COMMAND_SECONDS = 1200
 
 # Lines are judged without optimisation, and valgrind does not read all of DWARF 5.

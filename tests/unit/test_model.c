@@ -2,10 +2,11 @@
 
 #include "base/path.h"
 #include "tool/model/coverage.h"
+#include "tool/model/decisions.h"
 #include "tool/model/demangle.h"
 #include "tool/model/finish.h"
-#include "tool/model/source_lines.h"
-#include "tool/model/source_text.h"
+#include "tool/model/markers.h"
+#include "tool/model/summary.h"
 
 static struct list words(const char *text)
 {
@@ -54,7 +55,7 @@ static void add_line(struct coverage *coverage, const char *path, uint32_t line,
     struct source *source =
         coverage_source(coverage, &(struct origin){.folder = "", .name = path, .built = ""});
     if (source)
-        source_add(source, ITEM_LINE, (struct item){.line = line, .count = count});
+        source_add_line(source, (struct line){.line = line, .count = count});
 }
 
 START_TEST(records_of_one_source_add_up)
@@ -70,12 +71,12 @@ START_TEST(records_of_one_source_add_up)
     coverage_finish(&coverage, &(struct coverage){0}, false);
 
     ck_assert(coverage.count == 2 && coverage.left_out == 1 &&
-              coverage.sources[0]->corrections == 1);
+              coverage.sources[0]->wrapped_counts == 1);
     ck_assert_str_eq(coverage.sources[0]->path, "/p/a.c");
-    ck_assert_uint_eq(coverage.sources[0]->kinds[ITEM_LINE].items[0].count, 0);
-    struct items lines = coverage.sources[1]->kinds[ITEM_LINE];
+    ck_assert_uint_eq(coverage.sources[0]->lines.items[0].count, 0);
+    struct lines lines = coverage.sources[1]->lines;
     ck_assert(lines.count == 2 && lines.items[0].line == 3 && lines.items[1].count == 7);
-    ck_assert_uint_eq(items_covered(lines), 1);
+    ck_assert_uint_eq(rows_covered(ROWS(lines)), 1);
 }
 END_TEST
 
@@ -90,33 +91,65 @@ START_TEST(a_run_counts_once_however_many_modules_it_has)
 }
 END_TEST
 
-START_TEST(every_line_ending_counts_once)
+static void add_branches(struct source *source, uint32_t line, bool is_throw)
 {
-    struct bytes text = text_bytes("a\r\nbb\r\rccc\ndddd");
-    size_t lengths[] = {1, 2, 0, 3, 4};
-    for (size_t i = 0; i < COUNT_OF(lengths); i++)
-        ck_assert_uint_eq(source_text_take_line(&text).size, lengths[i]);
-    ck_assert_uint_eq(text.size, 0);
+    source_add_line(source, (struct line){1, line});
+    for (uint32_t way = 0; way < 2; way++)
+        source_add_branch(
+            source,
+            (struct branch){.count = way, .line = line, .index = way, .is_throw = is_throw});
+}
+
+START_TEST(a_marker_counts_only_in_a_comment)
+{
+    struct source source = {.path = "/p/a.c"};
+    struct source_lines text =
+        source_lines_read(text_bytes("a(); // LCOV_EXCL_LINE\n"
+                                     "b(\"LCOV_EXCL_LINE\");\n"
+                                     "c(); /* GCOVR_EXCL_BR_LINE */\n"
+                                     "d(); // LCOV_EXCL_EXCEPTION_BR_LINE\n"
+                                     "e(); // GCOVR_EXCL_BR_WITHOUT_HIT: 1/2\n"),
+                          LANGUAGE_C);
+    for (uint32_t line = 1; line <= 5; line++)
+        add_branches(&source, line, line == 4);
+    source_settle(&source);
+    markers_apply(&source, &text);
+    ck_assert(source.lines.count == 4 && source.lines.items[0].line == 2);
+    size_t left[] = {0, 2, 0, 0, 1};
+    for (uint32_t line = 1; line <= 5; line++)
+        ck_assert_uint_eq(source_branches_at(&source, line).count, left[line - 1]);
+    source_empty(&source);
 }
 END_TEST
 
-START_TEST(comments_end_where_the_compiler_ends_them)
+START_TEST(a_condition_is_shown_by_two_vectors_that_differ_in_it_alone)
 {
-    struct source_lines lines = source_lines_read(text_bytes("a = \"/*\";\n"
-                                                             "  /* b\n"
-                                                             "c */\n"
-                                                             "d = 1'000; /* '\n"
-                                                             "*/ e = R\"x(\n"
-                                                             "// )\"\n"
-                                                             "# )x\"; // /*\n"
-                                                             " # define F \\\n"
-                                                             "   g\n"
-                                                             "#if '\"'\n"
-                                                             "\t\n"));
-    struct buffer kinds = {0};
-    for (uint32_t line = 1; line <= 12; line++)
-        buffer_add_char(&kinds, " cd#"[source_line_kind(&lines, line)]);
-    ck_assert_str_eq(kinds.data, "c  ccccdd#  ");
+    struct source source = {0};
+    for (uint32_t index = 0; index < 2; index++)
+        source_add_condition(&source, (struct condition){.line = 1, .index = index});
+    source_add_vector(&source, (struct test_vector){.line = 1, .values = "TTT"});
+    source_add_vector(&source, (struct test_vector){.line = 1, .values = "FF-"});
+    source_add_vector(&source, (struct test_vector){.line = 2, .values = "FTF"});
+    source_settle(&source);
+    decisions_judge(&source);
+    ck_assert(source.conditions.items[0].count == 1 && source.conditions.items[1].count == 0);
+    source_empty(&source);
+}
+END_TEST
+
+START_TEST(missed_lines_form_ranges_across_lines_without_code)
+{
+    static struct coverage coverage;
+    uint64_t counts[] = {0, 0, 3, 0};
+    for (uint32_t i = 0; i < COUNT_OF(counts); i++)
+        add_line(&coverage, "/p/a.c", 2 * i + 1, counts[i]);
+    coverage_finish(&coverage, &(struct coverage){0}, false);
+    struct summary summary = summary_make(&coverage, true, 0);
+    const struct file_summary *file = summary.files;
+    ck_assert(summary.measures == MEASURE_CONDITIONS &&
+              summary.total.tallies[MEASURE_LINES].covered == 1);
+    ck_assert(file->missed_count == 2 && file->missed[0].first == 1 && file->missed[0].last == 3);
+    ck_assert(file->missed[1].first == 7 && file->missed[1].last == 7);
 }
 END_TEST
 
@@ -136,8 +169,9 @@ TCase *model_tests(void)
     tcase_add_test(tests, the_first_rule_that_fits_a_whole_folder_maps_a_path);
     tcase_add_test(tests, records_of_one_source_add_up);
     tcase_add_test(tests, a_run_counts_once_however_many_modules_it_has);
-    tcase_add_test(tests, every_line_ending_counts_once);
-    tcase_add_test(tests, comments_end_where_the_compiler_ends_them);
+    tcase_add_test(tests, a_marker_counts_only_in_a_comment);
+    tcase_add_test(tests, a_condition_is_shown_by_two_vectors_that_differ_in_it_alone);
+    tcase_add_test(tests, missed_lines_form_ranges_across_lines_without_code);
     tcase_add_test(tests, a_definition_has_one_name_for_all_instances);
     return tests;
 }

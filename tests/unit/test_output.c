@@ -3,13 +3,15 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "tool/model/finish.h"
+#include "tool/model/summary.h"
 #include "tool/output/caveats.h"
+#include "tool/output/json.h"
 #include "tool/output/lcov.h"
 #include "tool/output/listing.h"
-#include "tool/output/summary.h"
 #include "tool/output/table.h"
 
 static struct coverage coverage;
+static struct summary summary;
 static FILE *out;
 
 static void make_report(void)
@@ -19,14 +21,15 @@ static void make_report(void)
         "a.c", text_bytes("\xef\xbb\xbfint f(int x) {\r\n\r\n  if (x)\r\n    g(); }\r\n")));
     struct source *source =
         coverage_source(&coverage, &(struct origin){"", "a.c", "a.c", UINT64_MAX, OWN_SOURCE});
-    source_add(source, ITEM_FUNCTION, (struct item){.line = 1, .name = "f", .count = 4});
-    source_add(source, ITEM_LINE, (struct item){.line = 1, .count = 4});
-    source_add(source, ITEM_LINE, (struct item){.line = 3, .count = 4});
-    source_add(source, ITEM_LINE, (struct item){.line = 4});
-    source_add(source, ITEM_BRANCH, (struct item){.line = 3});
-    source_add(source, ITEM_BRANCH, (struct item){.line = 3, .index = 1, .count = 4});
+    source_add_function(source, (struct function){.line = 1, .name = "f", .count = 4});
+    source_add_line(source, (struct line){.line = 1, .count = 4});
+    source_add_line(source, (struct line){.line = 3, .count = 4});
+    source_add_line(source, (struct line){.line = 4});
+    source_add_branch(source, (struct branch){.line = 3});
+    source_add_branch(source, (struct branch){.line = 3, .index = 1, .count = 4});
     coverage_finish(&coverage, &(struct coverage){0}, false);
     coverage_add_runs(&coverage, (struct runs){.all = 3, .abrupt = 1, .uncorrected = 1}, true);
+    summary = summary_make(&coverage, false, 0);
     out = fopen("printed", "w");
 }
 
@@ -49,11 +52,12 @@ END_TEST
 
 START_TEST(percentages_are_rounded_down)
 {
-    const cJSON *summary = summary_make(&coverage);
+    const cJSON *report = json_report(&coverage, &summary, false);
+    struct summary read_back = json_report_summary(report);
     ck_assert_str_eq(
-        cJSON_PrintUnformatted(cJSON_GetObjectItem(cJSON_GetObjectItem(summary, "total"), "lines")),
+        cJSON_PrintUnformatted(cJSON_GetObjectItem(cJSON_GetObjectItem(report, "total"), "lines")),
         "{\"covered\":2,\"total\":3,\"percent\":66.66}");
-    table_print(out, summary, SIZE_MAX, false);
+    table_print(out, &read_back, SIZE_MAX, false);
     ck_assert_str_eq(printed(), "File         Lines    Functions     Branches\n"
                                 "a.c      66.6% 2/3   100.0% 1/1    50.0% 1/2\n"
                                 "Total    66.6% 2/3   100.0% 1/1    50.0% 1/2\n");
@@ -62,7 +66,7 @@ END_TEST
 
 START_TEST(an_abrupt_run_gets_a_caveat)
 {
-    caveats_print(out, summary_make(&coverage));
+    caveats_print(out, &coverage, &summary);
     ck_assert(text_starts(printed(), "\n1 of 3 runs ended abruptly."));
 }
 END_TEST

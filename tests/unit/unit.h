@@ -9,10 +9,15 @@
 TCase *binary_tests(void);
 TCase *classify_tests(void);
 TCase *command_tests(void);
+TCase *flows_tests(void);
+TCase *journal_tests(void);
+TCase *lexer_tests(void);
 TCase *model_tests(void);
 TCase *output_tests(void);
 TCase *plan_tests(void);
 TCase *readers_tests(void);
+TCase *record_tests(void);
+TCase *regions_tests(void);
 TCase *rustc_tests(void);
 TCase *table_tests(void);
 TCase *text_tests(void);

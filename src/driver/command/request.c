@@ -121,7 +121,8 @@ static void unmask_launcher(struct request *request)
             continue;
         const char *real = file_real_path(found.items[i]);
         if (is_launcher_name(real)) {
-            launcher = launcher ? launcher : real;
+            if (!launcher)
+                launcher = real;
         } else {
             request->launcher = launcher;
             request->compiler = found.items[i];

@@ -29,7 +29,8 @@ void plan_replace_inputs(const struct facts *facts, struct plan *plan,
             text_starts(word, "-Wl,") ? text_split(word, ',') : (struct list){&word, 1};
         for (size_t part = 0; part < parts.count; part++) {
             const char *path = copy(facts, parts.items[part]);
-            parts.items[part] = path ? path : parts.items[part];
+            if (path)
+                parts.items[part] = path;
         }
         command_replace(command, i, list_join(parts, ","));
     }

@@ -12,7 +12,8 @@ static uint64_t key_rustup(uint64_t key)
 {
     const char *home = process_variable("RUSTUP_HOME");
     const char *user = process_variable(host.windows_quoting ? "USERPROFILE" : "HOME");
-    home = home ? home : path_join(user ? user : "", ".rustup");
+    if (!home)
+        home = path_join(user ? user : "", ".rustup");
     key = cache_key_text(key, process_variable("RUSTUP_TOOLCHAIN"));
     key = cache_key_file(key, path_join(home, "settings.toml"));
     key = cache_key_file(key, path_join(home, "downloads"));

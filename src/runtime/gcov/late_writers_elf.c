@@ -67,7 +67,8 @@ void pcc_gcov_watch_late_writers(const char *path)
     if (pcc_try_lock(&file, LOCK_JOURNAL_INHERITED))
         inherited_lock = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE,
                               (int)(file.lock_handle < 0 ? file.handle : file.lock_handle), 0);
-    inherited_lock = inherited_lock == MAP_FAILED ? NULL : inherited_lock;
+    if (inherited_lock == MAP_FAILED)
+        inherited_lock = NULL;
     pcc_close(&file);
 }
 
@@ -99,8 +100,10 @@ static int notice_image(struct dl_phdr_info *image, size_t size, void *context)
     struct order *order = context;
     (void)size;
     order->count++;
-    order->own = pcc_module_is_image(image->dlpi_phdr) ? order->count : order->own;
-    order->loader = image->dlpi_addr == getauxval(AT_BASE) ? order->count : order->loader;
+    if (pcc_module_is_image(image->dlpi_phdr))
+        order->own = order->count;
+    if (image->dlpi_addr == getauxval(AT_BASE))
+        order->loader = order->count;
     return 0;
 }
 

@@ -50,7 +50,8 @@ void __gcov_init(void *unit)
     if (gcov_is_known(added->version) && !closed) {
         has_clang_units |= gcov_is_clang(added->version);
         added->next = units;
-        units = functions_of(added)->count ? added : units;
+        if (functions_of(added)->count)
+            units = added;
         return;
     }
     int saved = pcc_enter();
@@ -170,8 +171,8 @@ static void walk_units(struct walk *walk)
         walk->unit_bytes = 64;
         for (unsigned i = 0; i < functions->count; i++)
             walk_function(walk, walking, functions->items[i]);
-        walk->largest_unit =
-            walk->unit_bytes > walk->largest_unit ? walk->unit_bytes : walk->largest_unit;
+        if (walk->unit_bytes > walk->largest_unit)
+            walk->largest_unit = walk->unit_bytes;
     }
 }
 

@@ -70,8 +70,10 @@ static const char *reduce(struct pcc_name *name, const char *pattern, bool expli
         unsigned number = 0;
         const char *letter = ++pattern;
         for (; *letter >= '0' && *letter <= '9'; letter++)
-            number = number > MAX_WRITERS ? number : 10 * number + (unsigned)(*letter - '0');
-        pattern = *letter == 'm' ? letter : pattern;
+            if (number <= MAX_WRITERS)
+                number = 10 * number + (unsigned)(*letter - '0');
+        if (*letter == 'm')
+            pattern = letter;
         /* LLVM's runtime puts a slash after %t. In the middle of a name that was asked to be
          * continuous, profcc does not. */
         bool is_folder = *pattern == 't' && (!explicit_build || !out->length);
@@ -121,7 +123,8 @@ void pcc_name_expand(const struct pcc_name *name, unsigned index, struct pcc_tex
     const char *pattern = name->pattern.bytes;
     size_t extension = name->pattern.length;
     for (size_t i = pcc_base_offset(pattern) + 1; i < name->pattern.length; i++)
-        extension = pattern[i] == '.' ? i : extension;
+        if (pattern[i] == '.')
+            extension = i;
     pcc_text_cut(path, 0);
     for (size_t i = 0;; i++) {
         if (i == extension && index && !name->pool) {

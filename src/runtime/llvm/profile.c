@@ -137,7 +137,8 @@ void pcc_profile_adopt(struct claim *claim)
         point_code_at(claim->view); /* any earlier hold stays, for the functions that are running */
     }
     if (first && pcc_image.isolated) {
-        error = error ? error : show_in_sections(claim, NULL);
+        if (!error)
+            error = show_in_sections(claim, NULL);
         profile->overlaid = !error;
     }
     profile->in_memory = false;

@@ -129,7 +129,8 @@ static void set_earlier_counts_aside(void)
     char *baseline = slot_count() && segment_in(0) ? baselines[0] : NULL;
     if (!baseline || pcc_image.version & PROFRAW_TEMPORAL || !can_reach_file())
         return;
-    kept = kept ? kept : pcc_image_blank();
+    if (!kept)
+        kept = pcc_image_blank();
     if (!kept || pcc_same(baseline + pcc_image.counters, kept + pcc_image.counters,
                           pcc_image.names - pcc_image.counters))
         return;

@@ -183,8 +183,10 @@ static bool image_imports(const struct loaded *image, const char *wanted)
             continue;
         for (const ElfW(Dyn) *entry = (const void *)(image->bias + image->segments[i].p_vaddr);
              entry->d_tag != DT_NULL; entry++) {
-            names = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : names;
-            size = entry->d_tag == DT_STRSZ ? entry->d_un.d_val : size;
+            if (entry->d_tag == DT_STRTAB)
+                names = entry->d_un.d_ptr;
+            if (entry->d_tag == DT_STRSZ)
+                size = entry->d_un.d_val;
         }
     }
     /* Some loaders relocate the table's address in place, and some do not. */

@@ -4,8 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "binary/bytes.h"
-#include "tool/model/source_lines.h"
-#include "tool/model/source_text.h"
+#include "tool/source/source_lines.h"
 
 #include <string.h>
 
@@ -17,7 +16,8 @@ struct base {
 static const char *path_of(struct base base, const char *name)
 {
     name = path_with_slashes(name);
-    name = base.strips && strchr(name, '/') ? strchr(name, '/') + 1 : name;
+    if (base.strips && strchr(name, '/'))
+        name = strchr(name, '/') + 1;
     return path_tidy(path_with_slashes(file_real_path(path_join(base.folder, name))));
 }
 
@@ -39,8 +39,10 @@ static struct base guess_base(const struct coverage *coverage, const struct diff
                              : file_status(path).kind == FILE_REGULAR;
             }
             arena_release(mark);
-            best = found > most ? base : best;
-            most = found > most ? found : most;
+            if (found > most) {
+                best = base;
+                most = found;
+            }
         }
     }
     return best;
@@ -48,24 +50,27 @@ static struct base guess_base(const struct coverage *coverage, const struct diff
 
 static void narrow(struct source *source, const struct changed_file *file)
 {
-    struct items lines = source->kinds[ITEM_LINE];
-    uint32_t last = file->is_new && lines.count ? lines.items[lines.count - 1].line : 0;
-    last = file->is_new && source->line_count > last ? source->line_count : last;
+    uint32_t last = 0;
+    if (file->is_new && source->lines.count)
+        last = source->lines.items[source->lines.count - 1].line;
+    if (file->is_new && source->line_count > last)
+        last = source->line_count;
     for (size_t i = 0; i < file->count; i++)
-        last = file->lines[i] > last ? file->lines[i] : last;
+        if (file->lines[i] > last)
+            last = file->lines[i];
     unsigned char *flags =
         memset(arena_allocate((size_t)last + 1, 1), file->is_new, (size_t)last + 1);
     for (size_t i = 0; i < file->count; i++)
         flags[file->lines[i]] = true;
     source->in_diff = flags;
     source->last_in_diff = last;
-    for (enum item_kind kind = 0; kind < ITEM_KINDS; kind++) {
-        struct items *items = &source->kinds[kind];
-        for (size_t i = 0; i < items->count; i++)
-            if (!source_is_in_diff(source, items->items[i].line))
-                items->items[i].line = 0;
-        items_sweep(items);
+    for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        struct rows rows = source_rows(source, measure);
+        for (size_t i = 0; i < rows.count; i++)
+            if (!source_is_in_diff(source, *row_line(rows, i)))
+                *row_line(rows, i) = 0;
     }
+    source_sweep(source);
 }
 
 /* A header that only declares things is in no report, and lacks nothing. */
@@ -87,13 +92,13 @@ static bool changes_code(const char *path, const struct changed_file *file)
     if (!file_map(path, &content))
         return true;
     struct arena_mark mark = arena_mark();
-    struct source_lines text = source_lines_read_as(path, source_text_without_mark(content));
+    struct source_lines text = source_lines_read(content, language_of(path));
     bool has_code = file->is_new;
     for (size_t i = 0; i < file->count; i++)
         has_code |=
             file->lines[i] > text.count || source_line_kind(&text, file->lines[i]) == LINE_CODE;
-    if (text_matches_any(text_lower(path_extension(path)), C_EXTENSIONS " .rs"))
-        has_code &= has_function_body(content);
+    if (language_is_certain(path))
+        has_code &= has_function_body(lexer_code(content, text.language));
     arena_release(mark);
     file_unmap(content);
     return has_code;
@@ -110,7 +115,7 @@ void changes_apply(struct coverage *coverage, const struct diff *diff, const cha
         const char *path = path_of(base, file->name);
         const char *extension = text_lower(path_extension(path));
         struct source *source = map_get(&coverage->by_path, text_bytes(path));
-        bool is_source = text_matches_any(extension, C_EXTENSIONS " .rs") ||
+        bool is_source = language_is_certain(path) ||
                          (*extension && map_get(&extensions, text_bytes(extension)));
         if (source && !source->is_only_system)
             narrow(source, file);
@@ -121,7 +126,7 @@ void changes_apply(struct coverage *coverage, const struct diff *diff, const cha
     map_free(&extensions);
     size_t kept = 0;
     for (size_t i = 0; i < coverage->count; i++)
-        if (coverage->sources[i]->in_diff && coverage->sources[i]->kinds[ITEM_LINE].count)
+        if (coverage->sources[i]->in_diff && coverage->sources[i]->lines.count)
             coverage->sources[kept++] = coverage->sources[i];
     coverage->count = kept;
     coverage->has_diff = true;

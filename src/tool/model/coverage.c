@@ -111,97 +111,6 @@ struct source *coverage_twin(struct coverage *coverage, const struct source *oth
                 : map_get(&coverage->by_path, text_bytes(other->path));
 }
 
-static int compare_items(const void *left, const void *right)
-{
-    const struct item *one = left;
-    const struct item *other = right;
-    int order = order_of(one->line, other->line);
-    order = order ? order : order_of(one->column, other->column);
-    order = order ? order : order_of(one->key, other->key);
-    order = order ? order : order_of(one->index, other->index);
-    order = order ? order : order_of(one->traits, other->traits);
-    order = order ? order : order_of(one->end_line, other->end_line);
-    return order || !one->name ? order : strcmp(one->name, other->name);
-}
-
-void items_settle(struct items *items)
-{
-    size_t kept = 1;
-    while (kept < items->count && compare_items(&items->items[kept - 1], &items->items[kept]) < 0)
-        kept++;
-    if (kept >= items->count)
-        return;
-    array_sort(items->items, items->count, sizeof *items->items, compare_items);
-    kept = 1;
-    for (size_t i = 1; i < items->count; i++) {
-        if (compare_items(&items->items[kept - 1], &items->items[i]) == 0) {
-            items->items[kept - 1].count += items->items[i].count;
-            free((void *)items->items[i].name);
-        } else {
-            items->items[kept++] = items->items[i];
-        }
-    }
-    items->count = kept;
-}
-
-/* Settling before each growth keeps a header that a thousand units include from being held a
- * thousand times. */
-void source_add(struct source *source, enum item_kind kind, struct item item)
-{
-    struct items *items = &source->kinds[kind];
-    if (items->count == items->capacity) {
-        items_settle(items);
-        items->capacity = 2 * items->count + 4;
-        items->items = heap_resize(items->items, items->capacity, sizeof item);
-    }
-    source->corrections += item.count >= WRAPPED_COUNT;
-    item.count = item.count >= WRAPPED_COUNT ? 0 : item.count;
-    item.name = item.name ? heap_text(item.name) : NULL;
-    items->items[items->count++] = item;
-}
-
-size_t items_position(struct items items, uint32_t line)
-{
-    size_t low = 0;
-    for (size_t high = items.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (items.items[middle].line < line)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-void items_sweep(struct items *items)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < items->count; i++) {
-        if (items->items[i].line)
-            items->items[kept++] = items->items[i];
-        else
-            free((void *)items->items[i].name);
-    }
-    items->count = kept;
-}
-
-struct items items_on_line(struct items items, uint32_t line)
-{
-    size_t first = items_position(items, line);
-    size_t end = first;
-    while (end < items.count && items.items[end].line == line)
-        end++;
-    return (struct items){end > first ? items.items + first : NULL, end - first, 0};
-}
-
-size_t items_covered(struct items items)
-{
-    size_t covered = 0;
-    for (size_t i = 0; i < items.count; i++)
-        covered += items.items[i].count != 0;
-    return covered;
-}
-
 void coverage_add_runs(struct coverage *coverage, struct runs runs, bool is_program)
 {
     if (is_program)
@@ -213,18 +122,17 @@ struct runs coverage_runs(const struct coverage *coverage)
 {
     struct runs runs = coverage->of_programs;
     runs_raise(&runs, coverage->of_any_part);
-    runs.uncorrected = runs.uncorrected < runs.abrupt ? runs.uncorrected : runs.abrupt;
+    if (runs.uncorrected > runs.abrupt)
+        runs.uncorrected = runs.abrupt;
     return runs;
 }
 
-void source_empty(struct source *source)
+size_t coverage_wrapped_counts(const struct coverage *coverage)
 {
-    for (struct items *items = source->kinds; items < source->kinds + ALL_ITEM_KINDS; items++) {
-        for (size_t at = 0; at < items->count; at++)
-            free((void *)items->items[at].name);
-        free(items->items);
-        *items = (struct items){0};
-    }
+    size_t count = 0;
+    for (size_t i = 0; i < coverage->count; i++)
+        count += coverage->sources[i]->wrapped_counts;
+    return count;
 }
 
 void coverage_free(struct coverage *coverage)

@@ -1,10 +1,10 @@
 #include "tool/model/decisions.h"
 
-static int compare_decisions(const struct item *one, const struct item *other)
+static int compare_decisions(const struct test_vector *vector, const struct condition *condition)
 {
-    int order = order_of(one->line, other->line);
-    order = order ? order : order_of(one->column, other->column);
-    return order ? order : order_of(one->key, other->key);
+    ORDER_BY(vector->line, condition->line);
+    ORDER_BY(vector->column, condition->column);
+    return order_of(vector->decision, condition->decision);
 }
 
 /* The one condition that both have evaluated and that differs, or SIZE_MAX. */
@@ -22,11 +22,12 @@ static size_t only_difference(const char *one, const char *other)
 }
 
 /* The vectors are sorted, so those with a false outcome come first. */
-static bool decides(const struct item *condition, struct items vectors)
+static bool decides(const struct condition *condition, const struct test_vector *vectors,
+                    size_t count)
 {
-    for (size_t no = 0; no < vectors.count && *vectors.items[no].name == 'F'; no++)
-        for (size_t yes = vectors.count - 1; *vectors.items[yes].name == 'T'; yes--)
-            if (only_difference(vectors.items[no].name + 1, vectors.items[yes].name + 1) ==
+    for (size_t no = 0; no < count && *vectors[no].values == 'F'; no++)
+        for (size_t yes = count - 1; *vectors[yes].values == 'T'; yes--)
+            if (only_difference(vectors[no].values + 1, vectors[yes].values + 1) ==
                 condition->index)
                 return true;
     return false;
@@ -34,16 +35,13 @@ static bool decides(const struct item *condition, struct items vectors)
 
 void decisions_judge(struct source *source)
 {
-    struct items conditions = source->kinds[ITEM_CONDITION];
-    struct items vectors = source->kinds[ITEM_VECTOR];
-    for (size_t i = 0, first = 0, end = 0; i < conditions.count && vectors.count; i++) {
-        struct item *condition = &conditions.items[i];
+    struct test_vectors vectors = source->vectors;
+    for (size_t i = 0, first = 0, end = 0; i < source->conditions.count && vectors.count; i++) {
+        struct condition *condition = &source->conditions.items[i];
         while (first < vectors.count && compare_decisions(&vectors.items[first], condition) < 0)
             first++;
-        end = end < first ? first : end;
-        while (end < vectors.count && compare_decisions(&vectors.items[end], condition) == 0)
+        while (end < vectors.count && compare_decisions(&vectors.items[end], condition) <= 0)
             end++;
-        condition->count =
-            decides(condition, (struct items){vectors.items + first, end - first, 0});
+        condition->count = decides(condition, vectors.items + first, end - first);
     }
 }

@@ -29,7 +29,8 @@ const char *demangle(const char *name)
     char *plain = demangle_rust(name);
     if (!plain && text_starts(name, "_Z"))
         plain = __cxa_demangle(name, NULL, NULL, NULL);
-    name = plain ? text_format("%s", plain) : name;
+    if (plain)
+        name = text_format("%s", plain);
     free(plain);
     return name;
 }

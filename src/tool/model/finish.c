@@ -7,26 +7,14 @@
 #include "tool/model/decisions.h"
 #include "tool/model/functions.h"
 #include "tool/model/markers.h"
-#include "tool/model/source_text.h"
 
 #include <string.h>
-
-static bool has_line(const struct source *source, uint32_t line)
-{
-    return items_on_line(source->kinds[ITEM_LINE], line).count;
-}
-
-static void settle(struct source *source)
-{
-    for (enum item_kind kind = 0; kind < ALL_ITEM_KINDS; kind++)
-        items_settle(&source->kinds[kind]);
-}
 
 /* A checkout makes sources newer than the build without changing them. A real change would move
  * code onto lines that are now empty, and dropping those would hide what was missed. */
 static bool fits_counts(const struct source *source, const struct source_lines *text)
 {
-    struct items functions = source->kinds[ITEM_FUNCTION];
+    struct functions functions = source->functions;
     for (size_t i = 0; source->changed && i < functions.count; i++)
         if (source_line_kind(text, functions.items[i].line) == LINE_EMPTY ||
             (functions.items[i].end_line &&
@@ -35,22 +23,31 @@ static bool fits_counts(const struct source *source, const struct source_lines *
     return true;
 }
 
+static bool is_code(const struct source_lines *text, const struct selection *selection,
+                    uint32_t line)
+{
+    bool is_system =
+        text->system_header && !selection->filter.includes.count && line > text->system_header;
+    return !is_system && source_line_kind(text, line) != LINE_EMPTY;
+}
+
+/* Lines go last, as the branches and conditions look for theirs. */
 static void drop_what_is_not_code(struct source *source, const struct source_lines *text,
                                   const struct selection *selection)
 {
-    uint32_t end =
-        text->system_header && !selection->filter.includes.count ? text->system_header : UINT32_MAX;
-    for (enum item_kind kind = 0; kind < ITEM_KINDS; kind++) {
-        struct items *items = &source->kinds[kind];
-        for (size_t i = 0; i < items->count; i++) {
-            struct item *item = &items->items[i];
-            if (item->line > end || source_line_kind(text, item->line) == LINE_EMPTY ||
-                (item->traits & TRAIT_THROWS && selection->excludes_throws) ||
-                (kind >= ITEM_BRANCH && !has_line(source, item->line)))
-                item->line = 0;
+    for (size_t i = 0; i < source->branches.count && selection->excludes_throws; i++)
+        if (source->branches.items[i].is_throw)
+            source->branches.items[i].line = 0;
+    for (enum measure measure = MEASURE_COUNT; measure-- > 0;) {
+        struct rows rows = source_rows(source, measure);
+        for (size_t i = 0; i < rows.count; i++) {
+            uint32_t *line = row_line(rows, i);
+            if (!is_code(text, selection, *line) ||
+                (measure >= MEASURE_BRANCHES && !source_line_at(source, *line)))
+                *line = 0;
         }
-        items_sweep(items);
     }
+    source_sweep(source);
 }
 
 static void finish_source(struct source *source, const struct selection *selection)
@@ -58,9 +55,9 @@ static void finish_source(struct source *source, const struct selection *selecti
     struct arena_mark mark = arena_mark();
     struct bytes file = {0};
     struct source_lines text = {0};
-    settle(source);
+    source_settle(source);
     if (file_map(source->path, &file))
-        text = source_lines_read_as(source->path, source_text_without_mark(file));
+        text = source_lines_read(file, language_of(source->path));
     source->line_count = (uint32_t)text.count;
     struct source_lines trusted = fits_counts(source, &text) ? text : (struct source_lines){0};
     functions_unify(source, &trusted);
@@ -76,8 +73,8 @@ static void finish_source(struct source *source, const struct selection *selecti
 
 static bool is_within_function(const struct source *source, uint32_t line)
 {
-    struct items functions = source->kinds[ITEM_FUNCTION];
-    size_t next = items_position(functions, line + 1);
+    struct functions functions = source->functions;
+    size_t next = rows_position(ROWS(functions), line + 1);
     return next && functions.items[next - 1].end_line >= line;
 }
 
@@ -85,16 +82,30 @@ static bool is_within_function(const struct source *source, uint32_t line)
  * no news: compilers differ about which lines count. */
 static void take_away(struct source *idle, const struct source *known)
 {
-    for (enum item_kind kind = 0; kind < ITEM_KINDS; kind++) {
-        struct items *items = &idle->kinds[kind];
-        for (size_t i = 0; i < items->count; i++) {
-            struct item *item = &items->items[i];
-            if (idle->changed || has_line(known, item->line) ||
-                is_within_function(known, item->line) || is_within_function(known, item->end_line))
-                item->line = 0;
+    for (size_t i = 0; i < idle->functions.count; i++)
+        if (is_within_function(known, idle->functions.items[i].end_line))
+            idle->functions.items[i].line = 0;
+    for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        struct rows rows = source_rows(idle, measure);
+        for (size_t i = 0; i < rows.count; i++) {
+            uint32_t *line = row_line(rows, i);
+            if (idle->changed || source_line_at(known, *line) || is_within_function(known, *line))
+                *line = 0;
         }
-        items_sweep(items);
     }
+    source_sweep(idle);
+}
+
+static void add_all(struct source *source, const struct source *more)
+{
+    for (size_t i = 0; i < more->lines.count; i++)
+        source_add_line(source, more->lines.items[i]);
+    for (size_t i = 0; i < more->functions.count; i++)
+        source_add_function(source, more->functions.items[i]);
+    for (size_t i = 0; i < more->branches.count; i++)
+        source_add_branch(source, more->branches.items[i]);
+    for (size_t i = 0; i < more->conditions.count; i++)
+        source_add_condition(source, more->conditions.items[i]);
 }
 
 /* As is the source of a test that configure has compiled. */
@@ -106,25 +117,23 @@ static bool was_removed(const struct source *source)
 static void add_idle(struct coverage *coverage, struct source *idle, bool all)
 {
     struct source *known = coverage_twin(coverage, idle, false);
-    settle(idle);
+    source_settle(idle);
     if (known) {
         known->is_only_system = false;
-        settle(known);
+        source_settle(known);
         take_away(idle, known);
     }
-    if (was_removed(idle) || !(idle->kinds[ITEM_LINE].count + idle->kinds[ITEM_FUNCTION].count))
+    if (was_removed(idle) || !(idle->lines.count + idle->functions.count))
         return;
     if (!all) {
         finish_source(idle, &coverage->selection);
-        coverage->idle_lines += idle->kinds[ITEM_LINE].count;
-        coverage->idle_files += idle->kinds[ITEM_LINE].count != 0;
+        coverage->idle_lines += idle->lines.count;
+        coverage->idle_files += idle->lines.count != 0;
         return;
     }
     known = coverage_twin(coverage, idle, true);
     known->changed |= idle->changed;
-    for (enum item_kind kind = 0; kind < ITEM_KINDS; kind++)
-        for (size_t i = 0; i < idle->kinds[kind].count; i++)
-            source_add(known, kind, idle->kinds[kind].items[i]);
+    add_all(known, idle);
 }
 
 static int compare_sources(const void *left, const void *right)
@@ -143,7 +152,7 @@ void coverage_finish(struct coverage *coverage, struct coverage *idle, bool all)
             source_empty(coverage->sources[i]);
         else
             finish_source(coverage->sources[i], &coverage->selection);
-        if (coverage->sources[i]->kinds[ITEM_LINE].count)
+        if (coverage->sources[i]->lines.count)
             coverage->sources[kept++] = coverage->sources[i];
     }
     coverage->count = kept;

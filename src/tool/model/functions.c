@@ -10,7 +10,7 @@
 
 /* The instances of one function form a tree, whose root is the one that stands for them. */
 struct instance {
-    struct item *item;
+    struct function *function;
     struct instance *parent;
     const char *label;
 };
@@ -30,7 +30,7 @@ static void join(struct instance *one, struct instance *other)
 {
     one = root_of(one);
     other = root_of(other);
-    int order = order_of(one->item->traits & TRAIT_UNUSED, other->item->traits & TRAIT_UNUSED);
+    int order = order_of(one->function->is_unused, other->function->is_unused);
     if (one != other && (order ? order < 0 : one < other))
         other->parent = one;
     else if (one != other)
@@ -53,32 +53,33 @@ static void join_by_label(struct instance *instances, size_t count)
         sorted[i] = &instances[i];
     array_sort((void *)sorted, count, sizeof(struct instance *), compare_labels);
     for (size_t i = 1; i < count; i++) {
-        const struct item *earlier = sorted[i - 1]->item;
+        const struct function *earlier = sorted[i - 1]->function;
         if (text_equal(sorted[i - 1]->label, sorted[i]->label) &&
-            (sorted[i]->item->line <= earlier->end_line || !earlier->end_line ||
-             !sorted[i]->item->end_line))
+            (sorted[i]->function->line <= earlier->end_line || !earlier->end_line ||
+             !sorted[i]->function->end_line))
             join(sorted[i - 1], sorted[i]);
     }
 }
 
-static bool is_in_macro(const struct item *item, const struct source_lines *text)
+static bool is_in_macro(const struct function *function, const struct source_lines *text)
 {
-    return item->traits & TRAIT_IN_MACRO ||
-           (item->traits & TRAIT_MAY_BE_IN_MACRO &&
-            (!text->known || source_line_kind(text, item->line) == LINE_DEFINITION));
+    return function->in_macro == IN_MACRO ||
+           (function->in_macro == IN_MACRO_IF_DEFINED_THERE &&
+            (!text->known || source_line_kind(text, function->line) == LINE_DEFINITION));
 }
 
 /* One compiler starts all instances of a definition at one place. */
 static void join_by_place(struct instance *instances, size_t count, const struct source_lines *text)
 {
     for (size_t first = 0, end = 0; first < count; first = end) {
-        const struct item *item = instances[first].item;
-        while (end < count && instances[end].item->line == item->line &&
-               instances[end].item->column == item->column && instances[end].item->key == item->key)
+        const struct function *function = instances[first].function;
+        while (end < count && instances[end].function->line == function->line &&
+               instances[end].function->column == function->column &&
+               instances[end].function->producer == function->producer)
             end++;
         for (size_t i = first; i < end && end - first > 1; i++)
             instances[i].label =
-                is_in_macro(item, text) ? demangle_definition(instances[i].item->name) : "";
+                is_in_macro(function, text) ? demangle_definition(instances[i].function->name) : "";
         if (end - first > 1)
             join_by_label(instances + first, end - first);
     }
@@ -86,54 +87,48 @@ static void join_by_place(struct instance *instances, size_t count, const struct
 
 static bool only_closes(const struct source_lines *text, uint32_t line)
 {
-    struct bytes row =
-        text->known && line <= text->count ? text->items[line].text : text_bytes("?");
-    return strspn(text_copy((const char *)row.data, row.size), " \t\r});,") == row.size;
+    const char *code = source_line_code(text, line);
+    return line <= text->count && !code[strspn(code, " \t});,")];
 }
 
 /* Such a function may lie within one that ran, as the method of a local class does. */
-static void add_unused_lines(struct source *source, const struct item *function,
-                             const struct source_lines *text, struct items known)
+static void add_unused_lines(const struct source *source, const struct function *function,
+                             const struct source_lines *text, struct source *added)
 {
     bool in_macro = is_in_macro(function, text);
-    for (uint32_t line = function->line; line <= function->end_line; line++) {
-        size_t at = items_position(known, line);
-        enum line_kind kind = source_line_kind(text, line);
-        if (at < known.count && known.items[at].line == line) {
-            if (line > function->line && (line < function->end_line || only_closes(text, line)) &&
-                !in_macro)
-                known.items[at].count = 0;
-        } else if (kind == LINE_CODE || (in_macro && kind == LINE_DEFINITION)) {
-            source_add(source, ITEM_LINE, (struct item){.line = line});
-        }
+    for (uint32_t number = function->line; number <= function->end_line; number++) {
+        struct line *known = source_line_at(source, number);
+        enum line_kind kind = source_line_kind(text, number);
+        if (known && !in_macro && number > function->line &&
+            (number < function->end_line || only_closes(text, number)))
+            known->count = 0;
+        else if (!known && (kind == LINE_CODE || (in_macro && kind == LINE_DEFINITION)))
+            source_add_line(added, (struct line){.line = number});
     }
 }
 
 static void add_lines_of_unused(struct source *source, const struct source_lines *text)
 {
-    struct items functions = source->kinds[ITEM_FUNCTION];
-    struct items known = source->kinds[ITEM_LINE];
-    source->kinds[ITEM_LINE] = (struct items){0};
-    for (size_t i = 0; i < functions.count; i++)
-        if (functions.items[i].traits & TRAIT_UNUSED)
-            add_unused_lines(source, &functions.items[i], text, known);
-    struct items added = source->kinds[ITEM_LINE];
-    source->kinds[ITEM_LINE] = known;
-    for (size_t i = 0; i < added.count; i++)
-        source_add(source, ITEM_LINE, added.items[i]);
-    free(added.items);
-    items_settle(&source->kinds[ITEM_LINE]);
+    struct source added = {0};
+    for (size_t i = 0; i < source->functions.count; i++)
+        if (source->functions.items[i].is_unused)
+            add_unused_lines(source, &source->functions.items[i], text, &added);
+    for (size_t i = 0; i < added.lines.count; i++)
+        source_add_line(source, added.lines.items[i]);
+    source_empty(&added);
+    source_settle(source);
 }
 
 /* Consumers know a function by its name. Two of one name come from the arms of an #if. */
-static void make_names_differ(struct items functions)
+static void make_names_differ(struct functions functions)
 {
     struct map names = {0};
-    for (struct item *item = functions.items; item < functions.items + functions.count; item++) {
-        while (!map_add(&names, text_bytes(item->name))) {
-            const char *longer = text_format("%s.%" PRIu32, item->name, item->line);
-            free((void *)item->name);
-            item->name = heap_text(longer);
+    for (struct function *function = functions.items; function < functions.items + functions.count;
+         function++) {
+        while (!map_add(&names, text_bytes(function->name))) {
+            const char *longer = text_format("%s.%" PRIu32, function->name, function->line);
+            free((void *)function->name);
+            function->name = heap_text(longer);
         }
     }
     map_free(&names);
@@ -141,7 +136,7 @@ static void make_names_differ(struct items functions)
 
 void functions_unify(struct source *source, const struct source_lines *text)
 {
-    struct items *functions = &source->kinds[ITEM_FUNCTION];
+    struct functions *functions = &source->functions;
     if (!functions->count)
         return;
     struct instance *instances = arena_allocate(functions->count, sizeof *instances);
@@ -152,11 +147,11 @@ void functions_unify(struct source *source, const struct source_lines *text)
     for (struct instance *instance = instances; instance < instances + functions->count;
          instance++) {
         if (instance->parent) {
-            root_of(instance)->item->count += instance->item->count;
-            instance->item->line = 0;
+            root_of(instance)->function->count += instance->function->count;
+            instance->function->line = 0;
         }
     }
-    items_sweep(functions);
+    source_sweep(source);
     make_names_differ(*functions);
     add_lines_of_unused(source, text);
 }

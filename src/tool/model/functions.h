@@ -3,7 +3,7 @@
 #define TOOL_MODEL_FUNCTIONS_H
 
 #include "tool/model/coverage.h"
-#include "tool/model/source_lines.h"
+#include "tool/source/source_lines.h"
 
 /* Leaves settled functions with names that differ. A function that no build has compiled gets its
  * lines here, at 0. */

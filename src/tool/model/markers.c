@@ -12,12 +12,13 @@ enum exclusion {
     EXCLUDE_UNREACHABLE,
     EXCLUDE_BRANCHES,
     EXCLUDE_THROWS,
-    EXCLUSION_COUNT
+    BLOCK_EXCLUSIONS, /* how many may also be a block */
+    EXCLUDE_MISSED_BRANCHES = BLOCK_EXCLUSIONS
 };
 
 /* A marker is a tool's prefix, one of these, and LINE, START or STOP. */
-static const char *const stems[EXCLUSION_COUNT] = {"EXCL_", "UNREACHABLE_", "EXCL_BR_",
-                                                   "EXCL_EXCEPTION_BR_"};
+static const char *const stems[BLOCK_EXCLUSIONS] = {"EXCL_", "UNREACHABLE_", "EXCL_BR_",
+                                                    "EXCL_EXCEPTION_BR_"};
 static const char *const prefixes[] = {"LCOV_", "GCOV_", "GCOVR_"};
 
 struct scan {
@@ -27,7 +28,7 @@ struct scan {
     struct block {
         uint32_t line, depth;
         const char *marker;
-    } open[EXCLUSION_COUNT];
+    } open[BLOCK_EXCLUSIONS];
 };
 
 static void exclude(struct scan *scan, enum exclusion exclusion, uint32_t first, uint32_t last)
@@ -45,8 +46,8 @@ static void complain(const struct scan *scan, uint32_t line, const char *marker,
 /* clang starts a function at its brace, which may be on the line after the marker. */
 static void exclude_function(struct scan *scan, uint32_t line, const char *prefix)
 {
-    struct items functions = scan->source->kinds[ITEM_FUNCTION];
-    size_t at = items_position(functions, line);
+    struct functions functions = scan->source->functions;
+    size_t at = rows_position(ROWS(functions), line);
     if (at < functions.count && functions.items[at].line <= line + 1)
         exclude(scan, EXCLUDE_ALL, line, functions.items[at].end_line);
     else
@@ -56,10 +57,9 @@ static void exclude_function(struct scan *scan, uint32_t line, const char *prefi
 /* `figures` is "MISSED/TOTAL". It holds only while they are true. */
 static void exclude_missed_branches(struct scan *scan, uint32_t line, const char *figures)
 {
-    struct items all = scan->source->kinds[ITEM_BRANCH];
-    size_t first = items_position(all, line);
-    size_t total = items_position(all, line + 1) - first;
-    size_t missed = total ? total - items_covered((struct items){all.items + first, total, 0}) : 0;
+    struct branches branches = source_branches_at(scan->source, line);
+    size_t total = branches.count;
+    size_t missed = total - rows_covered(ROWS(branches));
     char *slash;
     if (strtoul(figures, &slash, 10) != missed ||
         strtoul(slash + strspn(slash, " /"), NULL, 10) != total) {
@@ -67,9 +67,7 @@ static void exclude_missed_branches(struct scan *scan, uint32_t line, const char
                  text_format(" does not apply: %zu of %zu branches were missed", missed, total));
         return;
     }
-    for (size_t i = first; i < first + total; i++)
-        if (!all.items[i].count)
-            all.items[i].index = UINT16_MAX;
+    exclude(scan, EXCLUDE_MISSED_BRANCHES, line, line);
 }
 
 static void read_marker(struct scan *scan, uint32_t line, const char *prefix, const char *rest)
@@ -78,7 +76,7 @@ static void read_marker(struct scan *scan, uint32_t line, const char *prefix, co
         exclude_function(scan, line, prefix);
     if (text_starts(rest, "EXCL_BR_WITHOUT_HIT:"))
         exclude_missed_branches(scan, line, strchr(rest, ':') + 1);
-    for (enum exclusion exclusion = 0; exclusion < EXCLUSION_COUNT; exclusion++) {
+    for (enum exclusion exclusion = 0; exclusion < BLOCK_EXCLUSIONS; exclusion++) {
         const char *word = text_after(rest, stems[exclusion]);
         const char *marker = text_format("%s%s", prefix, stems[exclusion]);
         struct block *block = &scan->open[exclusion];
@@ -95,28 +93,44 @@ static void read_marker(struct scan *scan, uint32_t line, const char *prefix, co
     }
 }
 
-static void read_line(struct scan *scan, uint32_t number, struct bytes line)
+static void read_line(struct scan *scan, const struct source_lines *text, uint32_t number)
 {
-    if (!bytes_hold(line, "COV"))
+    if (!bytes_hold(text->items[number].text, "COV"))
         return;
-    const char *text = bytes_field(line, 0, line.size);
-    for (const char *at = text; *at; at++)
+    for (const char *at = source_line_comments(text, number); *at; at++)
         for (size_t i = 0; i < COUNT_OF(prefixes) && (*at == 'L' || *at == 'G'); i++)
             if (text_starts(at, prefixes[i]))
                 read_marker(scan, number, prefixes[i], at + strlen(prefixes[i]));
 }
 
-static bool is_excluded(const struct scan *scan, enum item_kind kind, const struct item *item)
+static bool has_mark(const struct scan *scan, uint32_t line, enum exclusion exclusion)
 {
-    unsigned applying = 1U << EXCLUDE_ALL | 1U << EXCLUDE_UNREACHABLE;
-    if (kind == ITEM_BRANCH || kind == ITEM_CONDITION)
-        applying |= 1U << EXCLUDE_BRANCHES;
-    if (item->traits & TRAIT_THROWS)
-        applying |= 1U << EXCLUDE_THROWS;
-    unsigned marks = item->line <= scan->line_count ? scan->excluded[item->line] : 0;
-    if (kind == ITEM_LINE && item->count && marks & 1U << EXCLUDE_UNREACHABLE)
-        complain(scan, item->line, "this line", " is marked as unreachable, but it ran");
-    return marks & applying || (kind == ITEM_BRANCH && item->index == UINT16_MAX);
+    return line <= scan->line_count && scan->excluded[line] & 1U << exclusion;
+}
+
+static void remove_excluded(const struct scan *scan)
+{
+    struct source *source = scan->source;
+    for (const struct line *line = source->lines.items;
+         line < source->lines.items + source->lines.count; line++)
+        if (line->count && has_mark(scan, line->line, EXCLUDE_UNREACHABLE))
+            complain(scan, line->line, "this line", " is marked as unreachable, but it ran");
+    for (size_t i = 0; i < source->branches.count; i++) {
+        struct branch *branch = &source->branches.items[i];
+        if ((branch->is_throw && has_mark(scan, branch->line, EXCLUDE_THROWS)) ||
+            (!branch->count && has_mark(scan, branch->line, EXCLUDE_MISSED_BRANCHES)))
+            branch->line = 0;
+    }
+    for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        struct rows rows = source_rows(source, measure);
+        for (size_t i = 0; i < rows.count; i++) {
+            uint32_t *line = row_line(rows, i);
+            if (has_mark(scan, *line, EXCLUDE_ALL) || has_mark(scan, *line, EXCLUDE_UNREACHABLE) ||
+                (measure >= MEASURE_BRANCHES && has_mark(scan, *line, EXCLUDE_BRANCHES)))
+                *line = 0;
+        }
+    }
+    source_sweep(source);
 }
 
 void markers_apply(struct source *source, const struct source_lines *text)
@@ -125,16 +139,10 @@ void markers_apply(struct source *source, const struct source_lines *text)
                         .excluded = arena_allocate(text->count + 1, 1),
                         .line_count = text->count};
     for (uint32_t line = 1; line <= text->count; line++)
-        read_line(&scan, line, text->items[line].text);
-    for (enum exclusion exclusion = 0; exclusion < EXCLUSION_COUNT; exclusion++)
+        read_line(&scan, text, line);
+    for (enum exclusion exclusion = 0; exclusion < BLOCK_EXCLUSIONS; exclusion++)
         if (scan.open[exclusion].depth)
             complain(&scan, scan.open[exclusion].line, scan.open[exclusion].marker,
                      "START has no STOP after it, so it excludes nothing");
-    for (enum item_kind kind = 0; kind < ITEM_KINDS; kind++) {
-        struct items *items = &source->kinds[kind];
-        for (size_t i = 0; i < items->count; i++)
-            if (is_excluded(&scan, kind, &items->items[i]))
-                items->items[i].line = 0;
-        items_sweep(items);
-    }
+    remove_excluded(&scan);
 }

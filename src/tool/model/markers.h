@@ -3,7 +3,7 @@
 #define TOOL_MODEL_MARKERS_H
 
 #include "tool/model/coverage.h"
-#include "tool/model/source_lines.h"
+#include "tool/source/source_lines.h"
 
 /* Removes what the markers exclude from a settled source, and warns of those that do not pair up.
  */

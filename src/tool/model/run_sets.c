@@ -14,16 +14,16 @@ void run_sets_add(struct run_sets *sets, const char *name, const struct coverage
     for (size_t i = 0; i < run->count; i++) {
         const struct source *source =
             map_get(&sets->coverage->by_path, text_bytes(run->sources[i]->path));
-        struct items all = source ? source->kinds[ITEM_LINE] : (struct items){0};
+        struct lines all = source ? source->lines : (struct lines){0};
         if (!all.count)
             continue;
         void **place = map_place(&sets->by_path, text_bytes(source->path));
         if (!*place)
             *place = memset(heap_resize(NULL, all.count, set_bytes(sets)), 0,
                             all.count * set_bytes(sets));
-        struct items own = run->sources[i]->kinds[ITEM_LINE];
-        for (const struct item *line = own.items; line < own.items + own.count; line++) {
-            const struct item *found = line->count ? items_on_line(all, line->line).items : NULL;
+        struct lines own = run->sources[i]->lines;
+        for (const struct line *line = own.items; line < own.items + own.count; line++) {
+            const struct line *found = line->count ? source_line_at(source, line->line) : NULL;
             if (found)
                 ((unsigned char *)*place)[(size_t)(found - all.items) * set_bytes(sets) +
                                           sets->count / 8] |=

@@ -7,22 +7,41 @@
 
 #define MAY_BE_OFF "may be off by one for each call that was under way"
 
-/* The first file for which the key is true, and how many more there are; or NULL. */
-static const char *files_that_are(const cJSON *summary, const char *key)
+struct list caveats_paths(const struct coverage *coverage, struct list paths)
 {
-    struct list paths = {0};
-    for (const cJSON *file = json_first(summary, "files"); file; file = file->next)
-        if (cJSON_IsTrue(cJSON_GetObjectItem(file, key)))
-            list_add(&paths, terminal_cell(short_path(json_text(file, "path")), 0));
-    return first_and_others(paths);
+    struct list shown = {0};
+    for (size_t i = 0; i < paths.count; i++)
+        list_add(&shown, terminal_cell(short_path(coverage_path(coverage, paths.items[i])), 0));
+    return shown;
 }
 
-static const char *modules_in(const cJSON *summary, const char *key)
+static const char *modules_in(struct list paths)
 {
-    struct list paths = {0};
-    for (const cJSON *module = json_first(summary, key); module; module = module->next)
-        list_add(&paths, terminal_cell(short_path(module->valuestring), 0));
-    return first_and_others(paths);
+    return first_and_others(caveats_paths(&(struct coverage){0}, paths));
+}
+
+/* Of each kind, the first and how many more there are; or NULL. */
+struct doubtful_sources {
+    const char *changed, *missing, *in_flight;
+};
+
+static struct doubtful_sources find_doubtful_sources(const struct coverage *coverage)
+{
+    struct list changed = {0};
+    struct list missing = {0};
+    struct list in_flight = {0};
+    for (size_t i = 0; i < coverage->count; i++) {
+        const struct source *source = coverage->sources[i];
+        if (source->changed)
+            list_add(&changed, source->path);
+        if (source->missing)
+            list_add(&missing, source->path);
+        if (source->in_flight)
+            list_add(&in_flight, source->path);
+    }
+    return (struct doubtful_sources){first_and_others(caveats_paths(coverage, changed)),
+                                     first_and_others(caveats_paths(coverage, missing)),
+                                     first_and_others(caveats_paths(coverage, in_flight))};
 }
 
 static void add_about(struct list *caveats, const char *before, const char *subject,
@@ -32,12 +51,12 @@ static void add_about(struct list *caveats, const char *before, const char *subj
         list_add(caveats, text_format("%s%s%s", before, subject, after));
 }
 
-static void add_about_runs(struct list *caveats, const cJSON *summary)
+static void add_about_runs(struct list *caveats, const struct coverage *coverage)
 {
-    uint64_t abrupt = json_count_of(summary, "abrupt_runs");
-    uint64_t uncorrected = json_count_of(summary, "uncorrected_runs");
-    uint64_t live = json_count_of(summary, "live_runs");
-    const char *runs = counted(json_count_of(summary, "runs"), "run");
+    uint64_t abrupt = coverage_runs(coverage).abrupt;
+    uint64_t uncorrected = coverage_runs(coverage).uncorrected;
+    uint64_t live = coverage_runs(coverage).live;
+    const char *runs = counted(coverage_runs(coverage).all, "run");
     if (uncorrected && uncorrected < abrupt)
         list_add(caveats, text_format("%" PRIu64 " of %s ended abruptly, and %" PRIu64
                                       " of those could not be corrected. Lines just after the "
@@ -57,64 +76,63 @@ static void add_about_runs(struct list *caveats, const cJSON *summary)
                 "%" PRIu64
                 " of %s %s still going. Lines just after the point reached may be shown as run.",
                 live, runs, live == 1 ? "is" : "are"));
-    if (cJSON_IsTrue(cJSON_GetObjectItem(summary, "unsound_arcs")))
+    if (coverage->has_unsound_arcs)
         list_add(caveats,
                  "The counts of clang's --coverage are uncertain in every function whose call did "
                  "not return, even before that point. "
                  "Use 'profcc-data run', or source-based coverage (-fprofile-continuous alone).");
     add_about(caveats, "Threads or processes may have raced on the counters of ",
-              modules_in(summary, "raced_modules"),
+              modules_in(coverage->raced),
               ", so counts may be wrong. Compile all of it with -fprofile-update=atomic.");
 }
 
-static void add_about_calls_in_flight(struct list *caveats, const cJSON *summary)
+static void add_about_calls_in_flight(struct list *caveats, const struct coverage *coverage,
+                                      const char *sources)
 {
     size_t before = caveats->count;
-    add_about(caveats, "The counters of ", modules_in(summary, "reset_modules"),
+    add_about(caveats, "The counters of ", modules_in(coverage->reset),
               " were reset. In a function that had been entered by then, counts " MAY_BE_OFF ".");
-    if (cJSON_IsTrue(cJSON_GetObjectItem(summary, "live_snapshot")))
+    if (coverage->cut_by_snapshot)
         list_add(caveats, "The snapshot is of a running program. In a function that had been "
                           "entered by then, counts " MAY_BE_OFF ".");
     if (caveats->count == before)
-        add_about(caveats, "A function was entered before a reset or a snapshot in ",
-                  files_that_are(summary, "in_flight"), ", so its counts " MAY_BE_OFF ".");
+        add_about(caveats, "A function was entered before a reset or a snapshot in ", sources,
+                  ", so its counts " MAY_BE_OFF ".");
 }
 
-struct list caveats_list(const cJSON *summary)
+struct list caveats_list(const struct coverage *coverage, const struct summary *summary)
 {
     struct list caveats = {0};
-    uint64_t corrected = json_count_of(summary, "corrected_counts");
-    int skipped = cJSON_GetArraySize(cJSON_GetObjectItem(summary, "skipped"));
-    const cJSON *idle = cJSON_GetObjectItem(summary, "never_ran");
-    add_about(&caveats, "Changed since the build, so counts may be on the wrong lines: ",
-              files_that_are(summary, "changed"), ".");
+    size_t corrected = coverage_wrapped_counts(coverage);
+    struct doubtful_sources sources = find_doubtful_sources(coverage);
+    struct list unreported = caveats_paths(coverage, coverage->unreported);
     add_about(&caveats,
-              "Not found, so --path-map may be needed: ", files_that_are(summary, "missing"), ".");
-    for (const cJSON *path = json_first(cJSON_GetObjectItem(summary, "diff"), "unreported"); path;
-         path = path->next)
+              "Changed since the build, so counts may be on the wrong lines: ", sources.changed,
+              ".");
+    add_about(&caveats, "Not found, so --path-map may be needed: ", sources.missing, ".");
+    for (size_t i = 0; i < unreported.count; i++)
         add_about(&caveats, "Changed, but in none of the data, so the figures leave it out: ",
-                  terminal_cell(short_path(path->valuestring), 0), ".");
-    add_about_runs(&caveats, summary);
-    add_about_calls_in_flight(&caveats, summary);
+                  unreported.items[i], ".");
+    add_about_runs(&caveats, coverage);
+    add_about_calls_in_flight(&caveats, coverage, sources.in_flight);
     if (corrected)
         list_add(&caveats,
                  text_format("%s came out negative, as after a fork or a race, and %s left out.",
                              counted(corrected, "derived count"), corrected == 1 ? "was" : "were"));
-    if (json_count_of(idle, "lines"))
+    if (coverage->idle_lines)
         list_add(&caveats,
                  text_format(
                      "The figures leave out %s in %s of code that never ran; --all includes that.",
-                     counted(json_count_of(idle, "lines"), "line"),
-                     counted(json_count_of(idle, "files"), "file")));
-    if (skipped)
+                     counted(coverage->idle_lines, "line"), counted(coverage->idle_files, "file")));
+    if (summary->skipped_files)
         list_add(&caveats, text_format("%s had to be skipped; the warnings say why.",
-                                       counted((size_t)skipped, "file")));
+                                       counted(summary->skipped_files, "file")));
     return caveats;
 }
 
-void caveats_print(FILE *out, const cJSON *summary)
+void caveats_print(FILE *out, const struct coverage *coverage, const struct summary *summary)
 {
-    struct list caveats = caveats_list(summary);
+    struct list caveats = caveats_list(coverage, summary);
     if (caveats.count)
         fprintf(out, "\n%s\n", list_join(caveats, "\n"));
 }

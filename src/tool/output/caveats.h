@@ -2,14 +2,17 @@
 #ifndef TOOL_OUTPUT_CAVEATS_H
 #define TOOL_OUTPUT_CAVEATS_H
 
-#include "base/json.h"
+#include "tool/model/summary.h"
 
 #include <stdio.h>
 
-/* Sentences about the summary: how the runs ended, and what is uncertain or left out. */
-struct list caveats_list(const cJSON *summary);
+/* Sentences about how the runs ended, and what is uncertain or left out. */
+struct list caveats_list(const struct coverage *coverage, const struct summary *summary);
 
 /* The same on a line each, after an empty one. */
-void caveats_print(FILE *out, const cJSON *summary);
+void caveats_print(FILE *out, const struct coverage *coverage, const struct summary *summary);
+
+/* Paths as a caveat shows them. */
+struct list caveats_paths(const struct coverage *coverage, struct list paths);
 
 #endif

@@ -3,17 +3,17 @@
 #include "base/arena.h"
 #include "base/path.h"
 #include "tool/model/demangle.h"
+#include "tool/model/summary.h"
 #include "tool/output/markup.h"
-#include "tool/output/summary.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <time.h>
 
 /* Jenkins reads a larger count as 0. */
-static uint64_t hits_of(const struct item *item)
+static uint64_t hits_of(uint64_t count)
 {
-    return item->count < INT32_MAX ? item->count : INT32_MAX;
+    return count < INT32_MAX ? count : INT32_MAX;
 }
 
 static double rate_of(struct tally tally)
@@ -24,16 +24,16 @@ static double rate_of(struct tally tally)
 static void add_rates(struct buffer *xml, struct source *const *sources, size_t count)
 {
     buffer_add_format(xml, " line-rate=\"%.9f\" branch-rate=\"%.9f\" complexity=\"0\"",
-                      rate_of(tally_of(sources, count, ITEM_LINE)),
-                      rate_of(tally_of(sources, count, ITEM_BRANCH)));
+                      rate_of(tally_of(sources, count, MEASURE_LINES)),
+                      rate_of(tally_of(sources, count, MEASURE_BRANCHES)));
 }
 
 /* Jenkins refuses a class with two methods of one name and signature, as demangling can make. A
  * method has only its first line, since GitLab limits the size of the file. */
-static void add_methods(struct buffer *xml, struct items functions)
+static void add_methods(struct buffer *xml, struct functions functions)
 {
     struct map names = {0};
-    for (const struct item *function = functions.items;
+    for (const struct function *function = functions.items;
          function < functions.items + functions.count; function++) {
         const char *name = markup_text(demangle(function->name));
         const char *signature =
@@ -43,7 +43,7 @@ static void add_methods(struct buffer *xml, struct items functions)
                           "branch-rate=\"%d\" complexity=\"0\"><lines><line number=\"%" PRIu32
                           "\" hits=\"%" PRIu64 "\" branch=\"false\"/></lines></method>\n",
                           name, signature, function->count != 0, function->count != 0,
-                          function->line, hits_of(function));
+                          function->line, hits_of(function->count));
     }
     map_free(&names);
 }
@@ -54,15 +54,15 @@ static void add_class(struct buffer *xml, struct source *const *source, const ch
     buffer_add_format(xml, "<class name=\"%s\" filename=\"%s\"", name, name);
     add_rates(xml, source, 1);
     buffer_add_text(xml, ">\n<methods>\n");
-    add_methods(xml, (*source)->kinds[ITEM_FUNCTION]);
+    add_methods(xml, (*source)->functions);
     buffer_add_text(xml, "</methods>\n<lines>\n");
-    struct items lines = (*source)->kinds[ITEM_LINE];
-    for (const struct item *line = lines.items; line < lines.items + lines.count; line++) {
-        struct items branches = items_on_line((*source)->kinds[ITEM_BRANCH], line->line);
-        size_t taken = items_covered(branches);
+    struct lines lines = (*source)->lines;
+    for (const struct line *line = lines.items; line < lines.items + lines.count; line++) {
+        struct branches branches = source_branches_at((*source), line->line);
+        size_t taken = rows_covered(ROWS(branches));
         buffer_add_format(xml,
                           "<line number=\"%" PRIu32 "\" hits=\"%" PRIu64 "\" branch=", line->line,
-                          hits_of(line));
+                          hits_of(line->count));
         if (branches.count)
             buffer_add_format(xml, "\"true\" condition-coverage=\"%zu%% (%zu/%zu)\"/>\n",
                               100 * taken / branches.count, taken, branches.count);
@@ -81,8 +81,8 @@ static int compare_folders(const void *left, const void *right)
 {
     const struct source *one = *(struct source *const *)left;
     const struct source *other = *(struct source *const *)right;
-    int order = order_of(folder_length(one), folder_length(other));
-    return order ? order : strncmp(one->path, other->path, folder_length(one));
+    ORDER_BY(folder_length(one), folder_length(other));
+    return strncmp(one->path, other->path, folder_length(one));
 }
 
 static int compare_in_folders(const void *left, const void *right)
@@ -121,8 +121,8 @@ static void add_packages(struct buffer *xml, const struct coverage *coverage, co
 struct bytes cobertura_write(const struct coverage *coverage, const char *root)
 {
     struct buffer xml = {0};
-    struct tally lines = tally_of(coverage->sources, coverage->count, ITEM_LINE);
-    struct tally branches = tally_of(coverage->sources, coverage->count, ITEM_BRANCH);
+    struct tally lines = tally_of(coverage->sources, coverage->count, MEASURE_LINES);
+    struct tally branches = tally_of(coverage->sources, coverage->count, MEASURE_BRANCHES);
     buffer_add_text(&xml, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<coverage");
     add_rates(&xml, coverage->sources, coverage->count);
     buffer_add_format(&xml,

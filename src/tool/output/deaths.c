@@ -14,7 +14,7 @@ const struct frame *death_frame(const struct coverage *coverage, const struct th
     for (size_t i = 0; i < thread->count; i++) {
         const struct source *source =
             map_get(&coverage->by_path, text_bytes(thread->frames[i].path));
-        if (source && source->kinds[ITEM_LINE].count)
+        if (source && source->lines.count)
             return &thread->frames[i];
     }
     return thread->frames;

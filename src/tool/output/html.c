@@ -1,6 +1,7 @@
 #include "tool/output/html.h"
 
 #include "base/arena.h"
+#include "base/json.h"
 #include "base/path.h"
 #include "tool/output/caveats.h"
 #include "tool/output/html_source.h"
@@ -26,10 +27,10 @@ struct tree {
 
 static void add_cells(struct tree *tree, size_t first, size_t count)
 {
-    for (enum item_kind kind = 0; kind < tree->site->kinds; kind++) {
-        struct tally tally = tally_of(tree->sources + first, count, kind);
+    for (enum measure measure = 0; measure < tree->site->measures; measure++) {
+        struct tally tally = tally_of(tree->sources + first, count, measure);
         buffer_add_text(&tree->page, "<td>");
-        if (kind == ITEM_LINE)
+        if (measure == MEASURE_LINES)
             buffer_add_format(&tree->page,
                               "<progress value=\"%" PRIu64 "\" max=\"%" PRIu64 "\"></progress>",
                               tally.covered, tally.total);
@@ -62,7 +63,8 @@ static void add_rows(struct tree *tree, size_t first, size_t end, size_t known, 
             continue;
         }
         for (size_t at = length; name[at] && name[at] == tree->names[next - 1][at]; at++)
-            length = name[at] == '/' ? at + 1 : length;
+            if (name[at] == '/')
+                length = at + 1;
         buffer_add_format(&tree->page, "<button aria-expanded=\"%s\">%s</button>",
                           tree->site->coverage->count > MOST_OPEN_FILES ? "false" : "true",
                           markup_text(text_copy(name + known, length - known)));
@@ -92,8 +94,8 @@ static struct bytes index_page(const struct site_map *site, struct list caveats)
                                 "placeholder=\"Filter files (/)\" aria-label=\"Filter files\">"
                                 "<button id=\"theme\">Light or dark</button></nav>\n<table "
                                 "class=\"tree\">\n<thead><tr><th><button>File</button>");
-    for (enum item_kind kind = 0; kind < site->kinds; kind++)
-        buffer_add_format(&tree.page, "<th><button>%s</button>", html_kind_titles[kind]);
+    for (enum measure measure = 0; measure < site->measures; measure++)
+        buffer_add_format(&tree.page, "<th><button>%s</button>", measure_titles[measure]);
     buffer_add_text(&tree.page, "</thead>\n<tbody>\n");
     add_rows(&tree, 0, coverage->count, 0, 0);
     buffer_add_text(&tree.page, "</table>\n</body>\n</html>\n");
@@ -108,12 +110,11 @@ static const char *top_folder(const struct coverage *coverage)
     return coverage->selection.root ? coverage->selection.root : path_tidy(top && *top ? top : "/");
 }
 
-struct bytes html_write(const struct coverage *coverage, const cJSON *summary,
+struct bytes html_write(const struct coverage *coverage, const struct summary *summary,
                         const struct run_sets *runs, const char *pages)
 {
-    struct list caveats = caveats_list(summary);
-    struct site_map site = {coverage, runs, top_folder(coverage), summary_kinds(summary),
-                            caveats.count};
+    struct list caveats = caveats_list(coverage, summary);
+    struct site_map site = {coverage, runs, top_folder(coverage), summary->measures, caveats.count};
     write_file(path_join(pages, "page.css"), text_bytes((const char *)embedded_texts[0]));
     write_file(path_join(pages, "page.js"), text_bytes((const char *)embedded_texts[1]));
     if (runs->count) {

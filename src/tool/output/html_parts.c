@@ -10,8 +10,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-const char *const html_kind_titles[ITEM_KINDS] = {"Lines", "Functions", "Branches", "MC/DC"};
-
 const char *html_name(const struct site_map *site, const char *path)
 {
     return path_relative(site->top, path);
@@ -53,10 +51,10 @@ void html_add_totals(struct buffer *page, const struct site_map *site,
                      struct source *const *sources, size_t count)
 {
     buffer_add_text(page, "<dl class=\"totals\">");
-    for (enum item_kind kind = 0; kind < site->kinds; kind++) {
-        struct tally tally = tally_of(sources, count, kind);
+    for (enum measure measure = 0; measure < site->measures; measure++) {
+        struct tally tally = tally_of(sources, count, measure);
         buffer_add_format(page, "<div><dt>%s</dt><dd><b>%s</b> %" PRIu64 "/%" PRIu64 "</dd></div>",
-                          html_kind_titles[kind], html_percent(tally), tally.covered, tally.total);
+                          measure_titles[measure], html_percent(tally), tally.covered, tally.total);
     }
     buffer_add_text(page, "</dl>\n");
 }
@@ -65,8 +63,7 @@ static void add_frame(struct buffer *page, const struct site_map *site, const st
                       const char *pages)
 {
     const struct source *source = map_get(&site->coverage->by_path, text_bytes(frame->path));
-    bool has_page =
-        source && source->kinds[ITEM_LINE].count && (source->in_diff || !site->coverage->has_diff);
+    bool has_page = source && source->lines.count && (source->in_diff || !site->coverage->has_diff);
     const char *place = text_format(
         "%s:%" PRIu32, markup_text(has_page ? html_name(site, frame->path) : frame->path),
         frame->line);

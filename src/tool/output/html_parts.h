@@ -4,17 +4,15 @@
 
 #include "base/json.h"
 #include "tool/model/run_sets.h"
-#include "tool/output/summary.h"
+#include "tool/output/table.h"
 
 struct site_map {
     const struct coverage *coverage;
     const struct run_sets *runs;
     const char *top; /* the folder that names are shown from */
-    enum item_kind kinds;
+    enum measure measures;
     size_t caveat_count;
 };
-
-extern const char *const html_kind_titles[ITEM_KINDS];
 
 const char *html_name(const struct site_map *site, const char *path);
 

@@ -5,9 +5,9 @@
 #include "binary/bytes.h"
 #include "tool/model/changes.h"
 #include "tool/model/demangle.h"
-#include "tool/model/source_text.h"
 #include "tool/output/deaths.h"
 #include "tool/output/markup.h"
+#include "tool/source/source_text.h"
 #include "tool/system/terminal.h"
 
 #include <errno.h>
@@ -23,7 +23,7 @@ struct listing {
     const struct site_map *site;
     const struct source *source;
     const char **deaths;
-    const struct item *
+    const struct code_span *
         *ending;     /* for each line: a span that never ran and ends there, from an earlier one */
     struct map sets; /* 1 more than the index of each set of runs */
     struct list set_texts;
@@ -32,15 +32,16 @@ struct listing {
 /* The part of a line that ran may hold code that did not. */
 static void add_code(struct listing *listing, uint32_t number, struct bytes text, bool has_run)
 {
-    struct items spans =
-        has_run ? items_on_line(listing->source->kinds[ITEM_SPAN], number) : (struct items){0};
-    const struct item *earlier = has_run ? listing->ending[number] : NULL;
+    struct code_spans spans =
+        has_run ? source_spans_at(listing->source, number) : (struct code_spans){0};
+    const struct code_span *earlier = has_run ? listing->ending[number] : NULL;
     size_t done = 0;
     for (size_t i = earlier ? 0 : 1; i <= spans.count; i++) {
-        const struct item *span = i ? &spans.items[i - 1] : earlier;
+        const struct code_span *span = i ? &spans.items[i - 1] : earlier;
         size_t start = i && span->column > done + 1 ? span->column - 1 : done;
-        size_t end = span->end_line == number && span->key - 1 < text.size ? (size_t)span->key - 1
-                                                                           : text.size;
+        size_t end = span->end_line == number && span->end_column - 1 < text.size
+                         ? span->end_column - 1
+                         : text.size;
         while (start < end && text.data[start] <= ' ')
             start++;
         if (span->count || start >= end)
@@ -54,30 +55,30 @@ static void add_code(struct listing *listing, uint32_t number, struct bytes text
     markup_add(&listing->page, bytes_slice(text, done, text.size - done));
 }
 
-static void add_ways(struct buffer *page, struct items ways, bool are_conditions)
+static void add_ways(struct buffer *page, struct rows ways, bool are_conditions)
 {
     if (!ways.count)
         return;
     buffer_add_format(page, "<details><summary%s>%s%zu/%zu</summary>",
-                      items_covered(ways) < ways.count ? " class=\"short\"" : "",
-                      are_conditions ? "MC/DC " : "", items_covered(ways), ways.count);
+                      rows_covered(ways) < ways.count ? " class=\"short\"" : "",
+                      are_conditions ? "MC/DC " : "", rows_covered(ways), ways.count);
     for (size_t i = 0; i < ways.count; i++) {
         if (are_conditions)
             buffer_add_format(page, "condition %zu: %s<br>", i + 1,
-                              ways.items[i].count ? "shown" : "not shown");
+                              *row_count(ways, i) ? "shown" : "not shown");
         else
-            buffer_add_format(page, "branch %zu: %" PRIu64 "<br>", i + 1, ways.items[i].count);
+            buffer_add_format(page, "branch %zu: %" PRIu64 "<br>", i + 1, *row_count(ways, i));
     }
     buffer_add_text(page, "</details>");
 }
 
 /* Many lines have the same runs, so the page has each set once, in hexadecimal. */
-static void add_runs(struct listing *listing, const struct item *line)
+static void add_runs(struct listing *listing, const struct line *line)
 {
     const struct run_sets *runs = listing->site->runs;
-    struct bytes set = line ? run_sets_of(runs, listing->source,
-                                          (size_t)(line - listing->source->kinds[ITEM_LINE].items))
-                            : (struct bytes){0};
+    struct bytes set =
+        line ? run_sets_of(runs, listing->source, (size_t)(line - listing->source->lines.items))
+             : (struct bytes){0};
     size_t count = 0;
     for (size_t i = 0; i < set.size; i++)
         count += (size_t)__builtin_popcount(set.data[i]);
@@ -110,11 +111,11 @@ static void add_row(struct listing *listing, uint32_t number, struct bytes text)
 {
     const struct source *source = listing->source;
     struct buffer *page = &listing->page;
-    const struct item *line = items_on_line(source->kinds[ITEM_LINE], number).items;
-    struct items branches = items_on_line(source->kinds[ITEM_BRANCH], number);
-    struct items conditions = items_on_line(source->kinds[ITEM_CONDITION], number);
-    bool is_partial =
-        items_covered(branches) < branches.count || items_covered(conditions) < conditions.count;
+    const struct line *line = source_line_at(source, number);
+    struct branches branches = source_branches_at(source, number);
+    struct conditions conditions = source_conditions_at(source, number);
+    bool is_partial = rows_covered(ROWS(branches)) < branches.count ||
+                      rows_covered(ROWS(conditions)) < conditions.count;
     const char *state = !line ? "" : !line->count ? "missed" : is_partial ? "partial" : "ran";
     const char *change = source_is_in_diff(source, number) ? " changed"
                          : is_near_diff(source, number)    ? ""
@@ -126,8 +127,8 @@ static void add_row(struct listing *listing, uint32_t number, struct bytes text)
     if (line)
         buffer_add_format(page, "%" PRIu64, line->count);
     buffer_add_text(page, "<td>");
-    add_ways(page, branches, false);
-    add_ways(page, conditions, true);
+    add_ways(page, ROWS(branches), false);
+    add_ways(page, ROWS(conditions), true);
     buffer_add_text(page, "<td>");
     add_code(listing, number, text, line && line->count);
     if (listing->deaths[number])
@@ -138,13 +139,13 @@ static void add_row(struct listing *listing, uint32_t number, struct bytes text)
     buffer_add_char(page, '\n');
 }
 
-static void add_functions(struct buffer *page, struct items functions)
+static void add_functions(struct buffer *page, struct functions functions)
 {
     if (!functions.count)
         return;
     buffer_add_format(page, "<details><summary>%s</summary><ul class=\"functions\">\n",
                       counted(functions.count, "function"));
-    for (const struct item *function = functions.items;
+    for (const struct function *function = functions.items;
          function < functions.items + functions.count; function++)
         buffer_add_format(page, "<li><a href=\"#L%" PRIu32 "\"><code>%s</code></a> %s\n",
                           function->line, markup_text(demangle(function->name)),
@@ -172,7 +173,7 @@ static void add_header(struct listing *listing, struct source *const *source, co
             (*source)->changed ? "This file has changed since the build. " : "",
             counted(site->caveat_count, "caveat"));
     html_add_deaths(page, site, *source, "");
-    add_functions(page, (*source)->kinds[ITEM_FUNCTION]);
+    add_functions(page, (*source)->functions);
     buffer_add_text(page,
                     "<nav class=\"tools\"><button id=\"next\">Next missed line "
                     "<kbd>n</kbd></button><button id=\"previous\">Previous <kbd>p</kbd></button>");
@@ -187,8 +188,8 @@ static void add_header(struct listing *listing, struct source *const *source, co
 struct bytes html_source_page(const struct site_map *site, struct source *const *source)
 {
     struct listing listing = {.site = site, .source = *source};
-    struct items lines = (*source)->kinds[ITEM_LINE];
-    struct items spans = (*source)->kinds[ITEM_SPAN];
+    struct lines lines = (*source)->lines;
+    struct code_spans spans = (*source)->spans;
     struct bytes file = {0};
     const char *problem = file_map((*source)->path, &file) ? NULL : strerror(errno);
     if (problem)
@@ -196,10 +197,11 @@ struct bytes html_source_page(const struct site_map *site, struct source *const 
     add_header(&listing, source, problem);
 
     uint32_t last = lines.items[lines.count - 1].line;
-    last = last > (*source)->line_count ? last : (*source)->line_count;
+    if (last < (*source)->line_count)
+        last = (*source)->line_count;
     listing.deaths = deaths_by_line(site->coverage, *source, last);
-    listing.ending = (const struct item **)arena_allocate((size_t)last + 1, sizeof(void *));
-    for (const struct item *span = spans.items; span < spans.items + spans.count; span++)
+    listing.ending = (const struct code_span **)arena_allocate((size_t)last + 1, sizeof(void *));
+    for (const struct code_span *span = spans.items; span < spans.items + spans.count; span++)
         if (!span->count && span->end_line > span->line && span->end_line <= last)
             listing.ending[span->end_line] = span;
     buffer_add_format(&listing.page,
@@ -209,7 +211,7 @@ struct bytes html_source_page(const struct site_map *site, struct source *const 
                       site->runs->count ? "<th>Run by" : "");
     struct bytes text = source_text_without_mark(file);
     for (uint32_t number = 1; number <= last; number++)
-        if (text.size || items_on_line(lines, number).count)
+        if (text.size || source_line_at(*source, number))
             add_row(&listing, number, text.size ? source_text_take_line(&text) : text_bytes(""));
     buffer_add_format(&listing.page,
                       "</table>\n<div id=\"sets\" hidden>%s</div>\n</body>\n</html>\n",

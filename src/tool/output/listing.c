@@ -1,8 +1,8 @@
 #include "tool/output/listing.h"
 
 #include "base/file.h"
-#include "tool/model/source_text.h"
 #include "tool/output/deaths.h"
+#include "tool/source/source_text.h"
 #include "tool/system/terminal.h"
 
 #include <errno.h>
@@ -14,7 +14,7 @@ void listing_print(FILE *out, const struct coverage *coverage, const char *name)
     const struct source *source = coverage_find(coverage, name);
     if (!source)
         fail("the report has no source named %s; without --show it lists those that it has", name);
-    struct items lines = source->kinds[ITEM_LINE];
+    struct lines lines = source->lines;
     struct bytes text;
     if (!source_text_map(source->path, &text))
         fail("cannot read %s: %s; " WHERE_SOURCES_ARE, source->path, strerror(errno));

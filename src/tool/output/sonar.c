@@ -9,16 +9,16 @@
  */
 static void add_lines(struct buffer *xml, const struct source *source)
 {
-    struct items lines = source->kinds[ITEM_LINE];
-    for (const struct item *line = lines.items;
+    struct lines lines = source->lines;
+    for (const struct line *line = lines.items;
          line < lines.items + lines.count && (source->missing || line->line <= source->line_count);
          line++) {
-        struct items branches = items_on_line(source->kinds[ITEM_BRANCH], line->line);
+        struct branches branches = source_branches_at(source, line->line);
         buffer_add_format(xml, "<lineToCover lineNumber=\"%" PRIu32 "\" covered=\"%s\"", line->line,
                           line->count ? "true" : "false");
         if (branches.count)
             buffer_add_format(xml, " branchesToCover=\"%zu\" coveredBranches=\"%zu\"",
-                              branches.count, items_covered(branches));
+                              branches.count, rows_covered(ROWS(branches)));
         buffer_add_text(xml, "/>\n");
     }
 }

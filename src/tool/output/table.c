@@ -1,12 +1,14 @@
 #include "tool/output/table.h"
 
 #include "base/path.h"
-#include "tool/output/summary.h"
+#include "tool/model/demangle.h"
+#include "tool/model/summary.h"
+#include "tool/output/json.h"
 #include "tool/system/terminal.h"
 
 #include <inttypes.h>
 
-static const char *const titles[ITEM_KINDS] = {"Lines", "Functions", "Branches", "MC/DC"};
+const char *const measure_titles[MEASURE_COUNT] = {"Lines", "Functions", "Branches", "MC/DC"};
 
 static const char *fraction(struct tally tally)
 {
@@ -24,64 +26,66 @@ static const char *percent(struct tally tally, int width)
 }
 
 /* The folder that the names are shown from: "" for the current one, else one that they share. */
-static const char *shared_folder(const cJSON *summary)
+static const char *shared_folder(const struct summary *summary)
 {
     const char *folder = NULL;
     bool all_here = true;
-    for (const cJSON *file = json_first(summary, "files"); file; file = file->next) {
-        const char *path = json_text(file, "path");
+    for (size_t i = 0; i < summary->count; i++) {
+        const char *path = summary->files[i].path;
         all_here &= short_path(path) != path || !text_matches_any(path, "/* ?:/*");
         folder = path_shared_folder(folder, path);
     }
     return all_here || !folder || !folder[0] || !folder[1] ? "" : folder;
 }
 
-static const char *shown_name(const cJSON *file, const char *folder)
+static const char *shown_name(const struct file_summary *file, const char *folder)
 {
-    const char *path = json_text(file, "path");
-    return *folder ? text_after(path, folder) : short_path(path);
+    return *folder ? text_after(file->path, folder) : short_path(file->path);
 }
 
-static int fraction_width(const cJSON *summary, enum item_kind kind)
+static int fraction_width(const struct summary *summary, enum measure measure)
 {
-    uint64_t total = summary_total(summary, kind).total;
+    uint64_t total = summary->total.tallies[measure].total;
     return (int)terminal_width(fraction((struct tally){total, total}));
 }
 
-static void print_row(FILE *out, const cJSON *summary, const char *name, const cJSON *owner)
+static void print_row(FILE *out, const struct summary *summary, const char *name,
+                      const struct file_summary *file)
 {
     fputs(name, out);
-    for (enum item_kind kind = 0; kind < summary_kinds(summary); kind++)
-        fprintf(out, "   %s %*s", percent(summary_tally(owner, kind), 6),
-                fraction_width(summary, kind), fraction(summary_tally(owner, kind)));
-    for (const cJSON *first = json_first(owner, "missed_lines"), *range = first; range;
-         range = range->next) {
-        fprintf(out, "%s%d", range == first ? "   " : ", ", range->child->valueint);
-        if (range->child->next->valueint != range->child->valueint)
-            fprintf(out, "-%d", range->child->next->valueint);
+    for (enum measure measure = 0; measure < summary->measures; measure++)
+        fprintf(out, "   %s %*s", percent(file->tallies[measure], 6),
+                fraction_width(summary, measure), fraction(file->tallies[measure]));
+    for (size_t i = 0; i < file->missed_count; i++) {
+        fprintf(out, "%s%" PRIu32, i ? ", " : "   ", file->missed[i].first);
+        if (file->missed[i].last != file->missed[i].first)
+            fprintf(out, "-%" PRIu32, file->missed[i].last);
     }
     fputc('\n', out);
 }
 
-void table_print(FILE *out, const cJSON *summary, size_t most_files, bool only_touched)
+void table_print(FILE *out, const struct summary *summary, size_t most_files, bool only_touched)
 {
     const char *folder = shared_folder(summary);
     size_t width = terminal_width("Total");
-    for (const cJSON *file = json_first(summary, "files"); file; file = file->next)
-        if (terminal_width(shown_name(file, folder)) > width)
-            width = terminal_width(shown_name(file, folder));
+    for (size_t i = 0; i < summary->count; i++)
+        if (terminal_width(shown_name(&summary->files[i], folder)) > width)
+            width = terminal_width(shown_name(&summary->files[i], folder));
     if (*folder)
         fprintf(out, "In %s\n", terminal_cell(folder, 0));
     const char *heading = terminal_cell("File", width);
-    for (enum item_kind kind = 0; kind < summary_kinds(summary); kind++)
-        heading = text_format("%s%*s", heading, 10 + fraction_width(summary, kind), titles[kind]);
-    if (cJSON_HasObjectItem(json_first(summary, "files"), "missed_lines"))
+    for (enum measure measure = 0; measure < summary->measures; measure++)
+        heading = text_format("%s%*s", heading, 10 + fraction_width(summary, measure),
+                              measure_titles[measure]);
+    if (summary->lists_missed)
         heading = text_format("%s   Missing", heading);
     fprintf(out, "%s\n", terminal_paint(COLOUR_BOLD, heading));
+
     size_t shown = 0;
     size_t hidden = 0;
-    for (const cJSON *file = json_first(summary, "files"); file; file = file->next) {
-        if ((only_touched && !summary_tally(file, ITEM_LINE).covered) || shown++ >= most_files)
+    for (const struct file_summary *file = summary->files; file < summary->files + summary->count;
+         file++) {
+        if ((only_touched && !file->tallies[MEASURE_LINES].covered) || shown++ >= most_files)
             hidden++;
         else
             print_row(out, summary, terminal_cell(shown_name(file, folder), width), file);
@@ -90,31 +94,31 @@ void table_print(FILE *out, const cJSON *summary, size_t most_files, bool only_t
         fprintf(out, "(and %s%s)\n", counted(hidden, "more file"),
                 shown > most_files ? "" : ", in which nothing ran");
     print_row(out, summary, terminal_paint(COLOUR_BOLD, terminal_cell("Total", width)),
-              cJSON_GetObjectItem(summary, "total"));
+              &summary->total);
 }
 
-void table_print_functions(FILE *out, const cJSON *summary)
+void table_print_functions(FILE *out, const struct coverage *coverage,
+                           const struct summary *summary)
 {
     const char *folder = shared_folder(summary);
     fprintf(out, "\n%s\n", terminal_paint(COLOUR_BOLD, "       Calls  Function"));
-    for (const cJSON *file = json_first(summary, "files"); file; file = file->next) {
-        const char *name = terminal_cell(shown_name(file, folder), 0);
-        for (const cJSON *function = json_first(file, "function_list"); function;
-             function = function->next) {
-            uint64_t calls = json_count_of(function, "calls");
-            fprintf(
-                out, "%s  %s at %s:%" PRIu64 "\n",
-                terminal_paint(calls ? COLOUR_GREEN : COLOUR_RED, text_format("%12" PRIu64, calls)),
-                terminal_cell(json_text(function, "name"), 0), name,
-                json_count_of(function, "line"));
-        }
+    for (size_t i = 0; i < summary->count; i++) {
+        const char *name = terminal_cell(shown_name(&summary->files[i], folder), 0);
+        struct functions functions = coverage->sources[i]->functions;
+        for (const struct function *function = functions.items;
+             function < functions.items + functions.count; function++)
+            fprintf(out, "%s  %s at %s:%" PRIu32 "\n",
+                    terminal_paint(function->count ? COLOUR_GREEN : COLOUR_RED,
+                                   text_format("%12" PRIu64, function->count)),
+                    terminal_cell(demangle(function->name), 0), name, function->line);
     }
 }
 
-void table_print_totals(FILE *out, const cJSON *summary)
+void table_print_totals(FILE *out, const struct summary *summary)
 {
-    for (enum item_kind kind = 0; kind < summary_kinds(summary); kind++)
-        fprintf(out, "%s %s %s%s", summary_keys[kind], percent(summary_total(summary, kind), 0),
-                fraction(summary_total(summary, kind)),
-                kind + 1 < summary_kinds(summary) ? ", " : "\n");
+    for (enum measure measure = 0; measure < summary->measures; measure++) {
+        struct tally tally = summary->total.tallies[measure];
+        fprintf(out, "%s %s %s%s", measure_keys[measure], percent(tally, 0), fraction(tally),
+                measure + 1 < summary->measures ? ", " : "\n");
+    }
 }

@@ -2,15 +2,16 @@
 #ifndef TOOL_OUTPUT_TABLE_H
 #define TOOL_OUTPUT_TABLE_H
 
-#include "base/json.h"
+#include "tool/model/summary.h"
 
 #include <stdio.h>
 
-/* At most `most_files` rows. With `only_touched`, files in which nothing ran get none. */
-void table_print(FILE *out, const cJSON *summary, size_t most_files, bool only_touched);
-/* For a summary that has lists of functions. */
-void table_print_functions(FILE *out, const cJSON *summary);
+extern const char *const measure_titles[MEASURE_COUNT];
 
-void table_print_totals(FILE *out, const cJSON *summary);
+/* At most `most_files` rows. With `only_touched`, files in which nothing ran get none. */
+void table_print(FILE *out, const struct summary *summary, size_t most_files, bool only_touched);
+void table_print_functions(FILE *out, const struct coverage *coverage,
+                           const struct summary *summary);
+void table_print_totals(FILE *out, const struct summary *summary);
 
 #endif

@@ -1,0 +1,35 @@
+/* Makes a coverage from the data: it reads each format, corrects the counts, and adds them up. */
+#ifndef TOOL_COLLECT_COLLECT_H
+#define TOOL_COLLECT_COLLECT_H
+
+#include "tool/death/record/record.h"
+#include "tool/model/coverage.h"
+#include "tool/store/inventory.h"
+
+#define COUNTS_WENT_DOWN                                                                           \
+    "%s has lower counts than the snapshot, so it was removed or reset since; take a new snapshot"
+
+/* What a report is made from, and what the formats make of it. */
+struct report_data {
+    struct inventory *data;
+    struct inventory *snapshot; /* has the counts to take away, and may be empty */
+    struct record deaths;       /* less those of the snapshot */
+    struct coverage coverage;
+    struct coverage idle; /* the code that was built, and has no data */
+    bool wants_idle;      /* in the figures, so that a failure to read it matters */
+};
+
+/* Fills in the coverages, which are not finished yet. Files that cannot be used are skipped. */
+void collect(struct report_data *report);
+
+/* Gives the settled lines that ran in each named run. All that a visit leaves in the arena is
+ * released. */
+void collect_named_runs(struct inventory *data, struct selection selection,
+                        void (*visit)(void *context, const char *name, struct coverage *coverage),
+                        void *context);
+
+/* The steps of `collect` that have a folder of their own. */
+void collect_llvm(struct report_data *report);
+void collect_gcov(struct report_data *report);
+
+#endif

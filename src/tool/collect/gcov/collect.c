@@ -1,0 +1,233 @@
+#include "tool/collect/collect.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "tool/collect/gcov/unit_counts.h"
+#include "tool/read/gcov/gcda.h"
+#include "tool/store/gcov/gcno.h"
+#include "tool/store/gcov/snapshot.h"
+#include "tool/store/gcov/units.h"
+#include "tool/system/terminal.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum {
+    PROGRESS_STEP = 500
+};
+
+/* A unit with its .gcno. */
+struct pair {
+    struct unit unit;
+    const char *gcno;
+    struct corrections *corrections; /* NULL if it has none */
+};
+
+struct pairs {
+    struct pair *items;
+    size_t count;
+};
+
+static struct pairs read_pairs(struct inventory *inventory)
+{
+    struct units units = units_read(inventory);
+    struct pairs pairs = {0};
+    for (size_t i = 0; i < units.count; i++) {
+        const struct unit *unit = &units.items[i];
+        const char *gcno = gcno_find(inventory, unit->path, gcda_header(unit->counts).stamp);
+        uint32_t other_stamp;
+        if (gcno)
+            *ARENA_PUSH(pairs.items, pairs.count) = (struct pair){*unit, gcno, NULL};
+        else if (gcno_stamp(gcno_beside(unit->path), &other_stamp))
+            fail("%s is stale: its .gcno is of another build; link and run the program again, or "
+                 "remove old counts with 'profcc-data clean'",
+                 unit->path);
+        else
+            inventory_skip(inventory, unit->path,
+                           "found no .gcno for it; build with --coverage, or say where the build "
+                           "is with --path-map");
+    }
+    return pairs;
+}
+
+/* Returns whether the snapshot has the unit. */
+static bool subtract(struct unit *unit, struct inventory *snapshot, struct list cleaned)
+{
+    struct unit earlier = {.path = snapshot_copy_of(snapshot->paths.items[0], unit->path)};
+    const char *problem = unit_read_file(&earlier);
+    if (problem)
+        inventory_skip(snapshot, earlier.path, problem);
+    if (!earlier.counts.size || list_search(cleaned, unit->path))
+        return earlier.counts.size != 0;
+    if (gcda_header(earlier.counts).stamp != gcda_header(unit->counts).stamp)
+        fail("%s has been rebuilt since the snapshot; take a new snapshot", unit->path);
+    if (!gcda_subtract(&unit->counts, earlier.counts))
+        fail(COUNTS_WENT_DOWN, unit->path);
+    unit->as_on_disk = false;
+    return true;
+}
+
+static void subtract_snapshot(struct pairs pairs, struct inventory *snapshot)
+{
+    struct list cleaned = snapshot_cleaned(snapshot->paths.items[0]);
+    bool related = !pairs.count;
+    for (size_t i = 0; i < pairs.count; i++)
+        related |= subtract(&pairs.items[i].unit, snapshot, cleaned);
+    if (!related)
+        warn("the snapshot has none of these .gcda files, so all of their counts are taken as new");
+}
+
+/* A file that has been moved is known by its stamp, and by the end of its path. */
+static struct pair *find_pair(const struct map *by_path, struct pairs pairs, struct counts_id id)
+{
+    struct pair *best = map_get(by_path, text_bytes(id.path));
+    if (best || file_status(id.path).kind != FILE_MISSING)
+        return best;
+    size_t longest = strlen(path_base(id.path));
+    for (struct pair *pair = pairs.items; pair < pairs.items + pairs.count; pair++) {
+        size_t shared = path_shared_ending(pair->unit.path, id.path);
+        if (shared > longest && gcda_header(pair->unit.counts).stamp == id.build) {
+            best = pair;
+            longest = shared;
+        }
+    }
+    return best;
+}
+
+static struct corrections *corrections_of(struct pair *pair)
+{
+    if (!pair->corrections)
+        pair->corrections = arena_allocate(1, sizeof *pair->corrections);
+    return pair->corrections;
+}
+
+static void attach_deaths(struct report_data *report, struct pairs pairs)
+{
+    struct map by_path = {0};
+    for (size_t i = 0; i < pairs.count && report->deaths.count; i++)
+        *map_place(&by_path, text_bytes(pairs.items[i].unit.path)) = &pairs.items[i];
+    for (size_t i = 0; i < report->deaths.count; i++) {
+        const struct group *group = report->deaths.groups[i];
+        struct pair *pair =
+            group->id.format == COUNTS_GCOV ? find_pair(&by_path, pairs, group->id) : NULL;
+        if (pair && gcda_header(pair->unit.counts).stamp == group->id.build &&
+            pair->unit.origin <= group->id.origin)
+            corrections_add(corrections_of(pair), group, &report->coverage, pair->gcno);
+    }
+    map_free(&by_path);
+}
+
+static int compare_notes(const void *left, const void *right)
+{
+    const struct pair *one = left;
+    const struct pair *other = right;
+    int order = strcmp(one->gcno, other->gcno);
+    return order ? order : strcmp(one->unit.path, other->unit.path);
+}
+
+/* Each named run has files of its own, and one graph serves for their sum. */
+static struct pairs sum_by_notes(struct pairs pairs)
+{
+    size_t kept = 0;
+    array_sort(pairs.items, pairs.count, sizeof *pairs.items, compare_notes);
+    for (struct pair *pair = pairs.items; pair < pairs.items + pairs.count; pair++) {
+        struct pair *sum = kept ? &pairs.items[kept - 1] : NULL;
+        if (!sum || !text_equal(sum->gcno, pair->gcno) ||
+            !gcda_add(&sum->unit.counts, pair->unit.counts)) {
+            pairs.items[kept++] = *pair;
+            continue;
+        }
+        sum->unit.as_on_disk = false;
+        runs_add(&sum->unit.runs, pair->unit.runs);
+        if (pair->corrections) {
+            struct corrections *all = corrections_of(sum);
+            record_add_rows(&all->index, &all->sum, &pair->corrections->sum, 1);
+            corrections_close(pair->corrections);
+        }
+    }
+    return (struct pairs){pairs.items, kept};
+}
+
+/* With `data`, a unit that cannot be read is skipped under the name `path`. */
+static bool add_unit(struct coverage *coverage, struct unit_files *files, struct inventory *data,
+                     const char *path)
+{
+    struct arena_mark mark = arena_mark();
+    const char *problem =
+        file_map(files->gcno, &files->notes) ? unit_counts_add(coverage, files) : strerror(errno);
+    if (problem && data)
+        inventory_skip(data, path, problem);
+    file_unmap(files->notes);
+    arena_release(mark);
+    return !problem;
+}
+
+/* A run is observed in one unit and may be left uncorrected in another, so they are judged
+ * together. */
+static void add_pairs(struct report_data *report, struct pairs pairs)
+{
+    struct coverage *coverage = &report->coverage;
+    struct coverage own_runs = {0};
+    struct corrections total = {0};
+    struct runs of_clang = {0};
+    for (size_t i = 0; i < pairs.count; i++) {
+        const struct pair *pair = &pairs.items[i];
+        struct corrections none = {0};
+        struct unit_files files = {.gcno = pair->gcno,
+                                   .counts = pair->unit.counts,
+                                   .is_unsteady = !pair->unit.as_on_disk,
+                                   .corrections = pair->corrections ? pair->corrections : &none};
+        if (add_unit(coverage, &files, report->data, pair->unit.path)) {
+            coverage_add_runs(coverage, pair->unit.runs, files.has_main);
+            coverage_add_runs(&own_runs, pair->unit.runs, files.has_main);
+        }
+        if (gcov_is_clang(gcda_header(pair->unit.counts).version))
+            runs_raise(&of_clang, pair->unit.runs);
+        total.sum.observed += files.corrections->sum.observed;
+        total.unplaced += files.corrections->unplaced;
+        corrections_close(files.corrections);
+        if (pairs.count >= PROGRESS_STEP && (i % PROGRESS_STEP == 0 || i + 1 == pairs.count))
+            terminal_progress("Reading counts", i + 1, pairs.count);
+    }
+    uint64_t uncorrected = corrections_uncorrected_runs(&total, coverage_runs(&own_runs).abrupt);
+    coverage_add_runs(coverage, (struct runs){.uncorrected = uncorrected}, true);
+    coverage->has_unsound_arcs |= of_clang.live || (of_clang.abrupt && uncorrected);
+}
+
+static bool add_identity(struct map *files, const char *path)
+{
+    struct file_identity identity = file_identity(path);
+    return map_add(files, KEY_OF(identity));
+}
+
+/* A .gcno whose .gcda has been skipped is no sign of code that never ran. */
+static void add_idle(struct report_data *report, struct list gcno_files, struct pairs ran)
+{
+    struct map used = {0};
+    for (size_t i = 0; i < ran.count; i++)
+        add_identity(&used, ran.items[i].gcno);
+    for (size_t i = 0; i < gcno_files.count; i++) {
+        const char *gcno = gcno_files.items[i];
+        if (!add_identity(&used, gcno) ||
+            file_status(text_format("%.*sgcda", (int)strlen(gcno) - 4, gcno)).kind != FILE_MISSING)
+            continue;
+        struct unit_files files = {.gcno = path_absolute(gcno),
+                                   .corrections = &(struct corrections){0}};
+        add_unit(&report->idle, &files, report->wants_idle ? report->data : NULL, files.gcno);
+    }
+    map_free(&used);
+}
+
+void collect_gcov(struct report_data *report)
+{
+    struct list gcno_files = report->data->gcno_files; /* the search for a unit's own adds others */
+    struct pairs ran = read_pairs(report->data);
+    if (report->snapshot->gcda_files.count)
+        subtract_snapshot(ran, report->snapshot);
+    attach_deaths(report, ran);
+    ran = sum_by_notes(ran);
+    add_pairs(report, ran);
+    if (!report->coverage.selection.wants_only_hits)
+        add_idle(report, gcno_files, ran);
+}

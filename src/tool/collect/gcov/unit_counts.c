@@ -1,0 +1,361 @@
+#include "tool/collect/gcov/unit_counts.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "format/hash.h"
+#include "tool/collect/gcov/system_headers.h"
+#include "tool/death/correct/flows.h"
+#include "tool/model/demangle.h"
+
+#include <string.h>
+
+struct solved_function {
+    const struct noted_function *noted;
+    struct flow_graph graph;
+    struct corrected_flow corrected;
+    struct source *source; /* NULL if it is not wanted */
+    int64_t calls;
+    bool is_apart; /* its own lines are counted by themselves, as those of a template's instance are
+                    */
+    bool is_only_deleting;
+};
+
+/* What one function has on one line. The shares that gcov takes together are next to each other. */
+struct share {
+    struct source *source;
+    const struct source_line_places *line;
+    struct solved_function *function;
+    bool is_apart;
+};
+
+struct unit_reading {
+    struct coverage *coverage;
+    struct unit_files *files;
+    struct origin origin;
+    unsigned producer;
+    struct solved_function **functions; /* the wanted ones, by source and first line */
+    size_t function_count;
+    struct share *shares;
+    size_t share_count;
+    struct map sources; /* by name */
+};
+
+static struct source *source_named(struct unit_reading *unit, const char *name)
+{
+    static struct source unwanted;
+    void **place = map_place(&unit->sources, text_bytes(name));
+    if (!*place) {
+        unit->origin.name = strstr(name, "..") ? name : path_tidy(name);
+        unit->origin.kind = system_headers_judge(name);
+        struct source *source = coverage_source(unit->coverage, &unit->origin);
+        *place = source ? source : &unwanted;
+    }
+    return *place == &unwanted ? NULL : *place;
+}
+
+/* A negative arc is left where some call did not return, and no record says where. */
+static bool solve(struct unit_reading *unit, struct solved_function *function)
+{
+    struct flow_graph *graph = &function->graph;
+    if (!flow_graph_read(graph, function->noted))
+        return false;
+    function->corrected = flow_correct(graph, function->noted, unit->files->corrections);
+    int64_t *flow = function->corrected.flow;
+    if (!flow)
+        return false;
+    if ((graph->by_clang || unit->files->is_unsteady) && flow_graph_remove_negatives(graph, flow))
+        unit->coverage->has_unsound_arcs |= graph->by_clang;
+    function->calls = flow[graph->arc_count - 1];
+    return true;
+}
+
+static int compare_starts(const struct solved_function *one, const struct solved_function *other)
+{
+    ORDER_BY((uintptr_t)one->source, (uintptr_t)other->source);
+    return order_of(one->noted->first_line, other->noted->first_line);
+}
+
+static int compare_functions(const void *left, const void *right)
+{
+    const struct solved_function *one = *(struct solved_function *const *)left;
+    const struct solved_function *other = *(struct solved_function *const *)right;
+    int order = compare_starts(one, other);
+    return order ? order : order_of((uintptr_t)one, (uintptr_t)other);
+}
+
+/* A deleting destructor calls another variant and then frees the object, so to add it in would
+ * count each deletion twice. But where the other has been inlined into it, it has counts of its
+ * own. `group` has the functions that start on its line. */
+static bool is_only_deleting(const struct solved_function *function,
+                             struct solved_function *const *group, size_t count)
+{
+    const struct noted_function *noted = function->noted;
+    if (!text_matches(noted->name, "_Z*D0Ev"))
+        return false;
+    for (size_t i = 0; i < function->graph.line_count; i++) {
+        const struct source_line_places *line = &function->graph.lines[i];
+        if (line->line > noted->first_line && line->line < noted->last_line &&
+            text_equal(line->file, noted->file))
+            return false;
+    }
+    uint64_t calls = 0;
+    bool has_variant = false;
+    size_t stem = strlen(noted->name) - strlen("0Ev");
+    for (size_t i = 0; i < count; i++) {
+        const char *name = group[i]->noted->name;
+        if (strncmp(name, noted->name, stem) == 0 && text_matches_any(name + stem, "1Ev 2Ev")) {
+            calls += (uint64_t)group[i]->calls;
+            has_variant = true;
+        }
+    }
+    return has_variant && calls >= (uint64_t)function->calls;
+}
+
+static void find_groups(const struct unit_reading *unit)
+{
+    struct solved_function **all = unit->functions;
+    array_sort((void *)all, unit->function_count, sizeof(void *), compare_functions);
+    for (size_t first = 0, end = 0; first < unit->function_count; first = end) {
+        while (end < unit->function_count && compare_starts(all[first], all[end]) == 0)
+            end++;
+        for (size_t i = first; i < end && end - first > 1; i++) {
+            all[i]->is_apart = true;
+            all[i]->is_only_deleting =
+                !all[i]->graph.by_clang && is_only_deleting(all[i], all + first, end - first);
+        }
+    }
+}
+
+/* gcc gives both ends of a function that a macro defines the place where the macro is used. clang
+ * gives no columns, so its functions on one line can be told apart only by their names. */
+static bool is_in_macro(const struct solved_function *function)
+{
+    const struct noted_function *noted = function->noted;
+    return function->graph.by_clang ||
+           (noted->last_line == noted->first_line && noted->last_column <= noted->first_column);
+}
+
+static void add_function(const struct unit_reading *unit, const struct solved_function *function)
+{
+    const struct noted_function *noted = function->noted;
+    int64_t calls = flow_adjust(unit->files->corrections,
+                                (struct adjustment){.function = noted->name}, function->calls);
+    if (!function->is_only_deleting && noted->first_line)
+        source_add_function(
+            function->source,
+            (struct function){.count = (uint64_t)calls,
+                              .line = noted->first_line,
+                              .column = noted->first_column,
+                              .end_line = noted->last_line,
+                              .producer = unit->producer,
+                              .in_macro = is_in_macro(function) ? IN_MACRO : IN_NO_MACRO,
+                              .name = noted->name});
+    for (size_t i = 0; i < function->graph.arc_count && !calls && !function->graph.by_clang; i++)
+        function->source->in_flight |= function->corrected.flow[i] != 0;
+}
+
+static void list_shares(struct unit_reading *unit, struct solved_function *function)
+{
+    const struct noted_function *noted = function->noted;
+    for (size_t i = 0; i < function->graph.line_count; i++) {
+        const struct source_line_places *line = &function->graph.lines[i];
+        struct share share = {text_equal(line->file, noted->file) ? function->source
+                                                                  : source_named(unit, line->file),
+                              line, function, function->graph.by_clang};
+        share.is_apart |= function->is_apart && share.source == function->source &&
+                          line->line >= noted->first_line && line->line <= noted->last_line;
+        if (share.source && !(share.is_apart && function->is_only_deleting))
+            unit->shares[unit->share_count++] = share;
+    }
+}
+
+static int compare_shares(const void *left, const void *right)
+{
+    const struct share *one = left;
+    const struct share *other = right;
+    ORDER_BY((uintptr_t)one->source, (uintptr_t)other->source);
+    ORDER_BY(one->line->line, other->line->line);
+    ORDER_BY(other->is_apart, one->is_apart);
+    ORDER_BY((uintptr_t)one->function, (uintptr_t)other->function);
+    return order_of((uintptr_t)one->line, (uintptr_t)other->line);
+}
+
+/* Where a line ends some function's block, a function that only passes through it counts nothing.
+ */
+static void add_line(const struct unit_reading *unit, const struct share *shares, size_t count)
+{
+    uint64_t sums[2] = {0};
+    bool has_blocks = false;
+    for (const struct share *share = shares; share < shares + count; share++) {
+        const struct solved_function *function = share->function;
+        bool owns = flow_graph_owns_blocks(&function->graph, share->line);
+        sums[owns] +=
+            (uint64_t)flow_corrected_count(&function->graph, &function->corrected, share->line);
+        has_blocks |= owns;
+    }
+    struct adjustment which = {.file = shares->line->file, .line = shares->line->line};
+    source_add_line(shares->source,
+                    (struct line){(uint64_t)flow_adjust(unit->files->corrections, which,
+                                                        (int64_t)sums[has_blocks]),
+                                  which.line});
+}
+
+/* A call that may throw has two branches: one for the exception, and beside it one for the return.
+ * Returns how many that makes. */
+static size_t mark_returns(struct branch *branches, size_t count)
+{
+    size_t marked = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!branches[i].is_throw)
+            continue;
+        if (i && !branches[i - 1].is_throw)
+            branches[i - 1].is_throw = true;
+        else if (i + 1 < count && !branches[i + 1].is_throw)
+            branches[++i].is_throw = true;
+    }
+    for (size_t i = 0; i < count; i++)
+        marked += branches[i].is_throw;
+    return marked;
+}
+
+static uint64_t hash_of_owner(const struct unit_reading *unit, const struct solved_function *owner)
+{
+    if (!owner)
+        return hash_number(unit->producer, 0);
+    const struct noted_function *noted = owner->noted;
+    if (owner->graph.by_clang)
+        return hash_number(unit->producer, noted->first_line);
+    uint64_t hash =
+        hash_number(unit->producer, (uint64_t)noted->first_line << 32 | noted->first_column);
+    if (!is_in_macro(owner))
+        return hash;
+    struct bytes definition = text_bytes(demangle_definition(noted->name));
+    return hash_bytes(hash, definition.data, definition.size);
+}
+
+/* A line's branches have only their order to go by. So those of two instances are the same if they
+ * are from one compiler, in one function, and just as many. */
+static void add_branches(const struct unit_reading *unit, const struct share *shares,
+                         size_t share_count, const struct solved_function *owner)
+{
+    struct branches all = {0};
+    for (const struct share *share = shares; share < shares + share_count; share++) {
+        const struct flow_graph *graph = &share->function->graph;
+        size_t count;
+        const uint32_t *arcs = flow_graph_branches(graph, share->line, &count);
+        for (size_t i = 0; i < count; i++)
+            *ARENA_PUSH(all.items, all.count) =
+                (struct branch){.count = (uint64_t)share->function->corrected.flow[arcs[i]],
+                                .line = share->line->line,
+                                .is_throw = flow_graph_is_throw(graph, arcs[i])};
+    }
+    size_t throws = mark_returns(all.items, all.count);
+    uint64_t hash = all.count ? hash_of_owner(unit, owner) : 0;
+    uint32_t indexes[2] = {0};
+    for (uint32_t i = 0; i < all.count; i++) {
+        struct branch branch = all.items[i];
+        struct adjustment which = {.file = shares->line->file,
+                                   .line = branch.line,
+                                   .branch = i,
+                                   .branch_count = (uint32_t)all.count};
+        branch.count =
+            (uint64_t)flow_adjust(unit->files->corrections, which, (int64_t)branch.count);
+        branch.fork = (uint64_t)branch.is_throw << 63 |
+                      hash_number(hash, branch.is_throw ? throws : all.count - throws) >> 1;
+        branch.index = indexes[branch.is_throw]++;
+        source_add_branch(shares->source, branch);
+    }
+}
+
+/* Follows the functions that hold the lines, which are asked for in order. */
+struct nesting {
+    const struct solved_function **open;
+    size_t depth, next;
+};
+
+static const struct solved_function *
+function_around(const struct unit_reading *unit, struct nesting *nesting, const struct share *share)
+{
+    struct solved_function here = {.noted =
+                                       &(struct noted_function){.first_line = share->line->line},
+                                   .source = share->source};
+    for (; nesting->next < unit->function_count &&
+           compare_starts(unit->functions[nesting->next], &here) <= 0;
+         nesting->next++)
+        if (!unit->functions[nesting->next]->is_apart)
+            nesting->open[nesting->depth++] = unit->functions[nesting->next];
+    for (; nesting->depth; nesting->depth--) {
+        const struct solved_function *function = nesting->open[nesting->depth - 1];
+        if (function->source == share->source && function->noted->last_line >= share->line->line)
+            return function;
+    }
+    return NULL;
+}
+
+static void add_lines(const struct unit_reading *unit)
+{
+    struct share *shares = unit->shares;
+    struct nesting nesting = {.open = (const struct solved_function **)arena_allocate(
+                                  unit->function_count, sizeof(void *))};
+    array_sort(shares, unit->share_count, sizeof *shares, compare_shares);
+    for (size_t first = 0, end = 1; first < unit->share_count; first = end++) {
+        const struct share *share = &shares[first];
+        while (!share->is_apart && end < unit->share_count && shares[end].source == share->source &&
+               shares[end].line->line == share->line->line)
+            end++;
+        add_line(unit, share, end - first);
+        add_branches(unit, share, end - first,
+                     share->is_apart ? share->function : function_around(unit, &nesting, share));
+    }
+}
+
+static void add_unit(struct unit_reading *unit, struct solved_function *functions, size_t count)
+{
+    size_t line_count = 0;
+    unit->functions = (struct solved_function **)arena_allocate(count, sizeof(void *));
+    for (struct solved_function *function = functions; function < functions + count; function++) {
+        unit->files->has_main |= text_equal(function->noted->name, "main");
+        line_count += function->graph.line_count;
+        function->source = source_named(unit, function->noted->file);
+        if (function->source)
+            unit->functions[unit->function_count++] = function;
+    }
+    find_groups(unit);
+    for (size_t i = 0; i < unit->function_count; i++)
+        add_function(unit, unit->functions[i]);
+    unit->shares = arena_allocate(line_count, sizeof *unit->shares);
+    for (size_t i = 0; i < count; i++)
+        list_shares(unit, &functions[i]);
+    add_lines(unit);
+    map_free(&unit->sources);
+}
+
+const char *unit_counts_add(struct coverage *coverage, struct unit_files *files)
+{
+    struct notes notes;
+    const char *problem = notes_read(files->notes, &notes);
+    if (!problem && files->counts.size)
+        problem = notes_find_counters(&notes, files->counts);
+    if (problem)
+        return problem;
+    struct unit_reading unit = {.coverage = coverage,
+                                .files = files,
+                                .origin = {.folder = notes.folder,
+                                           .built = files->gcno,
+                                           .built_at = file_status(files->gcno).modified},
+                                .producer = gcov_is_clang(notes.version)
+                                                ? PRODUCER_CLANG_GCOV
+                                                : (unsigned)gcov_major(notes.version)};
+    struct solved_function *functions = arena_allocate(notes.count, sizeof *functions);
+    size_t count = 0;
+    for (const struct noted_function *noted = notes.functions;
+         noted < notes.functions + notes.count; noted++) {
+        functions[count] = (struct solved_function){.noted = noted};
+        if (!solve(&unit, &functions[count]))
+            return NOTES_DAMAGED;
+        count += !noted->is_made_up;
+    }
+    add_unit(&unit, functions, count);
+    return NULL;
+}

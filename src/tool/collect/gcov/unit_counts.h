@@ -1,0 +1,20 @@
+/* Adds one unit's functions, lines and branches to a coverage. The counts are those that gcov gives
+ * for gcc's files, and llvm-cov for clang's. */
+#ifndef TOOL_COLLECT_GCOV_UNIT_COUNTS_H
+#define TOOL_COLLECT_GCOV_UNIT_COUNTS_H
+
+#include "tool/death/correct/corrections.h"
+
+struct unit_files {
+    const char *gcno;
+    struct bytes notes;
+    struct bytes counts; /* has passed gcda_check, or is empty if the unit never ran */
+    bool is_unsteady;    /* the counts are not all of runs that have ended and been folded */
+    struct corrections *corrections;
+    bool has_main; /* a result */
+};
+
+/* Returns NULL, or what is wrong with the two files; nothing has been added then. */
+const char *unit_counts_add(struct coverage *coverage, struct unit_files *unit);
+
+#endif

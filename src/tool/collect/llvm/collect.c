@@ -1,0 +1,213 @@
+/* Each module is counted by itself. Together, functions that share a name, such as two programs'
+ * `main`, would share their counts too. */
+#include "tool/collect/collect.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "tool/collect/llvm/counting.h"
+#include "tool/collect/llvm/pairing.h"
+#include "tool/store/llvm/binaries.h"
+#include "tool/system/terminal.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define PROFILE_DAMAGED "the profile is cut short or damaged"
+
+struct collection {
+    struct report_data *report;
+    struct artefacts artefacts;
+    struct map units;     /* the references of those that are in the report */
+    uint64_t uncorrected; /* abrupt runs of the module that was added last */
+};
+
+/* Subtracting lines' counts would not do, because each is the highest of several regions'. A bit
+ * cannot show that a vector has run again, so only the new ones are left. */
+static void subtract(const struct module *now, const struct module *then)
+{
+    if (now->sample.version & PROFRAW_BYTE_COUNTERS)
+        fail("--since cannot subtract from %s: single-byte coverage has no counts",
+             now->pieces[0].path);
+    for (size_t i = 0; i < segment_counter_count(&now->sample); i++) {
+        /* Threads that race can set a counter back, so only a fall to nothing is telling. */
+        if (then->sums[i] && !now->sums[i])
+            fail(COUNTS_WENT_DOWN, now->pieces[0].path);
+        now->sums[i] = now->sums[i] > then->sums[i] ? now->sums[i] - then->sums[i] : 0;
+    }
+    for (size_t i = 0; i < now->sample.bitmap.size; i++)
+        now->bits[i] &= (unsigned char)~then->bits[i];
+}
+
+static bool is_sound(const struct segment *sample, struct names names)
+{
+    for (size_t i = 0; i < segment_function_count(sample); i++) {
+        struct function_record record = segment_function(sample, i);
+        if ((uint64_t)record.first_counter + record.counter_count > segment_counter_count(sample) ||
+            (uint64_t)record.bitmap_offset + record.bitmap_bytes > sample->bitmap.size ||
+            !names_find(names, record.name_hash))
+            return false;
+    }
+    return true;
+}
+
+static struct function_counts counts_of(const struct module *module,
+                                        const struct function_record *record)
+{
+    if (!record)
+        return (struct function_counts){0};
+    struct bytes bits = {module->bits + record->bitmap_offset, record->bitmap_bytes};
+    return (struct function_counts){module->sums + record->first_counter,
+                                    record->counter_count,
+                                    {bits, module->sample.format == 9}};
+}
+
+static void gather_deaths(struct report_data *report, const struct module *module,
+                          const char *binary, struct corrections *corrections)
+{
+    struct map seen = {0};
+    for (size_t i = 0; i < module->piece_count && report->deaths.count; i++) {
+        const struct piece *piece = &module->pieces[i];
+        const struct group *group =
+            record_find(&report->deaths, (struct counts_id){COUNTS_LLVM, module->sample.signature,
+                                                            piece->creator, piece->path});
+        if (group && map_add(&seen, KEY_OF(piece->creator)))
+            corrections_add(corrections, group, &report->coverage, binary);
+    }
+    map_free(&seen);
+    corrections_close(corrections);
+}
+
+/* What has been added of the module cannot be taken back, so damage is an error here. */
+static struct list add_functions(struct collection *collection, const struct module *module,
+                                 const char *binary, const struct mapping *mapping,
+                                 struct names names)
+{
+    struct counting counting = counting_start(&collection->report->coverage, binary);
+    struct pairs pairs =
+        pairs_make(mapping, &module->sample, &collection->artefacts, counting.built_at);
+    struct list lost = {0};
+    counting.only_marks = module->sample.version & PROFRAW_BYTE_COUNTERS;
+    struct corrections corrections = {0};
+    gather_deaths(collection->report, module, binary, &corrections);
+    counting.unfinished = calls_locate(&corrections, counting.coverage, binary, names);
+    for (size_t i = 0; i < pairs.count && counting.unfinished.count; i++)
+        if (pairs.items[i].function)
+            counting_place_calls(&counting, pairs.items[i].function);
+    for (const struct pair *pair = pairs.items; pair < pairs.items + pairs.count; pair++) {
+        const char *name =
+            names_find(names, pair->function ? pair->function->name_hash : pair->record->name_hash);
+        if (!pair->function)
+            list_add(&lost, name);
+        else if (!name ||
+                 !counting_add(&counting, pair->function, name, counts_of(module, pair->record)))
+            fail("cannot read %s: " MAPPING_DAMAGED, binary);
+    }
+    counting_finish(&counting);
+    calls_finish(counting.unfinished, &corrections);
+    collection->uncorrected = corrections_uncorrected_runs(&corrections, module->runs.abrupt);
+    for (size_t i = 0; i < mapping->unit_count; i++)
+        map_add(&collection->units, KEY_OF(mapping->units[i].reference));
+    return lost;
+}
+
+/* Returns NULL, or why some counts are missing. `used` says whether the rest are there. */
+static const char *add_mapped(struct collection *collection, const struct module *module,
+                              const char *binary, struct mapping *mapping, bool *used)
+{
+    struct names names;
+    if (!mapping->unit_count)
+        return text_format(
+            "%s has no coverage map; build it with -fcoverage-mapping, and do not strip it",
+            binary);
+    if (!names_read(module->sample.names, &names) || !is_sound(&module->sample, names))
+        return PROFILE_DAMAGED;
+    const char *problem = mapping_read_functions(mapping);
+    if (problem)
+        fail("cannot read %s: %s", binary, problem);
+    struct list lost = add_functions(collection, module, binary, mapping, names);
+    *used = true;
+    if (!lost.count)
+        return NULL;
+    return text_format(
+        "only in part: %s has more than one function named %s, and the linker kept the coverage "
+        "map of the first alone; "
+        "compile each source with -c, and keep the objects in a folder that report searches",
+        binary, first_and_others(lost));
+}
+
+static bool add_module(struct collection *collection, const struct module *module,
+                       const char *binary)
+{
+    struct inventory *data = collection->report->data;
+    struct arena_mark mark = arena_mark();
+    struct bytes file;
+    struct mapping mapping;
+    if (!file_map(binary, &file))
+        fail("cannot read %s: %s", binary, strerror(errno));
+    const char *problem = mapping_open(binary_slice(file, module), &mapping);
+    if (problem)
+        fail("cannot read %s: %s", binary, problem);
+    bool used = false;
+    if (mapping.is_correlated || module->sample.version & PROFRAW_CORRELATED ||
+        !module->sample.records.size)
+        problem = "it needs correlating with its binary, which report does not do; build without "
+                  "-profile-correlate";
+    else
+        problem = add_mapped(collection, module, binary, &mapping, &used);
+    for (size_t i = 0; problem && i < (used ? 1 : module->piece_count); i++)
+        inventory_skip(data, module->pieces[i].path, problem);
+    arena_release(mark);
+    file_unmap(file);
+    return used;
+}
+
+static void add_idle(void *context, const char *path, const struct mapping *mapping)
+{
+    struct collection *collection = context;
+    struct counting counting = counting_start(&collection->report->idle, path);
+    struct names names;
+    names_read(mapping->names, &names);
+    for (const struct mapped_function *function = mapping->functions;
+         function < mapping->functions + mapping->function_count; function++) {
+        const char *name = names_find(names, function->name_hash);
+        if (name && !map_get(&collection->units, KEY_OF(function->unit->reference)))
+            counting_add(&counting, function, name, (struct function_counts){0});
+    }
+    counting_finish(&counting);
+    for (size_t i = 0; i < mapping->unit_count; i++)
+        map_add(&collection->units, KEY_OF(mapping->units[i].reference));
+}
+
+void collect_llvm(struct report_data *report)
+{
+    struct coverage *coverage = &report->coverage;
+    struct modules modules = modules_read(report->data, report->data->profiles);
+    struct modules earlier = modules_read_earlier(report->snapshot, modules);
+    struct collection collection = {.report = report, .artefacts.paths = report->data->built_files};
+    const char **binaries = binaries_find(report->data, modules, &collection.artefacts.paths);
+    for (size_t i = 0; i < modules.count; i++) {
+        const struct module *module = &modules.items[i];
+        const struct module *then = modules_find(earlier, &module->sample);
+        if (binaries[i] && then)
+            subtract(module, then);
+        if (!binaries[i] || !add_module(&collection, module, binaries[i]))
+            continue;
+        if (module->flags & (NOTE_THREADS_RACED | NOTE_PROCESSES_RACED))
+            list_add(&coverage->raced, binaries[i]);
+        if (module->flags & NOTE_RESET)
+            list_add(&coverage->reset, binaries[i]);
+        struct runs runs = module->runs;
+        runs.uncorrected = collection.uncorrected;
+        coverage_add_runs(
+            coverage, runs,
+            !text_matches_any(path_program_name(binaries[i]), "*.so *.so.* *.dll *.dylib"));
+    }
+    struct artefact_visit visit = {&collection.units, false, add_idle, &collection, NULL};
+    if (!coverage->selection.wants_only_hits)
+        artefacts_visit(&collection.artefacts, &visit);
+    if (visit.damaged && report->wants_idle)
+        inventory_skip(report->data, visit.damaged,
+                       "its coverage mapping is damaged, or of a later clang");
+    map_free(&collection.units);
+}

@@ -1,0 +1,287 @@
+#include "tool/collect/llvm/counting.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "format/hash.h"
+
+#include <string.h>
+
+enum {
+    ORDINAL_SHIFT = 40
+};
+
+struct counting counting_start(struct coverage *coverage, const char *binary)
+{
+    return (struct counting){
+        .coverage = coverage, .binary = binary, .built_at = file_status(binary).modified};
+}
+
+/* clang has left out what it takes for a system header. These are Rust's equivalent: the standard
+ * library, and the crates that cargo has fetched. */
+static bool is_rust_library(const char *name)
+{
+    const char *home = process_variable("CARGO_HOME");
+    name = path_with_slashes(name);
+    return text_ends(name, ".rs") &&
+           (text_matches_any(
+                name, "/rustc/* /rust/deps/* /usr/src/rustc-* */lib/rustlib/src/* "
+                      "*/.cargo/git/checkouts/* */cargo/registry/* */registry/src/*.*-*/*") ||
+            (home && text_starts(name, path_join(path_with_slashes(home), "git/checkouts/"))));
+}
+
+static struct source *source_of(struct counting *counting, const struct mapped_unit *unit,
+                                const char *name)
+{
+    static struct source unwanted;
+    void **place = map_place(&counting->sources, KEY_OF(name));
+    if (!*place)
+        *place = coverage_source(
+            counting->coverage,
+            &(struct origin){unit->files.items[0], name, counting->binary, counting->built_at,
+                             is_rust_library(name) ? SYSTEM_HEADER : OWN_SOURCE});
+    if (!*place)
+        *place = &unwanted;
+    return *place == &unwanted ? NULL : *place;
+}
+
+/* Where a branch or a decision is, and what tells it from others there. */
+struct fork {
+    uint32_t line, column;
+    uint64_t key;
+};
+
+/* A walk through a function's regions, and through each macro where it is used. */
+struct walk {
+    const struct function_map *map;
+    struct source *source;
+    struct bitmap bitmap;
+    uint64_t ordinal; /* within the outermost macro */
+    struct open_decision {
+        struct decision decision;
+        struct fork fork;
+    } *open;
+    size_t depth;
+    bool damaged;
+};
+
+/* What is in a macro counts for the line that uses the macro. `use` is that place, or 0. */
+static struct fork fork_of(struct walk *walk, const struct region *region, uint64_t use,
+                           uint64_t path)
+{
+    uint64_t place = use ? use : region->start;
+    uint64_t hash = hash_number(hash_number(path, region->start), region->end);
+    return (struct fork){LINE_OF(place), COLUMN_OF(place),
+                         (use ? ++walk->ordinal << ORDINAL_SHIFT : 0) |
+                             hash >> (64 - ORDINAL_SHIFT)};
+}
+
+/* The side that a constant condition never takes has no counter. */
+static void add_branches(const struct walk *walk, const struct region *region, struct fork fork)
+{
+    for (uint32_t side = 0; side < 2; side++)
+        if (region->terms[side] != TERM_ZERO)
+            source_add_branch(walk->source,
+                              (struct branch){(uint64_t)region->counts[side], fork.line,
+                                              fork.column, fork.key, side, false, false});
+}
+
+static void close_decision(struct walk *walk)
+{
+    const struct open_decision *open = &walk->open[--walk->depth];
+    struct fork fork = open->fork;
+    struct list vectors = {0};
+    walk->damaged |= !decision_vectors(&open->decision, walk->bitmap, &vectors);
+    for (uint32_t i = 0; i < open->decision.found; i++) {
+        const struct region *condition = open->decision.conditions[i];
+        if (condition->terms[0] != TERM_ZERO && condition->terms[1] != TERM_ZERO)
+            source_add_condition(walk->source,
+                                 (struct condition){0, fork.line, fork.column, fork.key, i});
+    }
+    for (size_t i = 0; i < vectors.count; i++)
+        source_add_vector(walk->source, (struct test_vector){0, fork.line, fork.column, fork.key,
+                                                             vectors.items[i]});
+}
+
+static void open_decision(struct walk *walk, const struct region *region, struct fork fork)
+{
+    const struct region **conditions =
+        (const struct region **)arena_allocate(region->condition_count, sizeof(void *));
+    *ARENA_PUSH(walk->open, walk->depth) = (struct open_decision){{region, conditions, 0}, fork};
+}
+
+/* A decision that has a condition in a system header's macro is never complete, and is left out. */
+static void add_condition(struct walk *walk, const struct region *region)
+{
+    for (; walk->depth; walk->depth--) {
+        struct decision *decision = &walk->open[walk->depth - 1].decision;
+        if ((uint32_t)region->condition >= decision->region->condition_count ||
+            decision->conditions[region->condition])
+            continue;
+        decision->conditions[region->condition] = region;
+        if (++decision->found == decision->region->condition_count)
+            close_decision(walk);
+        return;
+    }
+}
+
+static void walk_file(struct walk *walk, const struct mapped_file *file, uint64_t use,
+                      uint64_t path)
+{
+    for (size_t first = 0, end = 0; first < file->count; first = end) {
+        while (end < file->count && file->regions[end].start == file->regions[first].start)
+            end++;
+        for (const struct region *region = file->regions + first; region < file->regions + end;
+             region++)
+            if (region->kind == REGION_DECISION)
+                open_decision(walk, region, fork_of(walk, region, use, path));
+        for (const struct region *region = file->regions + first; region < file->regions + end;
+             region++) {
+            if (region_is_branch(region))
+                add_branches(walk, region, fork_of(walk, region, use, path));
+            if (region->kind == REGION_CONDITION)
+                add_condition(walk, region);
+        }
+        for (const struct region *region = file->regions + first; region < file->regions + end;
+             region++) {
+            if (!use)
+                walk->ordinal = 0;
+            if (region->kind == REGION_EXPANSION)
+                walk_file(walk, &walk->map->files[region->expanded], use ? use : region->start,
+                          hash_number(path, region->start));
+        }
+    }
+}
+
+/* clang may store a macro's regions but not where it is used. Its branches then count for the line
+ * that defines it, apart from those of every other use. */
+static void walk_unplaced_macros(struct counting *counting, const struct mapped_function *function,
+                                 const struct function_map *map, const struct function *owner)
+{
+    for (size_t i = 0; i < map->file_count; i++) {
+        if (i == map->main || map->files[i].user)
+            continue;
+        struct walk walk = {.map = map,
+                            .source = source_of(counting, function->unit, map->files[i].name)};
+        const char *home = path_base(map->files[map->main].name);
+        if (walk.source)
+            walk_file(&walk, &map->files[i], 0,
+                      hash_bytes(hash_number(owner->line, i), home, strlen(home)));
+    }
+}
+
+/* Returns how many counts were negative. */
+static size_t limit_counts(const struct mapped_file *file, bool only_marks)
+{
+    size_t negative = 0;
+    for (struct region *region = file->regions; region < file->regions + file->count; region++) {
+        for (int side = 0; side < 2; side++) {
+            int64_t *count = &region->counts[side];
+            negative += *count < 0 && (region->kind == REGION_CODE || region_is_branch(region));
+            if (*count < 0 || only_marks)
+                *count = *count > 0;
+        }
+    }
+    return negative;
+}
+
+static struct function function_of(const struct mapped_file *main, const char *name)
+{
+    struct function function = {.producer = PRODUCER_CLANG,
+                                .in_macro = IN_MACRO_IF_DEFINED_THERE,
+                                .name = name_without_unit(name)};
+    for (const struct region *region = main->regions; region < main->regions + main->count;
+         region++) {
+        if (region->kind > REGION_EXPANSION)
+            continue;
+        if (!function.line) {
+            function.line = LINE_OF(region->start);
+            function.column = COLUMN_OF(region->start);
+            function.count = (uint64_t)region->counts[0];
+        }
+        if (LINE_OF(region->end) > function.end_line)
+            function.end_line = LINE_OF(region->end);
+    }
+    return function;
+}
+
+static void add_spans(struct source *source, const struct mapped_file *main)
+{
+    for (const struct region *region = main->regions; region < main->regions + main->count;
+         region++)
+        if (region->kind <= REGION_EXPANSION)
+            source_add_span(source, (struct code_span){.line = LINE_OF(region->start),
+                                                       .column = COLUMN_OF(region->start),
+                                                       .end_line = LINE_OF(region->end),
+                                                       .end_column = COLUMN_OF(region->end),
+                                                       .count = (uint64_t)region->counts[0]});
+}
+
+static bool has_run(struct function_counts counts)
+{
+    for (size_t i = 0; i < counts.count; i++)
+        if (counts.counters[i])
+            return true;
+    return false;
+}
+
+static bool ran_without_entry(struct function_counts counts)
+{
+    return counts.counters && has_run(counts) && !counts.counters[0];
+}
+
+void counting_place_calls(struct counting *counting, const struct mapped_function *function)
+{
+    struct arena_mark mark = arena_mark();
+    struct function_map map;
+    if (!mapping_is_unused(function) && function_map_read(function, &map))
+        calls_meet_function(counting->unfinished, &map,
+                            source_of(counting, function->unit, map.files[map.main].name));
+    arena_release(mark);
+}
+
+bool counting_add(struct counting *counting, const struct mapped_function *function,
+                  const char *name, struct function_counts counts)
+{
+    const struct selection *selection = &counting->coverage->selection;
+    if (selection->wants_only_hits && !has_run(counts))
+        return true;
+    struct arena_mark mark = arena_mark();
+    struct function_map map;
+    if (!function_map_read(function, &map) || (counts.counters && counts.count < map.counter_count))
+        return false;
+    if (counts.counters)
+        function_map_count(&map, counts.counters);
+    bool is_unused = mapping_is_unused(function);
+    struct source *home = source_of(counting, function->unit, map.files[map.main].name);
+    if (counting->unfinished.count && counts.counters && home && !counting->only_marks)
+        calls_correct_function(counting->unfinished, &map, home);
+    for (const struct mapped_file *file = map.files; file < map.files + map.file_count; file++) {
+        size_t negative = limit_counts(file, counting->only_marks);
+        struct source *source = source_of(counting, function->unit, file->name);
+        if (source && !is_unused) {
+            source->wrapped_counts += negative;
+            bodies_add(&counting->bodies, source, file);
+        }
+    }
+    struct function own = function_of(&map.files[map.main], name);
+    struct walk walk = {.map = &map, .source = home, .bitmap = counts.bitmap};
+    if (home && selection->wants_spans && !is_unused)
+        add_spans(home, &map.files[map.main]);
+    if (home && own.line && !selection->wants_only_hits) {
+        own.is_unused = is_unused;
+        home->in_flight |= ran_without_entry(counts);
+        source_add_function(home, own);
+        walk_file(&walk, &map.files[map.main], 0, 0);
+        walk_unplaced_macros(counting, function, &map, &own);
+    }
+    arena_release(mark);
+    return !walk.damaged;
+}
+
+void counting_finish(struct counting *counting)
+{
+    bodies_commit(&counting->bodies);
+    map_free(&counting->sources);
+}

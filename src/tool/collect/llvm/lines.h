@@ -1,0 +1,22 @@
+/* From regions to lines. A body is the text of a function or a macro; the regions of each of its
+ * instances give its lines a count, and those add up. */
+#ifndef TOOL_COLLECT_LLVM_LINES_H
+#define TOOL_COLLECT_LLVM_LINES_H
+
+#include "tool/model/coverage.h"
+#include "tool/read/covmap/function_map.h"
+
+/* The bodies of one module, on the heap. Starts zeroed. */
+struct bodies {
+    struct map by_start;
+    struct body **items;
+    size_t count;
+};
+
+/* The regions have their counts, and none is negative. */
+void bodies_add(struct bodies *bodies, struct source *source, const struct mapped_file *file);
+
+/* Adds the lines to their sources, and frees the bodies. */
+void bodies_commit(struct bodies *bodies);
+
+#endif

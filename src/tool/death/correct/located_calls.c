@@ -1,0 +1,143 @@
+#include "tool/death/correct/located_calls.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+
+/* The optimiser puts a dot and more after the names of the copies that it makes. `plain_names` is
+ * made on first use. */
+static bool has_counters(const char *symbol, struct names names, struct map *plain_names)
+{
+    for (size_t i = 0, count = plain_names->count ? 0 : names.count; i < count; i++)
+        map_add(plain_names, text_bytes(name_without_unit(names.items[i].name)));
+    return !*symbol || map_get(plain_names, text_bytes(text_field(symbol, "", ".")));
+}
+
+static int compare_calls(const void *left, const void *right)
+{
+    const struct located_call *one = left;
+    const struct located_call *other = right;
+    ORDER_BY((uintptr_t)one->source, (uintptr_t)other->source);
+    ORDER_BY(one->place, other->place);
+    return order_of(other->is_running, one->is_running);
+}
+
+/* One source may have had several names. */
+static void add_up(struct located_calls *calls)
+{
+    size_t kept = 0;
+    array_sort(calls->items, calls->count, sizeof *calls->items, compare_calls);
+    for (size_t i = 0; i < calls->count; i++) {
+        if (kept && compare_calls(&calls->items[kept - 1], &calls->items[i]) == 0)
+            calls->items[kept - 1].count += calls->items[i].count;
+        else
+            calls->items[kept++] = calls->items[i];
+    }
+    calls->count = kept;
+}
+
+struct located_calls calls_locate(struct corrections *corrections, struct coverage *coverage,
+                                  const char *binary, struct names names)
+{
+    struct located_calls calls = {0};
+    struct map plain_names = {0};
+    for (size_t i = 0; i < corrections->sum.call_count; i++) {
+        const struct unfinished_call *call = &corrections->sum.calls[i];
+        if (!call->line && has_counters(call->symbol, names, &plain_names))
+            corrections_give_up(corrections, call->count);
+        struct origin origin = {call->folder, call->name, binary, UINT64_MAX, OWN_SOURCE};
+        struct source *source =
+            call->line && call->count ? coverage_source(coverage, &origin) : NULL;
+        if (source)
+            *ARENA_PUSH(calls.items, calls.count) =
+                (struct located_call){.source = source,
+                                      .place = PLACE_AT(call->line, call->column),
+                                      .is_running = call->is_running,
+                                      .count = call->count};
+    }
+    map_free(&plain_names);
+    add_up(&calls);
+    return calls;
+}
+
+/* The index of the first call at the place or after it. */
+static size_t position_of(struct located_calls calls, const struct source *source, uint64_t place)
+{
+    struct located_call wanted = {
+        .source = (struct source *)source, .place = place, .is_running = true};
+    size_t low = 0;
+    for (size_t high = calls.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (compare_calls(&calls.items[middle], &wanted) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+struct extent {
+    uint64_t start, end;
+};
+
+static struct extent extent_of(const struct function_map *map)
+{
+    const struct mapped_file *main = &map->files[map->main];
+    struct extent extent = {0};
+    for (const struct region *region = main->regions; region < main->regions + main->count;
+         region++) {
+        if (region->kind <= REGION_EXPANSION && !LINE_OF(extent.start))
+            extent.start = region->start;
+        if (region->end > extent.end)
+            extent.end = region->end;
+    }
+    return extent;
+}
+
+void calls_meet_function(struct located_calls calls, const struct function_map *map,
+                         const struct source *source)
+{
+    struct extent extent = extent_of(map);
+    for (size_t i = position_of(calls, source, 0);
+         i < calls.count && calls.items[i].source == source && !calls.items[i].is_in_mapped_file;
+         i++)
+        calls.items[i].is_in_mapped_file = true;
+    for (size_t i = position_of(calls, source, extent.start),
+                end = position_of(calls, source, extent.end);
+         i < end; i++)
+        if (extent.start > calls.items[i].home)
+            calls.items[i].home = extent.start;
+}
+
+void calls_correct_function(struct located_calls calls, struct function_map *map,
+                            const struct source *source)
+{
+    struct extent extent = extent_of(map);
+    struct located_call **own = NULL;
+    size_t count = 0;
+    for (size_t i = position_of(calls, source, extent.start),
+                end = position_of(calls, source, PLACE_AT(LINE_OF(extent.end) + 1, 0));
+         i < end; i++) {
+        if (calls.items[i].home == extent.start && calls.items[i].count) {
+            own = (struct located_call **)arena_grow((void *)own, count, sizeof(void *));
+            own[count++] = &calls.items[i];
+        }
+    }
+    if (!count)
+        return;
+    struct bytes file = text_bytes("");
+    file_map(source->path, &file);
+    struct source_lines text = source_lines_read(file, language_of(source->path));
+    regions_correct(map, own, count, &text);
+    file_unmap(file);
+}
+
+/* Running code that is in no function is at the name of one that has counted nothing yet. */
+void calls_finish(struct located_calls calls, struct corrections *corrections)
+{
+    for (const struct located_call *call = calls.items; call < calls.items + calls.count; call++) {
+        if (call->is_in_mapped_file && (call->home || !call->is_running)) {
+            corrections_give_up(corrections, call->count);
+            corrections_give_up(corrections, call->is_guess);
+        }
+    }
+}

@@ -1,0 +1,136 @@
+/* The pass is put together from a cycle through the call and a cycle that enters each loop around
+ * the call. Of each it takes the part that comes earlier in the text than the next. */
+#include "tool/death/correct/rust_pass.h"
+
+#include "base/arena.h"
+#include "tool/death/correct/rust_cycles.h"
+
+#include <string.h>
+
+enum {
+    MOST_WEIGHTS = 1 << 22,
+    LONGEST_HEAD_LINES = 20
+};
+
+static const char *text_before(const struct source_lines *text, uint64_t place)
+{
+    return text_format(" %.*s", (int)COLUMN_OF(place) - 1, source_line_code(text, LINE_OF(place)));
+}
+
+/* The pattern of a `for` is bound in the body, after the iterator that follows it in the text. */
+static uint64_t order_of_region(const struct source_lines *text, uint64_t start)
+{
+    const char *before = text_before(text, start);
+    const char *head = NULL;
+    for (const char *at = before; (at = strstr(at, "for ")); at++)
+        if (strchr(" \t{;", at[-1]))
+            head = at;
+    if (!head || strstr(head, " in ") || strchr(head, '{'))
+        return start;
+    for (uint32_t line = LINE_OF(start); line < LINE_OF(start) + LONGEST_HEAD_LINES; line++) {
+        const char *whole = source_line_code(text, line);
+        const char *brace = strchr(whole + (line == LINE_OF(start) ? strlen(before) - 1 : 0), '{');
+        if (brace)
+            return PLACE_AT(line, (uint32_t)(brace - whole) + 1);
+    }
+    return start;
+}
+
+/* The blocks are in the order of the main file's regions of code. */
+static struct region_graph graph_of(const struct function_map *map, const struct source_lines *text)
+{
+    const struct mapped_file *main = &map->files[map->main];
+    struct region_graph graph = {.counter_count = map->counter_count};
+    for (const struct region *region = main->regions; region < main->regions + main->count;
+         region++)
+        if (region->kind == REGION_CODE)
+            *ARENA_PUSH(graph.blocks, graph.count) = (struct region_block){
+                function_map_weights(map, region->terms[0]), order_of_region(text, region->start)};
+    return graph;
+}
+
+static bool is_counted_by(const struct region_graph *graph, const struct region_block *block,
+                          size_t counter)
+{
+    for (size_t i = 0; i < graph->counter_count; i++)
+        if (block->weights[i] != (i == counter))
+            return false;
+    return true;
+}
+
+/* A counter is at its first region. One that has none, such as that of a `for`'s call of `next`, is
+ * before every region that depends on it, since rustc counts early blocks and derives later ones.
+ */
+static uint64_t order_of_counter(const struct region_graph *graph, size_t counter, bool *has_region)
+{
+    uint64_t own = UINT64_MAX;
+    uint64_t other = UINT64_MAX;
+    for (const struct region_block *block = graph->blocks; block < graph->blocks + graph->count;
+         block++) {
+        if (block->weights[counter] && block->order < other)
+            other = block->order;
+        if (block->weights[counter] && block->order < own && is_counted_by(graph, block, counter))
+            own = block->order;
+    }
+    *has_region = own != UINT64_MAX;
+    return *has_region ? own : other;
+}
+
+/* The cycles are in order from the innermost, and the last starts at 0. */
+static const bool *cycle_at(const struct cycle *cycles, uint64_t order)
+{
+    while (cycles->start > order)
+        cycles++;
+    return cycles->counters;
+}
+
+/* Lists the cycles, and sets the counters of loop heads that have no region. */
+static struct cycle *find_cycles(struct region_graph *graph, const struct region_block *last,
+                                 uint64_t *counters)
+{
+    struct cycle *cycles = NULL;
+    size_t depth = 0;
+    struct cycle cycle = cycle_through(graph, last);
+    while (cycle.counters && !cycle.counters[0]) {
+        *ARENA_PUSH(cycles, depth) = cycle;
+        cycle = cycle_around(graph, &cycles[depth - 1], counters);
+    }
+    *ARENA_PUSH(cycles, depth) = (struct cycle){cycle.counters, 0};
+    return cycle.counters ? cycles : NULL;
+}
+
+const struct region *rust_pass_find(struct function_map *map, const struct source_lines *text,
+                                    uint64_t place, uint64_t end, bool *reached)
+{
+    const struct mapped_file *main = &map->files[map->main];
+    if (!map->counter_count || main->count > MOST_WEIGHTS / map->counter_count)
+        return NULL;
+    struct region_graph graph = graph_of(map, text);
+    const struct region_block *last = NULL;
+    for (const struct region_block *block = graph.blocks; block < graph.blocks + graph.count;
+         block++)
+        if (block->order <= place && (!last || block->order >= last->order))
+            last = block;
+    uint64_t *counters = arena_allocate(graph.counter_count, sizeof *counters);
+    const struct cycle *cycles = last ? find_cycles(&graph, last, counters) : NULL;
+    if (!cycles)
+        return NULL;
+
+    for (size_t i = 0; i < graph.counter_count; i++) {
+        bool has_region;
+        uint64_t order = order_of_counter(&graph, i, &has_region);
+        counters[i] |= !i || (order <= end && cycle_at(cycles, order)[i]);
+    }
+    const struct region *holder = NULL;
+    const struct region_block *block = graph.blocks;
+    for (size_t i = 0; i < main->count; i++) {
+        if (main->regions[i].kind != REGION_CODE)
+            continue;
+        reached[i] =
+            block->order <= end && cycle_visits(&graph, block, cycle_at(cycles, block->order));
+        if (block++ == last)
+            holder = &main->regions[i];
+    }
+    function_map_count(map, counters);
+    return holder;
+}

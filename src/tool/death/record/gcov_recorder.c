@@ -1,0 +1,295 @@
+/* A group of gcov's counts has the calls that one unit's functions left unfinished. A frame is
+ * known only by its place, so the unit's .gcno has to tell which function that is. */
+#include "tool/death/record/recording.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "os/replace.h"
+#include "tool/read/gcov/flow_graph.h"
+#include "tool/store/gcov/gcno.h"
+#include "tool/store/gcov/journals.h"
+#include "tool/store/gcov/units.h"
+
+#include <string.h>
+
+struct counted_function {
+    uint32_t unit;
+    const struct noted_function *noted;
+    const struct journal_series *arcs;
+};
+
+/* One of a dying process's journals. */
+struct dying_journal {
+    struct record *record;
+    const struct death *death;
+    const char *path;
+    struct journal journal;
+    struct unit_notes {
+        struct bytes file;
+        struct notes notes;
+        bool is_read;
+    } *units;
+    struct map repaired; /* a set of functions */
+    bool is_whole;       /* every frame with counters has been found */
+};
+
+static bool is_abrupt(const struct dying_journal *dying)
+{
+    return dying->journal.header->phase == PHASE_RUNNING &&
+           !text_equal(dying->death->cause, "exec");
+}
+
+static const struct notes *notes_of(const struct dying_journal *dying, uint32_t index)
+{
+    const struct journal_unit *unit = &dying->journal.units[index];
+    struct unit_notes *entry = &dying->units[index];
+    if (!entry->is_read &&
+        (file_map(gcno_beside(dying->journal.texts + unit->built_path), &entry->file) ||
+         file_map(gcno_beside(dying->journal.texts + unit->path), &entry->file)))
+        notes_read(entry->file, &entry->notes);
+    entry->is_read = true;
+    if (entry->notes.stamp != unit->stamp)
+        entry->notes.count = 0;
+    return &entry->notes;
+}
+
+/* NULL if the linker took the function from another unit. */
+static const struct journal_series *arcs_of(const struct journal *journal, uint32_t index,
+                                            uint32_t identity)
+{
+    const struct journal_unit *unit = &journal->units[index];
+    for (uint32_t i = 0; i < unit->function_count && unit->series_per_function; i++) {
+        const struct journal_function *function = &journal->functions[unit->first_function + i];
+        if (function->present && function->identity[0] == identity)
+            return &journal->series[unit->first_series + i * unit->series_per_function];
+    }
+    return NULL;
+}
+
+/* Prefix maps may differ between the two, so the names' ends have to do. */
+static bool is_same_file(const char *noted, const char *name)
+{
+    return text_equal(path_base(noted), path_base(name));
+}
+
+/* How well a function fits a position, whose function has `symbol` if that is not NULL. 0 is not at
+ * all. */
+static uint64_t fitness(const struct noted_function *function, const struct position *position,
+                        const char *symbol)
+{
+    if (position->line < function->first_line || position->line > function->last_line ||
+        !is_same_file(function->file, position->name))
+        return 0;
+    bool is_named = text_equal(function->name, position->function) ||
+                    (symbol && text_equal(function->name, text_field(symbol, "", ".")));
+    return (uint64_t)is_named << 32 | function->first_line;
+}
+
+static bool is_likely_unit(const struct dying_journal *dying, uint32_t index,
+                           const struct code_site *site)
+{
+    const char *stem = text_field(path_base(site->unit), "", ".");
+    return strstr(path_base(dying->journal.texts + dying->journal.units[index].built_path), stem) !=
+           NULL;
+}
+
+static struct counted_function find_function(const struct dying_journal *dying,
+                                             const struct code_site *site, size_t level)
+{
+    struct counted_function best = {0};
+    uint64_t highest = 0;
+    bool has_likely = false;
+    for (int pass = 0; pass < 2 && !has_likely; pass++) {
+        for (uint32_t unit = 0; unit < dying->journal.header->unit_count; unit++) {
+            const struct notes *notes =
+                pass || is_likely_unit(dying, unit, site) ? notes_of(dying, unit) : NULL;
+            for (size_t i = 0; notes && i < notes->count; i++) {
+                const struct noted_function *function = &notes->functions[i];
+                uint64_t fit = fitness(function, &site->positions[level],
+                                       level + 1 == site->count ? site->symbol : NULL);
+                const struct journal_series *arcs =
+                    fit > highest ? arcs_of(&dying->journal, unit, function->identity) : NULL;
+                has_likely |= is_same_file(function->file, site->unit) || arcs;
+                if (arcs) {
+                    best = (struct counted_function){unit, function, arcs};
+                    highest = fit;
+                }
+            }
+        }
+    }
+    return best;
+}
+
+/* The file's name in the function's lines; NULL if it has no such line. */
+static const char *find_line(const struct noted_function *function, const struct position *position)
+{
+    struct block_lines lines = notes_lines(function);
+    for (size_t i = 0; i < lines.count; i++)
+        if (lines.items[i].line == position->line &&
+            is_same_file(lines.items[i].file, position->name))
+            return lines.items[i].file;
+    return NULL;
+}
+
+static bool may_have_counters(const struct dying_journal *dying, const struct code_site *site)
+{
+    if (site->symbol && text_matches_any(site->symbol, "_start __pcc_* __gcov_* __wrap_*"))
+        return false;
+    for (uint32_t unit = 0; site->symbol && unit < dying->journal.header->unit_count; unit++) {
+        const struct notes *notes = notes_of(dying, unit);
+        for (size_t i = 0; i < notes->count; i++)
+            if (text_equal(notes->functions[i].name, text_field(site->symbol, "", ".")))
+                return true;
+    }
+    return !site->symbol;
+}
+
+static uint64_t origin_at(const char *path, uint64_t otherwise)
+{
+    struct pcc_file file;
+    if (pcc_open(&file, path, PCC_READ) != 0)
+        return otherwise;
+    uint64_t origin = file.size ? pcc_history(&file).origin : otherwise;
+    pcc_close(&file);
+    return origin < otherwise ? origin : otherwise;
+}
+
+static struct group *group_of(const struct dying_journal *dying, uint32_t index)
+{
+    const struct journal_unit *unit = &dying->journal.units[index];
+    const char *path = unit_path(text_format("%s", dying->journal.texts + unit->path));
+    return record_group(dying->record,
+                        (struct counts_id){COUNTS_GCOV, unit->stamp,
+                                           origin_at(path, journal_origin(&dying->journal)), path});
+}
+
+static struct function_id id_of(const struct noted_function *function)
+{
+    return (struct function_id){function->identity, function->checksums[0]};
+}
+
+/* Recovery removes negative arcs, for the sake of other tools. It would do that to the sum with
+ * other runs, where no one could tell by how much, so it is done here and recorded. */
+static void repair_counters(const struct dying_journal *dying, struct counted_function function)
+{
+    const struct journal *journal = &dying->journal;
+    struct flow_graph graph;
+    if (!flow_graph_read(&graph, function.noted) || graph.by_clang ||
+        graph.counter_count != function.arcs->word_count)
+        return;
+    const uint64_t *live = journal->live + function.arcs->first_word;
+    uint64_t *own = arena_allocate(graph.counter_count, sizeof *own);
+    for (size_t i = 0; i < graph.counter_count; i++)
+        own[i] =
+            live[i] - (journal->inherited ? journal->inherited[function.arcs->first_word + i] : 0);
+    int64_t *flow = flow_graph_solve(&graph, own);
+    struct pcc_file file;
+    if (!flow || !flow_graph_remove_negatives(&graph, flow) ||
+        pcc_open(&file, dying->path, PCC_UPDATE) != 0)
+        return;
+    for (uint32_t arc = 0, counter = 0; arc < graph.arc_count; arc++) {
+        if (graph.graph.arcs[arc].flags & ARC_DERIVED)
+            continue;
+        uint64_t amount = (uint64_t)flow[arc] - own[counter];
+        uint64_t repaired = live[counter] + amount;
+        if (amount && !pcc_write(&file,
+                                 journal->header->counters +
+                                     8 * ((uint64_t)function.arcs->first_word + counter),
+                                 &repaired, sizeof repaired))
+            record_add_repair(
+                dying->record, group_of(dying, function.unit),
+                (struct counter_repair){(int64_t)amount, id_of(function.noted), counter});
+        counter++;
+    }
+    pcc_close(&file);
+}
+
+static void add_call(struct dying_journal *dying, struct counted_function function,
+                     struct unfinished_call call, const char *file)
+{
+    call.function = id_of(function.noted);
+    call.folder = "";
+    call.name = text_format("%s", file);
+    record_add_call(dying->record, group_of(dying, function.unit), call);
+    if (is_abrupt(dying) && map_add(&dying->repaired, KEY_OF(function.arcs->first_word)))
+        repair_counters(dying, function);
+}
+
+/* What was inlined before it got its counters is in the graph of its caller. */
+static void add_site(struct dying_journal *dying, const struct unfinished *unfinished)
+{
+    const struct code_site *site = unfinished->site;
+    if (!site->count || !site->positions[0].line)
+        dying->is_whole &= !may_have_counters(dying, site);
+    for (size_t level = 0; level < site->count && site->positions[level].line; level++) {
+        struct counted_function function = {0};
+        const char *file = NULL;
+        size_t outer = site->count;
+        while (!file && outer-- > level) {
+            function = find_function(dying, site, outer);
+            file = function.noted ? find_line(function.noted, &site->positions[level]) : NULL;
+        }
+        if (file) {
+            add_call(dying, function, recording_call(unfinished, level), file);
+            level = outer;
+        } else if (function.noted) {
+            dying->is_whole = false;
+        }
+    }
+}
+
+static void add_sites(struct dying_journal *dying)
+{
+    const struct journal *journal = &dying->journal;
+    const struct death *death = dying->death;
+    dying->units = arena_allocate(journal->header->unit_count, sizeof *dying->units);
+    for (size_t i = 0; i < death->unfinished_count; i++)
+        if (death->unfinished[i].count && file_is_same(death->unfinished[i].site->module,
+                                                       journal->texts + journal->header->module))
+            add_site(dying, &death->unfinished[i]);
+    for (uint32_t i = 0; i < journal->header->unit_count; i++) {
+        dying->is_whole &=
+            !dying->units[i].is_read || dying->units[i].notes.stamp == journal->units[i].stamp;
+        file_unmap(dying->units[i].file);
+    }
+    map_free(&dying->repaired);
+}
+
+/* A run is counted once, in the first unit of its first journal. */
+static struct group *add_death(struct record *record, const struct death *death)
+{
+    struct group *first = NULL;
+    bool is_observed = death->is_whole;
+    for (const struct shared_part *part = death->parts; part < death->parts + death->part_count;
+         part++) {
+        struct dying_journal dying = {
+            .record = record, .death = death, .path = part->path, .is_whole = true};
+        struct bytes file;
+        if (part->offset || !file_map(part->path, &file))
+            continue;
+        if (!pcc_journal_read(&dying.journal, (void *)file.data, file.size) &&
+            dying.journal.header->unit_count && dying.journal.header->phase != PHASE_UNSTARTED &&
+            dying.journal.header->process == death->process) {
+            if (!first)
+                first = group_of(&dying, 0);
+            if (!dying.journal.header->shared)
+                add_sites(&dying);
+            is_observed &= is_abrupt(&dying) && dying.is_whole && !dying.journal.header->shared;
+        }
+        file_unmap(file);
+    }
+    if (first)
+        first->observed += is_observed;
+    return first;
+}
+
+/* The counts may still be in a journal. */
+static bool has_counts(struct counts_id id)
+{
+    uint32_t stamp;
+    return origin_at(id.path, UINT64_MAX) + 1 <= id.origin + 1 &&
+           (!gcno_stamp(gcno_beside(id.path), &stamp) || stamp == id.build);
+}
+
+const struct recorder gcov_recorder = {journal_has_magic, add_death, has_counts};

@@ -1,0 +1,132 @@
+/* What ran in one source file: the same for every compiler. Rows that differ only in their counts
+ * add up. */
+#ifndef TOOL_MODEL_SOURCE_H
+#define TOOL_MODEL_SOURCE_H
+
+#include "tool/model/rows.h"
+
+/* Compilers derive some counts by subtraction. One this large is negative, and has wrapped. */
+#define WRAPPED_COUNT (UINT64_C(1) << 62)
+
+struct line {
+    ROW_HEAD;
+};
+
+/* Who placed a function. gcc has the number of its major version. */
+enum {
+    PRODUCER_CLANG = 1,
+    PRODUCER_CLANG_GCOV = 2,
+    PRODUCER_TRACEFILE = 3
+};
+
+/* Whether a function's place is that of a macro, which may define others. */
+enum in_macro {
+    IN_NO_MACRO,
+    IN_MACRO,
+    IN_MACRO_IF_DEFINED_THERE
+};
+
+struct function {
+    ROW_HEAD;
+    uint32_t column, end_line;
+    unsigned producer;
+    enum in_macro in_macro;
+    bool is_unused; /* it was never compiled, so only its extent is known */
+    const char *name;
+};
+
+/* One way out of a fork in the code. */
+struct branch {
+    ROW_HEAD;
+    uint32_t column;
+    uint64_t fork;    /* tells apart the forks of one place. It is never equal between compilers. */
+    uint32_t index;   /* among the ways of that fork */
+    bool is_throw;    /* the compiler added it for exceptions */
+    bool is_imported; /* from a tracefile, which has only its order on the line */
+};
+
+/* Of modified condition/decision coverage. Its count is 1 if it has been shown to decide. */
+struct condition {
+    ROW_HEAD;
+    uint32_t column;
+    uint64_t decision; /* tells apart the decisions of one place */
+    uint32_t index;
+};
+
+/* One way in which a decision has been evaluated. */
+struct test_vector {
+    ROW_HEAD;
+    uint32_t column;
+    uint64_t decision;
+    const char *values; /* the outcome, then each condition: T, F, or - if it was not evaluated */
+};
+
+/* A stretch of code, which ends before `end_column`. */
+struct code_span {
+    ROW_HEAD;
+    uint32_t column, end_line, end_column;
+};
+
+/* A source's own lists are on the heap, as are their texts. */
+#define LIST_OF(row)                                                                               \
+    {                                                                                              \
+        struct row *items;                                                                         \
+        size_t count, capacity;                                                                    \
+    }
+struct lines LIST_OF(line);
+struct functions LIST_OF(function);
+struct branches LIST_OF(branch);
+struct conditions LIST_OF(condition);
+struct test_vectors LIST_OF(test_vector);
+struct code_spans LIST_OF(code_span);
+
+/* The lists that a report has figures for. */
+enum measure {
+    MEASURE_LINES,
+    MEASURE_FUNCTIONS,
+    MEASURE_BRANCHES,
+    MEASURE_CONDITIONS,
+    MEASURE_COUNT
+};
+
+struct source {
+    const char *path; /* absolute, and where it is now */
+    struct lines lines;
+    struct functions functions;
+    struct branches branches;
+    struct conditions conditions;
+    struct test_vectors vectors;
+    struct code_spans spans;
+    uint64_t modified;
+    uint32_t line_count; /* 0 if the text could not be read */
+    const unsigned char
+        *in_diff; /* a flag for each line up to `last_in_diff`; NULL without a diff */
+    uint32_t last_in_diff;
+    bool missing, changed; /* since some of its counts' code was built */
+    bool in_flight;        /* a function has run on although its entry was not counted */
+    bool is_only_system;   /* every unit so far took it for a system header */
+    size_t wrapped_counts;
+};
+
+/* Each takes a wrapped count as 0, and copies the row's text. */
+void source_add_line(struct source *source, struct line line);
+void source_add_function(struct source *source, struct function function);
+void source_add_branch(struct source *source, struct branch branch);
+void source_add_condition(struct source *source, struct condition condition);
+void source_add_vector(struct source *source, struct test_vector vector);
+void source_add_span(struct source *source, struct code_span span);
+
+/* These do to each list what rows.h says. */
+void source_settle(struct source *source);
+void source_sweep(struct source *source);
+
+void source_empty(struct source *source);
+struct rows source_rows(const struct source *source, enum measure measure);
+
+/* What a settled source has on a line. The first is NULL if that is no line of code. */
+struct line *source_line_at(const struct source *source, uint32_t line);
+struct branches source_branches_at(const struct source *source, uint32_t line);
+struct conditions source_conditions_at(const struct source *source, uint32_t line);
+struct code_spans source_spans_at(const struct source *source, uint32_t line);
+
+#endif

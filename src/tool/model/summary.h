@@ -1,0 +1,36 @@
+/* A report's figures, which its tables, pages and thresholds are made from. */
+#ifndef TOOL_MODEL_SUMMARY_H
+#define TOOL_MODEL_SUMMARY_H
+
+#include "tool/model/coverage.h"
+
+struct tally {
+    uint64_t covered, total;
+};
+
+struct line_range {
+    uint32_t first, last;
+};
+
+struct file_summary {
+    const char *path; /* as the outputs give it */
+    struct tally tallies[MEASURE_COUNT];
+    struct line_range *missed;
+    size_t missed_count;
+};
+
+/* In the arena. The files are in the order of the coverage's sources. */
+struct summary {
+    struct file_summary *files;
+    size_t count;
+    struct file_summary total;
+    enum measure measures; /* how many there are: conditions only if some code was built for them */
+    bool lists_missed;
+    size_t skipped_files; /* of data */
+};
+
+struct summary summary_make(const struct coverage *coverage, bool lists_missed,
+                            size_t skipped_files);
+struct tally tally_of(struct source *const *sources, size_t count, enum measure measure);
+
+#endif

@@ -1,0 +1,31 @@
+/* One function's part of a coverage mapping: its regions of source, each with an expression over
+ * the function's counters. A macro's expansion is a file of its own, which a region refers to. */
+#ifndef TOOL_READ_COVMAP_FUNCTION_MAP_H
+#define TOOL_READ_COVMAP_FUNCTION_MAP_H
+
+#include "tool/read/covmap/mapped_file.h"
+#include "tool/read/covmap/mapping.h"
+
+struct function_map {
+    struct mapped_file *files;
+    size_t file_count;
+    uint32_t main; /* the file that has the function's body */
+    struct expression *expressions;
+    uint32_t *order; /* of the expressions, with operands first */
+    size_t expression_count;
+    size_t counter_count; /* as many as its terms need */
+};
+
+/* False if the function is damaged. The map lives in the arena. */
+bool function_map_read(const struct mapped_function *function, struct function_map *map);
+
+/* Sets the regions' counts, which may come out negative. */
+void function_map_count(struct function_map *map, const uint64_t *counters);
+
+/* A term's value under the counters that the map was last counted with. */
+int64_t function_map_value(const struct function_map *map, const uint64_t *counters, uint32_t term);
+
+/* How much a term grows with each counter. */
+const int64_t *function_map_weights(const struct function_map *map, uint32_t term);
+
+#endif

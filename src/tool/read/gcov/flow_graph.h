@@ -1,0 +1,74 @@
+/* A function's blocks and arcs, and how the counts of its lines and branches follow from them. */
+#ifndef TOOL_READ_GCOV_FLOW_GRAPH_H
+#define TOOL_READ_GCOV_FLOW_GRAPH_H
+
+#include "format/flow.h"
+#include "tool/read/gcov/notes.h"
+
+/* Every place at which one line of the source stands in the function's blocks. */
+struct source_line_places {
+    const char *file;
+    uint32_t line;
+    const struct block_line **places;
+    size_t count;
+};
+
+/* In the arena. A flow has a count for each of its arcs, the last of which leads from the exit back
+ * to the entry. */
+struct flow_graph {
+    struct graph graph;
+    size_t arc_count, counter_count;
+    bool by_clang;
+    struct block_lines places;
+    struct source_line_places *lines;
+    size_t line_count;
+    /* For each block and each arc: 1 more than the first or next arc that enters or leaves it. */
+    uint32_t *first_in, *next_in, *first_out, *next_out;
+    unsigned char *marks; /* scratch, for each block */
+    int64_t *left;        /* scratch, for each arc */
+};
+
+/* False if the graph is damaged. */
+bool flow_graph_read(struct flow_graph *graph, const struct noted_function *function);
+
+/* A copy of a function's counters, which are all 0 if it has no record. NULL if they do not fit. */
+uint64_t *flow_graph_counters(const struct flow_graph *graph, const struct gcov_record *arcs);
+
+/* The flow that the counters stand for; NULL if the graph is damaged. */
+int64_t *flow_graph_solve(struct flow_graph *graph, const uint64_t *counters);
+
+/* What has to be added to that flow for a call that was left unfinished in the block; or NULL. */
+const int64_t *flow_graph_unfinished(struct flow_graph *graph, uint32_t block);
+
+/* By the least change, as format/flow.h says. Returns whether there were any. */
+bool flow_graph_remove_negatives(struct flow_graph *graph, int64_t *flow);
+
+void flow_add(const struct flow_graph *graph, int64_t *flow, const int64_t *more, int64_t times);
+
+/* NULL if the function has no such line. */
+const struct source_line_places *flow_graph_line(const struct flow_graph *graph, const char *file,
+                                                 uint32_t line);
+
+/* Whether some block belongs to the line, and does not merely pass through it. */
+bool flow_graph_owns_blocks(const struct flow_graph *graph, const struct source_line_places *line);
+
+int64_t flow_graph_count(const struct flow_graph *graph, const struct source_line_places *line,
+                         const int64_t *flow);
+
+/* Whether that count includes a call that was left at `place`, before it came to the line. */
+bool flow_graph_skips(const struct flow_graph *graph, const struct source_line_places *line,
+                      const struct block_line *place);
+
+/* The indexes of the arcs that are the line's branches, in the order in which gcov lists them. */
+const uint32_t *flow_graph_branches(const struct flow_graph *graph,
+                                    const struct source_line_places *line, size_t *count);
+
+bool flow_graph_ends_in_call(const struct flow_graph *graph, uint32_t block);
+bool flow_graph_is_throw(const struct flow_graph *graph, uint32_t arc);
+
+static inline bool arc_is_real(const struct arc *arc)
+{
+    return !(arc->flags & (ARC_FAKE | ARC_RETURN));
+}
+
+#endif

@@ -1,0 +1,45 @@
+#include "tool/source/brackets.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum {
+    LONGEST_CALL_LINES = 200
+};
+
+/* Moves to the next character, and returns it; 0 at the end of the text. */
+static unsigned char advance(const struct source_lines *text, uint64_t *place)
+{
+    if (!LINE_OF(*place) || LINE_OF(*place) > text->count)
+        return 0;
+    const struct source_line *line = &text->items[LINE_OF(*place)];
+    if (COLUMN_OF(*place) && COLUMN_OF(*place) <= line->text.size)
+        return line->code[COLUMN_OF((*place)++) - 1];
+    *place = PLACE_AT(LINE_OF(*place) + 1, 1);
+    return ' ';
+}
+
+uint64_t bracket_closing_call(const struct source_lines *text, uint64_t start)
+{
+    uint64_t place = start;
+    int depth = 0;
+    for (uint64_t at = place; LINE_OF(place) - LINE_OF(start) < LONGEST_CALL_LINES; at = place) {
+        unsigned char character = advance(text, &place);
+        if (!character ||
+            (!depth && character != '(' && !isalnum(character) && !strchr("_:<>! ", character)))
+            break;
+        if (character == '(')
+            depth++;
+        else if (character == ')' && !--depth)
+            return at;
+    }
+    return start;
+}
+
+bool bracket_closes_next(const struct source_lines *text, uint64_t place)
+{
+    unsigned char character;
+    while ((character = advance(text, &place)) == ' ' || character == '\t')
+        continue;
+    return character == ')';
+}

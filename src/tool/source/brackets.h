@@ -1,0 +1,13 @@
+/* Finds round brackets in a source's code. */
+#ifndef TOOL_SOURCE_BRACKETS_H
+#define TOOL_SOURCE_BRACKETS_H
+
+#include "tool/source/source_lines.h"
+
+/* The last bracket of the call whose name is at `start`, or `start` if there is no call. */
+uint64_t bracket_closing_call(const struct source_lines *text, uint64_t start);
+
+/* Whether only white space lies between `place` and a closing bracket. */
+bool bracket_closes_next(const struct source_lines *text, uint64_t place);
+
+#endif

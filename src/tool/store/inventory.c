@@ -1,0 +1,240 @@
+#include "tool/store/inventory.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/heap.h"
+#include "base/path.h"
+#include "base/unicode.h"
+#include "binary/bytes.h"
+#include "format/journal.h"
+#include "os/os.h"
+#include "tool/death/record/record.h"
+#include "tool/source/source_text.h"
+#include "tool/store/named_runs.h"
+#include "tool/store/saved.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BUILT_NAMES "*.o *.obj *.a *.lib *.so *.so.* *.dylib *.dll *.exe"
+
+struct find {
+    const char *path;
+    struct list *kind;
+    uint64_t device, inode;
+};
+
+struct search {
+    struct inventory *inventory;
+    struct find *finds;
+    size_t count;
+};
+
+static struct list *kind_by_name(struct inventory *inventory, const char *path)
+{
+    const char *extension = text_lower(path_extension(path));
+    if (text_equal(extension, ".profraw"))
+        return &inventory->profiles;
+    if (text_matches_any(extension, ".gcda .gcno"))
+        return extension[3] == 'd' ? &inventory->gcda_files : &inventory->gcno_files;
+    if (text_matches(path_base(path), JOURNAL_PREFIX "*" JOURNAL_SUFFIX))
+        return &inventory->journals;
+    if (text_equal(path_base(path), RUN_LABEL_NAME))
+        return &inventory->run_labels;
+    return text_equal(extension, path_extension(RECORD_NAME)) ? &inventory->records : NULL;
+}
+
+static void add_find(struct search *search, const char *path, struct list *kind,
+                     struct file_status status)
+{
+    *ARENA_PUSH(search->finds, search->count) =
+        (struct find){path, kind, status.device, status.inode};
+}
+
+static bool may_enter(const char *path, const char *real_parent)
+{
+    return !text_equal(path_base(path), ".git") && !is_saved_folder(path) &&
+           text_equal(path_folder(file_real_path(path)), real_parent) &&
+           text_equal(path_base(file_real_path(path)), path_base(path));
+}
+
+static void search_folder(struct search *search, const char *folder)
+{
+    struct list names;
+    if (!folder_list(folder, &names)) {
+        if (errno != ENOENT)
+            inventory_skip(search->inventory, folder, strerror(errno));
+        return;
+    }
+    const char *real = file_real_path(folder);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = path_join(text_equal(folder, ".") ? "" : folder, names.items[i]);
+        struct file_status status = file_status(path);
+        struct list *kind = kind_by_name(search->inventory, path);
+        if (!kind &&
+            (status.executable || text_matches_any(text_lower(names.items[i]), BUILT_NAMES)))
+            kind = &search->inventory->built_files;
+        /* Whoever has just folded a journal may have written .gcda files that the list lacks. */
+        bool was_folded = status.kind == FILE_MISSING && kind == &search->inventory->journals;
+        if ((status.kind == FILE_REGULAR && kind) || was_folded)
+            add_find(search, path, kind, status);
+        else if (status.kind == FILE_FOLDER && may_enter(path, real))
+            search_folder(search, path);
+        else if (status.kind == FILE_FOLDER && is_saved_folder(path))
+            list_add(&search->inventory->saved_folders, path);
+    }
+}
+
+static bool is_tracefile(const char *path)
+{
+    enum {
+        LOOK_BYTES = 4096
+    };
+    struct bytes file;
+    struct bytes line = {0};
+    if (text_matches_any(text_lower(path), "*.info *.lcov"))
+        return true;
+    if (!file_map(path, &file))
+        return false;
+    struct bytes text =
+        unicode_text(bytes_slice(file, 0, file.size < LOOK_BYTES ? file.size : LOOK_BYTES));
+    while (text.size && (!line.size || line.data[0] == '#'))
+        line = source_text_take_line(&text);
+    bool has_tag = bytes_start_with(line, "TN:") || bytes_start_with(line, "SF:");
+    file_unmap(file);
+    return has_tag;
+}
+
+static void search_path(struct search *search, const char *path)
+{
+    struct inventory *inventory = search->inventory;
+    struct file_status status = file_status(path);
+    if (status.kind == FILE_MISSING)
+        fail("cannot read %s: %s", path, strerror(errno));
+    if (status.kind == FILE_OTHER)
+        fail("%s is neither a file nor a folder", path);
+    if (saved_is_of_kind(path, "merge") && !inventory->options->takes_merged)
+        fail("%s is the output of merge, for -fprofile-use; name the data that it was made from",
+             path);
+    struct list *kind = kind_by_name(inventory, path);
+    if (!kind && inventory->options->takes_tracefiles && status.kind == FILE_REGULAR &&
+        is_tracefile(path))
+        kind = &inventory->tracefiles;
+    if (!kind)
+        kind = text_ends(path, JOURNAL_SUFFIX) ? &inventory->journals : &inventory->profiles;
+    if (status.kind == FILE_FOLDER)
+        search_folder(search, path);
+    else
+        add_find(search, path, kind, status);
+}
+
+static int compare_finds(const void *left, const void *right)
+{
+    const struct find *one = left;
+    const struct find *other = right;
+    if (one->inode != other->inode)
+        return one->inode < other->inode ? -1 : 1;
+    if (one->device != other->device)
+        return one->device < other->device ? -1 : 1;
+    return strcmp(one->path, other->path);
+}
+
+/* A file that is replaced during the search may hand its inode on, so equal ones are asked again.
+ */
+static void list_finds(const struct search *search)
+{
+    if (search->count)
+        qsort(search->finds, search->count, sizeof *search->finds, compare_finds);
+    for (size_t i = 0; i < search->count; i++) {
+        const struct find *find = &search->finds[i];
+        if (!i || find->inode != find[-1].inode || !file_is_same(find->path, find[-1].path))
+            list_add(find->kind, find->path);
+    }
+}
+
+struct inventory inventory_take(const struct data_options *options, struct list paths)
+{
+    struct inventory inventory = {.options = options,
+                                  .paths = paths.count ? paths : text_split(".", ' ')};
+    struct search search = {.inventory = &inventory};
+    for (size_t i = 0; i < inventory.paths.count; i++)
+        search_path(&search, inventory.paths.items[i]);
+    list_finds(&search);
+    list_sort(&inventory.profiles);
+    list_sort(&inventory.journals);
+    list_sort(&inventory.tracefiles);
+    list_sort(&inventory.gcda_files);
+    list_sort(&inventory.built_files);
+    inventory.has_gcc_data = inventory.gcda_files.count || inventory.journals.count;
+    return inventory;
+}
+
+void inventory_recount(struct inventory *inventory)
+{
+    struct inventory again = {.options = inventory->options, .silent = true};
+    struct search search = {.inventory = &again};
+    for (size_t i = 0; i < inventory->paths.count; i++)
+        search_folder(&search, inventory->paths.items[i]);
+    list_finds(&search);
+    list_extend(&inventory->gcda_files, again.gcda_files);
+}
+
+void inventory_require_data(const struct inventory *inventory)
+{
+    if (!inventory->profiles.count && !inventory->has_gcc_data && !inventory->tracefiles.count)
+        fail("found no profiles in %s; run a program that was built with 'profcc "
+             "-fprofile-continuous', or name the folder that 'profcc-data check PROGRAM' gives",
+             inventory->options->paths.count ? list_join(inventory->paths, ", ")
+                                             : "the current folder");
+}
+
+void inventory_require_usable(const struct inventory *inventory, bool any_good, bool strict)
+{
+    if (!any_good)
+        fail("nothing was written: no profile could be used; the warnings say why");
+    if (inventory->skipped.count && strict)
+        fail("nothing was written: --strict allows no skipped file, and there %s %zu",
+             inventory->skipped.count == 1 ? "is" : "are", inventory->skipped.count);
+}
+
+static void leave_out(struct inventory *inventory, struct skipped_file file)
+{
+    struct skipped *skipped = &inventory->skipped;
+    if (skipped->count && text_equal(skipped->items[skipped->count - 1].path, file.path)) {
+        skipped->items[skipped->count - 1].is_missing |= file.is_missing;
+        return;
+    }
+    if (!inventory->silent)
+        warn("skipped %s: %s", file.path, file.reason);
+    file.path = heap_text(file.path);
+    file.reason = heap_text(file.reason);
+    *HEAP_PUSH(skipped->items, skipped->count) = file;
+}
+
+void inventory_skip(struct inventory *inventory, const char *path, const char *reason)
+{
+    leave_out(inventory, (struct skipped_file){path, reason, true});
+}
+
+void inventory_pass_over(struct inventory *inventory, const char *path, const char *reason)
+{
+    leave_out(inventory, (struct skipped_file){path, reason, false});
+}
+
+size_t inventory_missing_count(const struct inventory *inventory)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < inventory->skipped.count; i++)
+        count += inventory->skipped.items[i].is_missing;
+    return count;
+}
+
+const char *reason_with_error(const char *problem, int error)
+{
+    static struct pcc_text cause;
+    pcc_text_cut(&cause, 0);
+    if (error)
+        pcc_add_error(&cause, error);
+    return text_format("%s%s%s", problem, error ? ": " : "", cause.bytes);
+}

@@ -1,0 +1,176 @@
+#include "tool/store/llvm/binaries.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "binary/bytes.h"
+#include "binary/macho.h"
+#include "binary/object.h"
+#include "format/profraw.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* Without a build id, the functions' names and structures are all that there is to go by. */
+static bool holds_build(struct bytes binary, const struct segment *sample)
+{
+    if (sample->build_id.size)
+        return bytes_search(binary, sample->build_id) < binary.size;
+    if (bytes_search(binary, sample->names) == binary.size)
+        return false;
+    for (size_t i = 0; i < segment_function_count(sample) && binary.size; i++) {
+        size_t at = bytes_search(binary, segment_function_identity(sample, i));
+        binary = bytes_slice(binary, at, binary.size - at);
+    }
+    return binary.size != 0;
+}
+
+static bool is_build_of(const char *path, const struct module *module)
+{
+    struct bytes binary;
+    if (!file_map(path, &binary))
+        return false;
+    bool fits = !profile_has_magic(binary) && holds_build(binary, &module->sample);
+    file_unmap(binary);
+    return fits;
+}
+
+struct bytes binary_slice(struct bytes file, const struct module *module)
+{
+    if (macho_slice(file, 0).size == file.size)
+        return file;
+    size_t index = 0;
+    while (macho_slice(file, index + 1).size &&
+           !holds_build(macho_slice(file, index), &module->sample))
+        index++;
+    return macho_slice(file, index);
+}
+
+/* The binaries that the user has named, by the build id of each, and those that have none. */
+struct named {
+    struct map by_id;
+    struct list others;
+};
+
+static struct named index_named(struct list paths)
+{
+    enum {
+        ID_OFFSET = 16 /* in the note, after three words and "GNU" */
+    };
+    struct named named = {0};
+    for (size_t i = 0; i < paths.count; i++) {
+        struct bytes file;
+        if (!file_map(paths.items[i], &file))
+            fail("cannot read %s: %s", paths.items[i], strerror(errno));
+        struct arena_mark mark = arena_mark();
+        struct object object = object_read(file);
+        const struct section *note = object_section(&object, ".note.gnu.build-id");
+        struct bytes id = note ? bytes_slice(note->content, ID_OFFSET,
+                                             bytes_number(note->content, 4, 4, object.big_endian))
+                               : text_bytes("");
+        arena_release(mark);
+        void **place = id.size ? map_place(&named.by_id, id) : NULL;
+        if (place && !*place)
+            *place = (void *)paths.items[i];
+        else
+            list_add(&named.others, paths.items[i]);
+        file_unmap(file);
+    }
+    return named;
+}
+
+/* Where the module ran, as far as this machine can tell; NULL if the profile does not say. */
+static const char *place_of(const struct inventory *inventory, const struct module *module)
+{
+    if (!module->sample.module)
+        return NULL;
+    const char *path = path_with_slashes(module->sample.module);
+    const char *mapped = path_map_apply(&inventory->options->path_map, path);
+    return mapped ? mapped : path;
+}
+
+static const char *find_build(const struct inventory *inventory, const struct named *named,
+                              const struct module *module)
+{
+    struct list candidates = {0};
+    const char *place = place_of(inventory, module);
+    const char *same_id = map_get(&named->by_id, module->sample.build_id);
+    if (same_id)
+        return same_id;
+    list_extend(&candidates,
+                module->sample.build_id.size ? named->others : inventory->options->binaries);
+    if (place) {
+        list_add(&candidates, place);
+        list_add(&candidates, path_join(path_folder(module->pieces[0].path), path_base(place)));
+        list_add(&candidates, path_base(place));
+    }
+    for (size_t i = 0; i < candidates.count; i++)
+        if (is_build_of(candidates.items[i], module))
+            return candidates.items[i];
+    return NULL;
+}
+
+static bool is_among(const char *path, const struct map *files)
+{
+    struct file_identity identity = file_identity(path);
+    return map_get(files, KEY_OF(identity)) != NULL;
+}
+
+/* Skips the profiles of a module that has no binary. */
+static void give_up(struct inventory *inventory, const struct module *module,
+                    const struct map *found)
+{
+    const char *place = place_of(inventory, module);
+    const char *reason = NULL;
+    bool is_missing = false;
+    if (module->sample.version & PROFRAW_PGO) {
+        reason = "it is a PGO profile, which has no coverage; 'profcc-data merge' takes it";
+    } else if (!place || file_status(place).kind != FILE_REGULAR) {
+        reason = place
+                     ? text_format("%s is gone; say where it is with --binary or --path-map", place)
+                     : "the profile does not name its program; give that with --binary";
+        is_missing = true;
+    } else if (is_among(place, found)) {
+        reason =
+            text_format("it is from an earlier build of %s; 'profcc-data clean' removes it", place);
+    } else {
+        fail("%s is stale: it has been rebuilt since it wrote %s; run it again, name the old build "
+             "with --binary, or remove old profiles with 'profcc-data clean'",
+             place, module->pieces[0].path);
+    }
+    for (size_t i = 0; i < module->piece_count; i++)
+        (is_missing ? inventory_skip : inventory_pass_over)(inventory, module->pieces[i].path,
+                                                            reason);
+}
+
+const char **binaries_find(struct inventory *inventory, struct modules modules, struct list *others)
+{
+    struct list paths = inventory->options->binaries;
+    struct named named = index_named(paths);
+    struct map files = {0};
+    const char **found = (const char **)arena_allocate(modules.count, sizeof *found);
+    for (size_t i = 0; i < modules.count; i++) {
+        found[i] = find_build(inventory, &named, &modules.items[i]);
+        struct file_identity identity = file_identity(found[i] ? found[i] : "");
+        if (found[i])
+            map_add(&files, KEY_OF(identity));
+    }
+    for (size_t i = 0; i < paths.count && modules.count; i++)
+        if (!is_among(paths.items[i], &files))
+            fail("%s wrote none of these profiles; if it has been rebuilt since, run it again",
+                 paths.items[i]);
+    for (size_t i = 0; i < modules.count; i++) {
+        if (modules.items[i].sample.version & PROFRAW_PGO)
+            found[i] = NULL;
+        if (!found[i])
+            give_up(inventory, &modules.items[i], &files);
+    }
+    struct list left = {0};
+    for (size_t i = 0; i < others->count; i++)
+        if (!is_among(others->items[i], &files))
+            list_add(&left, others->items[i]);
+    *others = left;
+    map_free(&files);
+    map_free(&named.by_id);
+    return found;
+}

@@ -1,0 +1,43 @@
+"""What the last release stored gives the report that it gave."""
+
+import fcntl
+import random
+import subprocess
+
+import pytest
+
+from generator import DRIVER, Program
+from harness import CONTINUOUS, DATA, GCC, NEWEST, ROOT, missing, need
+
+RELEASED = ROOT / "build/released/build/release/src"
+
+
+@pytest.fixture(scope="session")
+def released(shared):
+    with open(shared / "released.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if subprocess.run([ROOT / "scripts/build-released"], capture_output=True).returncode != 0:
+            missing("a build of the last release, from git's history")
+
+
+def reports(here, program, *options):
+    return [here.run(program, "report", form, *options).stdout for form in ("--lcov -", "--json --functions --missing")]
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.parametrize("compiler, flag", [(NEWEST, CONTINUOUS), (GCC, CONTINUOUS), (NEWEST, "--coverage")])
+def test_its_records_of_deaths_correct_as_they_did(here, released, compiler, flag, level):
+    old = RELEASED / "profcc-data"
+    here.run("cc -c", here.write("driver.c", DRIVER))
+    here.run(RELEASED / "profcc", need(compiler), flag, level, "-w", here.write("program.c", Program(3).source()), "driver.o")
+    for turn, step in enumerate(random.Random(0).sample(range(1, 60), 12)):
+        here.run(old, "run ./a.out", str(step), status=None)
+        if turn == 5:
+            here.run(old, "snapshot -o half")
+    record = here / "profcc-profiles/profcc.deaths"
+    expected = reports(here, old) + reports(here, old, "--since half")
+    assert record.read_text().startswith("profcc deaths 1 ") and '"cause"' in expected[1]
+    assert reports(here, DATA) + reports(here, DATA, "--since half") == expected
+    here.data("run true")
+    assert record.read_text().startswith("profcc deaths 2 ")
+    assert reports(here, DATA) + reports(here, DATA, "--since half") == expected
