@@ -10,8 +10,20 @@ from harness import CLANGS, CONTINUOUS, GCC, NEWEST, RUSTC, need
 from rust_generator import RustProgram
 
 # PROFCC_TEST_DEATHS=50 gives the figures of docs/deaths.md.
-PROGRAMS = int(os.environ.get("PROFCC_TEST_DEATHS", "20"))
+PINNED_PROGRAMS = 20
+PROGRAMS = int(os.environ.get("PROFCC_TEST_DEATHS", PINNED_PROGRAMS))
 DEATHS_EACH = 10
+
+# The deaths of the pinned programs that have a wrong count, each as the program's seed and the step at which it dies.
+INEXACT = {
+    (NEWEST, CONTINUOUS, "-O2"): "3:122 6:984 12:151 14:982 14:1047 17:361 19:593",
+    (NEWEST, "--coverage", "-O2"): "3:122 6:984 12:12 12:151 14:982 14:1047 17:50 17:361 18:62",
+    (GCC, CONTINUOUS, "-O2"): "0:29 3:122 3:313 4:20 4:65 4:69 5:9 6:698 6:984 8:22 8:56 12:151 12:395 12:634 12:693 13:60 "
+                              "14:404",
+    (RUSTC, "-Cinstrument-coverage", "-O0"): "2:512 2:724 7:63 7:98 7:122 7:253 7:542 7:612 7:726 7:849 7:897 7:1090 11:267",
+    (RUSTC, "-Cinstrument-coverage", "-O2"): "2:512 2:724 5:2 5:49 7:63 7:98 7:122 7:253 7:542 7:612 7:726 7:849 7:897 7:1090 "
+                                             "11:244 11:267 17:73",
+}
 
 
 def build_twins(here, program, level, flag):
@@ -88,6 +100,9 @@ def test_deaths_in_macros_and_in_bodies_without_braces(here, compiler):
 def test_random_deaths_are_reported_exactly(here, compiler, flag, level, least):
     wrong, warned = count_wrong_deaths(here.use(compiler), RustProgram if compiler == RUSTC else Program, flag, level, PROGRAMS)
     deaths = PROGRAMS * DEATHS_EACH
+    pinned = {tuple(map(int, death.split(":"))) for death in INEXACT.get((compiler, flag, level), "").split()}
+    assert {(seed, step) for seed, step, _ in wrong if seed < PINNED_PROGRAMS} == {
+        (seed, step) for seed, step in pinned if seed < PROGRAMS}, wrong
     if compiler == RUSTC:
         assert len(wrong) <= 0.15 * deaths and len(wrong) - warned <= 0.05 * deaths, wrong
     else:

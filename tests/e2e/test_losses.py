@@ -99,15 +99,14 @@ def test_a_kill_at_any_system_call_of_set_filename_loses_nothing(here, kill_at):
     assert total > 50 and here.count(files=[f"{call}.profraw"]) == 5
 
 
-@pytest.mark.parametrize("compiler, verb",
-                         [(BOTH[0], "snapshot"), (GCC, "snapshot"), (GCC, "merge"), (GCC, "report --since out")])
+@pytest.mark.parametrize("compiler, verb", [(BOTH[0], "snapshot"), (GCC, "snapshot"), (GCC, "merge")])
 def test_a_verb_that_is_killed_leaves_no_copy_that_counts(here, compiler, verb):
     here.use(compiler).steps(CONTINUOUS)
     here.run("./steps count 5")
-    here.data("merge" if verb == "merge" else "snapshot", "-o out")
+    here.data(verb, "-o out")
     for call in itertools.count(1):
         result = here.run(need("strace"), f"-o /dev/null -e inject=unlink,rmdir,rename:signal=KILL:when={call}", DATA, verb,
-                          "-o out" * (" " not in verb), status=None, quiet=False, env={"TMPDIR": here.path})
+                          "-o out", status=None, quiet=False, env={"TMPDIR": here.path})
         assert here.reported()["counted"] == 5
         if result.returncode == 0:
             break

@@ -185,7 +185,7 @@ def test_a_damaged_record_is_named_and_corrects_nothing(here):
     here.data("run ./endings kill", status=KILLED)
     record = here / "profcc-profiles/profcc.deaths"
     whole = record.read_text()
-    for text, problem in [(whole.replace('"key"', "key"), "damaged"), (whole.replace("deaths 1", "deaths 2"), "later version")]:
+    for text, problem in [(whole.replace('"key"', "key"), "damaged"), (whole.replace("deaths 2", "deaths 3"), "later version")]:
         record.write_text(text)
         result = here.data("report", quiet=False)
         assert problem in result.stderr and CAVEAT in result.stdout

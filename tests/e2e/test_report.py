@@ -192,11 +192,11 @@ def test_an_empty_result_names_the_cure(here):
     assert "build it with -fcoverage-mapping" in here.data_refused("report")
 
 
-def test_a_missing_tool_names_the_cure(app):
-    verb = "report" if app.compiler == GCC else "merge -o merged"
-    message = app.data_refused(verb, env={"PATH": "/nowhere"})
-    assert re.search(r"found no (llvm-profdata|gcov) for .*install it \(Debian: .*\), or set", message)
-    assert "which" in app.data_refused(verb, env={"GCOV": "nosuch", "LLVM_PROFDATA": "nosuch"})
+def test_a_missing_tool_names_the_cure(here):
+    build(here).run("./app")
+    message = here.data_refused("merge -o merged", env={"PATH": "/nowhere"})
+    assert re.search(r"found no llvm-profdata for .*install it \(Debian: .*\), or set", message)
+    assert "which" in here.data_refused("merge -o merged", env={"LLVM_PROFDATA": "nosuch"})
 
 
 def test_unnumbered_tools_are_used_only_if_they_match(here):

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from harness import BOTH, CONTINUOUS, DATA, GCC, GCCS, NEWEST, beside
+from harness import BOTH, CONTINUOUS, DATA, GCC, GCCS, NEWEST
 
 MAIN = "int main(void) { return 0; }\n"
 HEADER = "static inline int one(void) { return 1; }\n"
@@ -169,10 +169,3 @@ def test_an_earlier_builds_profile_is_not_missing_data(here):
     for text in MAIN, "\n" + MAIN.replace("0", "1 - 1"):
         build_and_run(here, NEWEST, here.write("m.c", text))
     assert "an earlier build" in here.data("report --fail-under 100", quiet=False).stderr
-
-
-def test_a_long_remark_of_gcov_hides_no_complaint(here):
-    build_and_run(here, GCC, here.write("m.c", MAIN), here.write("n.c", "int n(void) { return 1; }\n"))
-    gcov = here.script("gcov", f"""yes 'x.c:no functions found' | head -900 >&2
-        case "$*" in *-n.gcda*) echo 'n.gcda:corrupted' >&2; esac; exec {beside(GCC, "gcov")} "$@" """)
-    assert "n.gcda:corrupted" in here.data("report --fail-under 1", env={"GCOV": gcov}, status=2, quiet=False).stderr

@@ -5,7 +5,7 @@
 #include "tool/cli/data.h"
 #include "tool/cli/verbs.h"
 #include "tool/death/observe/observer.h"
-#include "tool/death/record/record.h"
+#include "tool/store/inventory.h"
 #include "tool/store/named_runs.h"
 #include "tool/system/supervision.h"
 

@@ -2,7 +2,6 @@
 #ifndef TOOL_OUTPUT_HTML_PARTS_H
 #define TOOL_OUTPUT_HTML_PARTS_H
 
-#include "base/json.h"
 #include "tool/model/run_sets.h"
 #include "tool/output/table.h"
 

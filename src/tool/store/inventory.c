@@ -8,7 +8,6 @@
 #include "binary/bytes.h"
 #include "format/journal.h"
 #include "os/os.h"
-#include "tool/death/record/record.h"
 #include "tool/source/source_text.h"
 #include "tool/store/named_runs.h"
 #include "tool/store/saved.h"

@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "tool/model/path_map.h"
 
+#define RECORD_NAME "profcc.deaths"
+
 /* What the user has said about where things are. */
 struct data_options {
     struct list paths; /* none means the current folder */

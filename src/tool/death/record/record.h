@@ -6,8 +6,6 @@
 #include "base/map.h"
 #include "tool/death/record/death.h"
 
-#define RECORD_NAME "profcc.deaths"
-
 /* One of the functions of a .gcno. All zero for LLVM's counts. */
 struct function_id {
     uint32_t identity, checksum;
