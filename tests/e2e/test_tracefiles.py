@@ -5,21 +5,7 @@ import pytest
 from harness import GCC, KILLED, TOOLS, need, need_file, read_lcov
 from shop import build_shop, run_shop
 
-LINES = "DA:1,3\nDA:2,3\nDA:3,0\nLF:99\nLH:99\nend_of_record\n"
-FORMS = {
-    "lcov 1": "TN:t\nSF:a.py\nFN:1,f\nFNDA:3,f\nBRDA:2,0,0,3\nBRDA:2,0,1,0\n" + LINES,
-    "lcov 2.0": "SF:a.py\nVER:x\nFN:1,3,f\nFNDA:3,f\nBRDA:2,0,g(a, b),3\nBRDA:2,e0,!g(a, b),-\n" + LINES,
-    "lcov 2.5": "# words\nKF:a.py\nFNL:0,1,3\nFNA:0,1,f\nFNA:0,2,alias\nBRDA:2,f0,0,3\nBRDA:2,0,1,0\nBRDA:2,U0,2,0\n" + LINES,
-    "grcov": "TN:\nSF:a.py\nFN:1,f\nFN:-1,g\nFNDA:3,f\nBRDA:2,0,0,3\nBRDA:2,0,1,-\n" + LINES.replace("1,3", "1,3e0,c2hvcnQ"),
-    "from Windows": "\ufeff" + ("SF:a.py \nFN:1,f\nFNDA:3,f\nBRDA:2,0,0,3\nBRDA:2,0,1,0\n" + LINES).replace("\n", "\r\n"),
-}
-
-
-@pytest.mark.parametrize("form", FORMS)
-def test_each_form_is_read(here, form):
-    here.write("a.py", "def f():\n    if x:\n        y\n")
-    source = here.sources(here.write("in.info", FORMS[form]))["a.py"]
-    assert (source.lines, source.branches, sum(source.functions.values())) == ({1: 3, 2: 3, 3: 0}, {2: [3, 0]}, 3)
+WHOLE = "TN:t\nSF:a.py\nFN:1,f\nFNDA:3,f\nDA:1,3\nDA:2,3\nDA:3,0\nend_of_record\n"
 
 
 @pytest.mark.parametrize("producer", ["llvm-cov", "lcov", "gcovr"])
@@ -50,8 +36,8 @@ def test_shards_add_up_without_binaries_and_beside_profiles(here):
 
 def test_a_truncated_file_is_skipped_data(here):
     here.write("a.py", "a\nb\nc\n")
-    here.write("whole.info", FORMS["lcov 1"])
-    here.write("cut.info", FORMS["lcov 1"] + FORMS["lcov 1"][:-14])
+    here.write("whole.info", WHOLE)
+    here.write("cut.info", WHOLE + WHOLE[:-14])
     result = here.data("report whole.info cut.info --lcov - --fail-under 1", status=2, quiet=False)
     assert "cut.info" in result.stderr and "cut short" in result.stderr
     assert read_lcov(result.stdout)[str(here / "a.py")].lines[1] == 3

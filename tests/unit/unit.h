@@ -21,6 +21,7 @@ TCase *regions_tests(void);
 TCase *rustc_tests(void);
 TCase *table_tests(void);
 TCase *text_tests(void);
+TCase *tracefile_tests(void);
 
 /* From a fixed seed, so that a failure repeats. */
 size_t random_below(size_t limit);
