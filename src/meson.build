@@ -55,7 +55,7 @@ tool_sources = files(
   'tool/death/correct/rust_cycles.c', 'tool/death/correct/rust_pass.c',
   'tool/death/correct/straight_pass.c',
   'tool/death/record/gcov_recorder.c', 'tool/death/record/llvm_recorder.c',
-  'tool/death/record/record.c', 'tool/death/record/record_files.c',
+  'tool/death/record/placement.c', 'tool/death/record/record.c', 'tool/death/record/record_files.c',
   'tool/death/record/record_text.c', 'tool/death/record/recording.c',
   'tool/inspect/gcov_binary.c', 'tool/inspect/gcov_files.c', 'tool/inspect/inspection.c',
   'tool/inspect/llvm_binary.c', 'tool/inspect/llvm_files.c',

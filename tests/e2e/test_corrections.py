@@ -107,3 +107,34 @@ def test_random_deaths_are_reported_exactly(here, compiler, flag, level, least):
         assert len(wrong) <= 0.15 * deaths and len(wrong) - warned <= 0.05 * deaths, wrong
     else:
         assert len(wrong) <= round((1 - least) * deaths), wrong
+
+
+@pytest.mark.parametrize("compiler", [GCC, NEWEST])
+def test_many_runs_count_what_each_counts_alone(here, compiler):
+    """In their sum, the counters no longer tell in which of a line's blocks a run died."""
+    here.write("a.c", """int yes, no;
+        void f(int *p, int x) {
+            if (x && *p)
+                yes++;
+            else
+                no++;
+        }
+        int main(int count, char **words) {
+            int one = 1;
+            if (count == 1)
+                f(&one, 0);
+            f(count == 1 ? &one : 0, 1);
+            return 0;
+        }
+    """)
+    here.use(compiler).cc("--coverage a.c")
+
+    def counts(*runs):
+        for index, arguments in enumerate(runs):
+            here.data("run", "--clean" * (index == 0), "./a.out", arguments, status=-11 if arguments else 0)
+        source = here.sources()["a.c"]
+        return [*source.lines.values(), *source.branches[3]]
+
+    clean, dead = counts(""), counts("die")
+    assert dead[1:4] == [1, 0, 0] and sum(dead[-4:]) == 1
+    assert counts("", "die", "die") == [one + 2 * other for one, other in zip(clean, dead)]

@@ -109,3 +109,12 @@ def test_notes_that_are_cut_short_pass_no_threshold(here, compiler, has_run):
     for size in 6, len(whole) // 3, len(whole) - 8:
         here.write("library.gcno", whole[:size])
         assert "library.gc" in here.data("report --all --fail-under 1", status=2, quiet=False).stderr
+
+
+@pytest.mark.parametrize("compiler", BOTH)
+def test_a_line_past_the_limit_costs_only_itself(here, compiler):
+    here.write("a.c", 'int f(void);\nint main(void) { return f(); }\n#line 2000000000 "made.y"\nint f(void) { return 0; }\n')
+    here.use(compiler).cc("--coverage a.c")
+    here.run("./a.out")
+    result = here.data("report --lcov - --html pages", quiet=False)
+    assert "DA:2,1\n" in result.stdout and "made.y: lines past 16777216 are left out of f" in result.stderr

@@ -1,10 +1,12 @@
 #include "report_inputs.h"
 
+#include "base/arena.h"
 #include "binary/bytes.h"
 #include "promises.h"
 #include "tool/cli/config.h"
 #include "tool/cli/verbs.h"
 #include "tool/collect/gcov/unit_counts.h"
+#include "tool/death/record/placement.h"
 #include "tool/death/record/record_text.h"
 #include "tool/model/diff.h"
 #include "tool/read/gcov/gcda.h"
@@ -38,12 +40,25 @@ static void invent_deaths(struct corrections *corrections, struct bytes gcno)
     notes_read(gcno, &notes);
     for (size_t i = 0; i < notes.count && i < MOST_INVENTED; i++) {
         struct function_id id = {notes.functions[i].identity, notes.functions[i].checksums[0]};
-        struct block_lines lines = notes_lines(&notes.functions[i]);
-        for (size_t at = i % 3; at < lines.count && at < MOST_INVENTED; at += 3)
-            record_add_call(&corrections->index, &corrections->sum,
-                            (struct unfinished_call){at % 4 ? 1 : -1, "", lines.items[at].file,
-                                                     lines.items[at].line, .symbol = "",
-                                                     .is_running = at % 2, .function = id});
+        struct flow_graph graph;
+        uint64_t *counters = flow_graph_read(&graph, &notes.functions[i])
+                                 ? flow_graph_counters(&graph, &notes.functions[i].arcs)
+                                 : NULL;
+        int64_t *flow = counters ? flow_graph_solve(&graph, counters) : NULL;
+        struct unfinished_calls calls = {0};
+        for (size_t at = i % 3; flow && at < graph.places.count && at < MOST_INVENTED; at += 3) {
+            const struct block_line *place = &graph.places.items[at];
+            struct unfinished_call call = {at % 4 ? 1 : -1, "",           place->file,
+                                           place->line,     .symbol = "", .is_running = at % 2,
+                                           .function = id};
+            *ARENA_PUSH(calls.items, calls.count) = call;
+            call.block_line = (uint32_t)at + 1;
+            record_add_call(&corrections->index, &corrections->sum, call);
+        }
+        if (flow)
+            calls = placement_find(&graph, flow, calls);
+        for (size_t at = 0; at < calls.count; at++)
+            require(calls.items[at].block_line - 1 < graph.places.count);
         record_add_repair(&corrections->index, &corrections->sum,
                           (struct counter_repair){1, id, 0});
     }

@@ -11,6 +11,7 @@
 #include "binary/bytes.h"
 #include "format/flow.h"
 #include "tool/collect/gcov/unit_counts.h"
+#include "tool/death/record/placement.h"
 #include "tool/read/gcov/gcda.h"
 #include "tool/read/gcov/notes.h"
 
@@ -132,12 +133,11 @@ static const struct {
     uint64_t unplaced;
 } runs[] = {
     {{3, 2, 3}, .counts = "5 5 3 5; 5; 3 2"},
-    {{3, 2, 2}, {1, .line = 3}, .counts = "5 5 3 4; 5; 3 2"},
-    {{3, 2, 3}, {1, .line = 2, .is_running = true}, .counts = "6 6 3 5; 6; 3 2"},
-    {{0, 0, 0}, {2, .line = 1, .is_running = true}, .counts = "2 0 0 0; 2; 0 0"},
-    {{0, 0, 0}, {1, .block_line = 1}, .counts = "1 0 0 0; 1; 0 0"},
-    {{4, 2, 3}, {1, .line = 2, .is_running = true}, {1, FUNCTION, 0}, .counts = "6 6 3 5; 6; 3 2"},
-    {{3, 2, 3}, {2, .line = 9}, .counts = "5 5 3 5; 5; 3 2", .unplaced = 2},
+    {{3, 2, 2}, {1, .block_line = 3}, .counts = "5 5 3 4; 5; 3 2"},
+    {{3, 2, 3}, {1, .block_line = 2}, .counts = "6 6 3 5; 6; 3 2"},
+    {{0, 0, 0}, {2, .block_line = 1}, .counts = "2 0 0 0; 2; 0 0"},
+    {{4, 2, 3}, {1, .block_line = 2}, {1, FUNCTION, 0}, .counts = "6 6 3 5; 6; 3 2"},
+    {{3, 2, 3}, {2, .block_line = 9}, .counts = "5 5 3 5; 5; 3 2", .unplaced = 2},
     {{3, 2, 3}, .adjustment = {-1, "", "/p/a.c", 4, 0, 0}, .counts = "5 5 3 4; 5; 3 2"},
     {{3, 2, 3}, .adjustment = {1, "", "/p/a.c", 2, 1, 2}, .counts = "5 5 3 5; 5; 3 3"},
     {{3, 2, 3}, .adjustment = {1, "f", "", 0, 0, 0}, .counts = "5 5 3 5; 6; 3 2"},
@@ -148,7 +148,6 @@ START_TEST(counts_follow_from_the_counters_and_the_record)
     struct unfinished_call call = runs[_i].call;
     struct counter_repair repair = runs[_i].repair;
     struct adjustment adjustment = runs[_i].adjustment;
-    call.name = "/p/a.c";
     call.function = (struct function_id)FUNCTION;
     struct corrections corrections = {.sum = {.calls = &call,
                                               .call_count = 1,
@@ -159,6 +158,27 @@ START_TEST(counts_follow_from_the_counters_and_the_record)
     ck_assert_str_eq(describe(whole_notes(), make_counts(8, runs[_i].counters), &corrections),
                      runs[_i].counts);
     ck_assert_uint_eq(corrections.unplaced, runs[_i].unplaced);
+}
+END_TEST
+
+/* The places of a call at one line, for a run that called g three times, of which two returned. */
+static struct unfinished_calls place(uint32_t line, int64_t count)
+{
+    struct notes notes;
+    struct flow_graph graph;
+    struct unfinished_call call = {count, .name = "/p/a.c", .line = line};
+    ck_assert(!notes_read(whole_notes(), &notes) && flow_graph_read(&graph, notes.functions));
+    return placement_find(&graph, flow_graph_solve(&graph, (const uint64_t[]){3, 2, 2}),
+                          (struct unfinished_calls){&call, 1});
+}
+
+START_TEST(calls_are_placed_singly_and_only_on_the_lines_of_their_function)
+{
+    ck_assert_uint_eq(place(3, 1).count, 1);
+    ck_assert_uint_eq(place(3, 1).items[0].block_line, 3);
+    ck_assert_uint_eq(place(2, 2).count, 2);
+    ck_assert_int_eq(place(2, 100).items[0].count, 100);
+    ck_assert_uint_eq(place(9, 1).count, 0);
 }
 END_TEST
 
@@ -213,6 +233,7 @@ TCase *flows_tests(void)
 {
     TCase *tests = tcase_create("flows");
     tcase_add_loop_test(tests, counts_follow_from_the_counters_and_the_record, 0, COUNT_OF(runs));
+    tcase_add_test(tests, calls_are_placed_singly_and_only_on_the_lines_of_their_function);
     tcase_add_test(tests, notes_of_either_byte_order_are_read);
     tcase_add_test(tests, notes_that_are_cut_short_add_nothing);
     tcase_add_test(tests, other_builds_and_later_formats_are_named);

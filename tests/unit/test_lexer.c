@@ -15,6 +15,8 @@ static const struct {
     {LANGUAGE_C, "R\"x()\"//)x\" a", "R\"\"\"\"\"\"\"\"\"\" a"},
     {LANGUAGE_C, "FOR\"(\" a", "FOR\"\"\" a"},
     {LANGUAGE_C, "#error don't\na", "#error don\"\"\na"},
+    {LANGUAGE_C, "it's /* // a\nb", "it\"\"\"\"\"\"    \nb"},
+    {LANGUAGE_C, "0x1.a'bp0 + 1.e1'0 + 'c'", "0x1.a'bp0 + 1.e1'0 + \"\"\""},
     {LANGUAGE_C, "// a \\\nb\nc", "        \nc"},
     {LANGUAGE_C, "/\\\r\n* a *\\ \n/b", "             b"},
     {LANGUAGE_C, "\"a\\\nb\" c", "\"\"\"\"\"\" c"},

@@ -8,6 +8,9 @@
 /* Compilers derive some counts by subtraction. One this large is negative, and has wrapped. */
 #define WRAPPED_COUNT (UINT64_C(1) << 62)
 
+/* Outputs keep a table of each source's lines, so a reader adds no row past this one. */
+#define SOURCE_LAST_LINE (1 << 24)
+
 struct line {
     ROW_HEAD;
 };

@@ -102,10 +102,12 @@ static size_t skip_block_comment(const struct lexer *lexer, size_t at)
     return at;
 }
 
-/* In C, one that is not closed ends with its line, as after the apostrophe in an #error. */
+/* In C, one that is not closed, as in the prose of an #if 0, ends with its line or at a comment
+ * that does. */
 static size_t skip_quoted(const struct lexer *lexer, size_t at)
 {
     unsigned char quote = byte_at(lexer, at);
+    size_t start = at;
     for (at = next(lexer, at); at < lexer->text.size; at = next(lexer, at)) {
         unsigned char byte = lexer->text.data[at];
         if (byte == quote)
@@ -115,7 +117,9 @@ static size_t skip_quoted(const struct lexer *lexer, size_t at)
         if (byte == '\\')
             at = next(lexer, at);
     }
-    return at;
+    if (lexer->is_rust || at >= lexer->text.size)
+        return at;
+    return start + bytes_find(bytes_slice(lexer->text, start, at - start), "//");
 }
 
 /* An apostrophe starts a lifetime or a label, unless one character and another apostrophe follow.
@@ -128,12 +132,12 @@ static bool is_rust_character(const struct lexer *lexer, size_t at)
     return byte_at(lexer, at + 1) == '\\' || byte_at(lexer, end) == '\'';
 }
 
-/* A number in C may have apostrophes between its digits. */
+/* A number in C may have a point, and apostrophes between its digits. */
 static size_t skip_word(const struct lexer *lexer, size_t at)
 {
-    bool has_separators = is_digit(byte_at(lexer, at)) && !lexer->is_rust;
-    while (is_in_word(byte_at(lexer, at)) ||
-           (has_separators && byte_at(lexer, at) == '\'' && is_in_word(byte_at(lexer, at + 1))))
+    bool is_number = is_digit(byte_at(lexer, at)) && !lexer->is_rust;
+    while (is_in_word(byte_at(lexer, at)) || (is_number && byte_at(lexer, at) == '.') ||
+           (is_number && byte_at(lexer, at) == '\'' && is_in_word(byte_at(lexer, at + 1))))
         at++;
     return at;
 }

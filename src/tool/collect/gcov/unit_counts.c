@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/file.h"
+#include "base/message.h"
 #include "base/path.h"
 #include "format/hash.h"
 #include "tool/collect/gcov/system_headers.h"
@@ -141,7 +142,7 @@ static void add_function(const struct unit_reading *unit, const struct solved_fu
     const struct noted_function *noted = function->noted;
     int64_t calls = flow_adjust(unit->files->corrections,
                                 (struct adjustment){.function = noted->name}, function->calls);
-    if (!function->is_only_deleting && noted->first_line)
+    if (!function->is_only_deleting && noted->first_line && noted->first_line <= SOURCE_LAST_LINE)
         source_add_function(
             function->source,
             (struct function){.count = (uint64_t)calls,
@@ -160,6 +161,11 @@ static void list_shares(struct unit_reading *unit, struct solved_function *funct
     const struct noted_function *noted = function->noted;
     for (size_t i = 0; i < function->graph.line_count; i++) {
         const struct source_line_places *line = &function->graph.lines[i];
+        if (line->line > SOURCE_LAST_LINE) {
+            warn("%s: lines past %d are left out of %s", line->file, SOURCE_LAST_LINE,
+                 demangle(noted->name));
+            break;
+        }
         struct share share = {text_equal(line->file, noted->file) ? function->source
                                                                   : source_named(unit, line->file),
                               line, function, function->graph.by_clang};

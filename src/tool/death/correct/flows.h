@@ -1,5 +1,5 @@
-/* gcov derives most arcs on the rule that whatever enters a block leaves it. This finds the blocks
- * in which calls were left unfinished, and solves the graph with an exit at each. */
+/* gcov derives most arcs on the rule that whatever enters a block leaves it. This solves a graph
+ * with an exit at each block in which calls were left unfinished. */
 #ifndef TOOL_DEATH_CORRECT_FLOWS_H
 #define TOOL_DEATH_CORRECT_FLOWS_H
 
@@ -7,10 +7,8 @@
 #include "tool/read/gcov/flow_graph.h"
 
 struct placed_call {
-    const struct unfinished_call *call;
     int64_t count;
     const struct block_line *place;
-    const int64_t *effect; /* of one such call on the flow */
 };
 
 /* In the arena. */

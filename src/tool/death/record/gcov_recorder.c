@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "os/replace.h"
-#include "tool/read/gcov/flow_graph.h"
+#include "tool/death/record/placement.h"
 #include "tool/store/gcov/gcno.h"
 #include "tool/store/gcov/journals.h"
 #include "tool/store/gcov/units.h"
@@ -17,6 +17,7 @@ struct counted_function {
     uint32_t unit;
     const struct noted_function *noted;
     const struct journal_series *arcs;
+    struct unfinished_calls calls;
 };
 
 /* One of a dying process's journals. */
@@ -30,8 +31,10 @@ struct dying_journal {
         struct notes notes;
         bool is_read;
     } *units;
-    struct map repaired; /* a set of functions */
-    bool is_whole;       /* every frame with counters has been found */
+    struct counted_function **unfinished; /* those with calls */
+    size_t unfinished_count;
+    struct map by_counters;
+    bool is_whole; /* every frame with counters has been found */
 };
 
 static bool is_abrupt(const struct dying_journal *dying)
@@ -112,7 +115,7 @@ static struct counted_function find_function(const struct dying_journal *dying,
                     fit > highest ? arcs_of(&dying->journal, unit, function->identity) : NULL;
                 has_likely |= is_same_file(function->file, site->unit) || arcs;
                 if (arcs) {
-                    best = (struct counted_function){unit, function, arcs};
+                    best = (struct counted_function){unit, function, arcs, {0}};
                     highest = fit;
                 }
             }
@@ -171,49 +174,69 @@ static struct function_id id_of(const struct noted_function *function)
 
 /* Recovery removes negative arcs, for the sake of other tools. It would do that to the sum with
  * other runs, where no one could tell by how much, so it is done here and recorded. */
-static void repair_counters(const struct dying_journal *dying, struct counted_function function)
+static void repair_counters(const struct dying_journal *dying,
+                            const struct counted_function *function, struct flow_graph *graph,
+                            const uint64_t *own)
 {
     const struct journal *journal = &dying->journal;
-    struct flow_graph graph;
-    if (!flow_graph_read(&graph, function.noted) || graph.by_clang ||
-        graph.counter_count != function.arcs->word_count)
-        return;
-    const uint64_t *live = journal->live + function.arcs->first_word;
-    uint64_t *own = arena_allocate(graph.counter_count, sizeof *own);
-    for (size_t i = 0; i < graph.counter_count; i++)
-        own[i] =
-            live[i] - (journal->inherited ? journal->inherited[function.arcs->first_word + i] : 0);
-    int64_t *flow = flow_graph_solve(&graph, own);
+    const uint64_t *live = journal->live + function->arcs->first_word;
+    int64_t *flow = flow_graph_solve(graph, own);
     struct pcc_file file;
-    if (!flow || !flow_graph_remove_negatives(&graph, flow) ||
-        pcc_open(&file, dying->path, PCC_UPDATE) != 0)
+    if (!flow_graph_remove_negatives(graph, flow) || pcc_open(&file, dying->path, PCC_UPDATE) != 0)
         return;
-    for (uint32_t arc = 0, counter = 0; arc < graph.arc_count; arc++) {
-        if (graph.graph.arcs[arc].flags & ARC_DERIVED)
+    for (uint32_t arc = 0, counter = 0; arc < graph->arc_count; arc++) {
+        if (graph->graph.arcs[arc].flags & ARC_DERIVED)
             continue;
         uint64_t amount = (uint64_t)flow[arc] - own[counter];
         uint64_t repaired = live[counter] + amount;
         if (amount && !pcc_write(&file,
                                  journal->header->counters +
-                                     8 * ((uint64_t)function.arcs->first_word + counter),
+                                     8 * ((uint64_t)function->arcs->first_word + counter),
                                  &repaired, sizeof repaired))
             record_add_repair(
-                dying->record, group_of(dying, function.unit),
-                (struct counter_repair){(int64_t)amount, id_of(function.noted), counter});
+                dying->record, group_of(dying, function->unit),
+                (struct counter_repair){(int64_t)amount, id_of(function->noted), counter});
         counter++;
     }
     pcc_close(&file);
 }
 
-static void add_call(struct dying_journal *dying, struct counted_function function,
+/* Returns whether the calls account for all that is amiss in the function's counters. */
+static bool record_calls(const struct dying_journal *dying, const struct counted_function *function)
+{
+    const struct journal *journal = &dying->journal;
+    struct flow_graph graph;
+    if (!flow_graph_read(&graph, function->noted) ||
+        graph.counter_count != function->arcs->word_count)
+        return false;
+    uint64_t *own = arena_allocate(graph.counter_count, sizeof *own);
+    for (size_t i = 0, word = function->arcs->first_word; i < graph.counter_count; i++, word++)
+        own[i] = journal->live[word] - (journal->inherited ? journal->inherited[word] : 0);
+    int64_t *flow = flow_graph_solve(&graph, own);
+    if (!flow)
+        return false;
+    struct unfinished_calls placed = placement_find(&graph, flow, function->calls);
+    for (size_t i = 0; i < placed.count; i++)
+        record_add_call(dying->record, group_of(dying, function->unit), placed.items[i]);
+    if (placed.count && is_abrupt(dying) && !graph.by_clang)
+        repair_counters(dying, function, &graph, own);
+    return placed.count && !flow_graph_negatives(&graph, flow);
+}
+
+static void add_call(struct dying_journal *dying, struct counted_function found,
                      struct unfinished_call call, const char *file)
 {
-    call.function = id_of(function.noted);
+    void **place = map_place(&dying->by_counters, KEY_OF(found.noted));
+    struct counted_function *function = *place;
+    if (!function) {
+        *place = function = arena_allocate(1, sizeof *function);
+        *function = found;
+        *ARENA_PUSH(dying->unfinished, dying->unfinished_count) = function;
+    }
+    call.function = id_of(found.noted);
     call.folder = "";
     call.name = text_format("%s", file);
-    record_add_call(dying->record, group_of(dying, function.unit), call);
-    if (is_abrupt(dying) && map_add(&dying->repaired, KEY_OF(function.arcs->first_word)))
-        repair_counters(dying, function);
+    *ARENA_PUSH(function->calls.items, function->calls.count) = call;
 }
 
 /* What was inlined before it got its counters is in the graph of its caller. */
@@ -248,12 +271,14 @@ static void add_sites(struct dying_journal *dying)
         if (death->unfinished[i].count && file_is_same(death->unfinished[i].site->module,
                                                        journal->texts + journal->header->module))
             add_site(dying, &death->unfinished[i]);
+    for (size_t i = 0; i < dying->unfinished_count; i++)
+        dying->is_whole &= record_calls(dying, dying->unfinished[i]);
     for (uint32_t i = 0; i < journal->header->unit_count; i++) {
         dying->is_whole &=
             !dying->units[i].is_read || dying->units[i].notes.stamp == journal->units[i].stamp;
         file_unmap(dying->units[i].file);
     }
-    map_free(&dying->repaired);
+    map_free(&dying->by_counters);
 }
 
 /* A run is counted once, in the first unit of its first journal. */

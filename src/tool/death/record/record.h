@@ -19,8 +19,7 @@ struct unfinished_call {
     const char *symbol;        /* of the function, where there is no line; else "" */
     bool is_running;           /* the thread was here itself, and not in a call from here */
     struct function_id function;
-    uint32_t
-        block_line; /* in place of a line, from version 1: 1 more than its index in notes_lines */
+    uint32_t block_line; /* for gcov: 1 more than the index of its place in notes_lines */
 };
 
 /* How far a counter was moved at a death, so that gcov would derive no negative count. */

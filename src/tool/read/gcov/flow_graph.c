@@ -112,11 +112,9 @@ int64_t *flow_graph_solve(struct flow_graph *graph, const uint64_t *counters)
 
 bool flow_graph_remove_negatives(struct flow_graph *graph, int64_t *flow)
 {
-    bool has_any = false;
-    for (size_t i = 0; i < graph->arc_count; i++) {
+    bool has_any = flow_graph_negatives(graph, flow) != 0;
+    for (size_t i = 0; i < graph->arc_count; i++)
         graph->graph.arcs[i].count = (uint64_t)flow[i];
-        has_any |= flow[i] < 0 && arc_is_real(&graph->graph.arcs[i]);
-    }
     pcc_flow_remove_negatives(&graph->graph);
     for (size_t i = 0; i < graph->arc_count; i++)
         flow[i] = (int64_t)graph->graph.arcs[i].count;
@@ -125,8 +123,9 @@ bool flow_graph_remove_negatives(struct flow_graph *graph, int64_t *flow)
 
 /* The graph gets one more arc, from the block to the exit, with one more counter. clang counts a
  * block's only way out as the block starts. */
-const int64_t *flow_graph_unfinished(struct flow_graph *graph, uint32_t block)
+bool flow_graph_add_exits(struct flow_graph *graph, int64_t *flow, uint32_t block, int64_t calls)
 {
+    struct arena_mark mark = arena_mark();
     uint64_t *counters = arena_allocate(graph->counter_count + 1, sizeof *counters);
     uint32_t out = graph->first_out[block];
     counters[graph->counter_count] = 1;
@@ -137,17 +136,24 @@ const int64_t *flow_graph_unfinished(struct flow_graph *graph, uint32_t block)
             counter += !(graph->graph.arcs[i].flags & ARC_DERIVED);
         counters[counter] = UINT64_MAX;
     }
-    if (!pcc_flow_add_arc(&graph->graph, block, EXIT_BLOCK, ARC_FAKE))
-        return NULL;
-    const int64_t *flow = solve(graph, counters, graph->counter_count + 1);
+    const int64_t *effect = pcc_flow_add_arc(&graph->graph, block, EXIT_BLOCK, ARC_FAKE)
+                                ? solve(graph, counters, graph->counter_count + 1)
+                                : NULL;
     graph->graph.arc_count = graph->arc_count;
-    return flow;
+    bool is_solved = effect != NULL;
+    for (size_t i = 0; is_solved && i < graph->arc_count; i++)
+        flow[i] = (int64_t)((uint64_t)flow[i] + (uint64_t)effect[i] * (uint64_t)calls);
+    arena_release(mark);
+    return is_solved;
 }
 
-void flow_add(const struct flow_graph *graph, int64_t *flow, const int64_t *more, int64_t times)
+uint64_t flow_graph_negatives(const struct flow_graph *graph, const int64_t *flow)
 {
+    uint64_t sum = 0;
     for (size_t i = 0; i < graph->arc_count; i++)
-        flow[i] = (int64_t)((uint64_t)flow[i] + (uint64_t)more[i] * (uint64_t)times);
+        if (flow[i] < 0 && arc_is_real(&graph->graph.arcs[i]))
+            sum -= (uint64_t)flow[i];
+    return sum;
 }
 
 const struct source_line_places *flow_graph_line(const struct flow_graph *graph, const char *file,

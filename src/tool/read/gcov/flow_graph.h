@@ -37,13 +37,14 @@ uint64_t *flow_graph_counters(const struct flow_graph *graph, const struct gcov_
 /* The flow that the counters stand for; NULL if the graph is damaged. */
 int64_t *flow_graph_solve(struct flow_graph *graph, const uint64_t *counters);
 
-/* What has to be added to that flow for a call that was left unfinished in the block; or NULL. */
-const int64_t *flow_graph_unfinished(struct flow_graph *graph, uint32_t block);
+/* Changes that flow for calls that were left unfinished in the block. False if it cannot. */
+bool flow_graph_add_exits(struct flow_graph *graph, int64_t *flow, uint32_t block, int64_t calls);
+
+/* The sum of the negative counts of real arcs, without its sign. */
+uint64_t flow_graph_negatives(const struct flow_graph *graph, const int64_t *flow);
 
 /* By the least change, as format/flow.h says. Returns whether there were any. */
 bool flow_graph_remove_negatives(struct flow_graph *graph, int64_t *flow);
-
-void flow_add(const struct flow_graph *graph, int64_t *flow, const int64_t *more, int64_t times);
 
 /* NULL if the function has no such line. */
 const struct source_line_places *flow_graph_line(const struct flow_graph *graph, const char *file,

@@ -5,7 +5,6 @@
 #include "tool/read/gcov/gcda.h"
 
 enum {
-    LAST_LINE = 1 << 24,
     CLANG_END_BYTES = 8 /* of zeros; gcc's files have no end mark */
 };
 
@@ -48,8 +47,7 @@ static bool read_function(const struct gcov_reader *gcno, const struct gcov_reco
         function->last_line = take_word(&fields);
         function->last_column = take_word(&fields);
     }
-    return !fields.reader.overrun && function->first_line <= LAST_LINE &&
-           function->last_line <= LAST_LINE;
+    return !fields.reader.overrun;
 }
 
 /* clang does not say where a function ends, or says it wrongly. */
@@ -170,8 +168,6 @@ struct block_lines notes_lines(const struct noted_function *function)
         size_t first = lines.count;
         while (fields.reader.rest.size) {
             line.line = take_word(&fields);
-            if (line.line > LAST_LINE)
-                line.block = UINT32_MAX; /* which no graph has */
             if (line.line) {
                 *ARENA_PUSH(lines.items, lines.count) = line;
                 continue;

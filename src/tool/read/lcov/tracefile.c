@@ -11,10 +11,6 @@
 
 #define DIGITS "0123456789"
 
-enum {
-    LAST_LINE = 1 << 24
-};
-
 /* What stands between SF and end_of_record, and has to be seen whole. */
 struct section {
     bool is_open;
@@ -44,7 +40,7 @@ static bool take_line_number(char **text, uint32_t *line)
 {
     uint64_t number;
     bool is_number = take_count(text, &number);
-    *line = number <= LAST_LINE ? (uint32_t)number : 0;
+    *line = number <= SOURCE_LAST_LINE ? (uint32_t)number : 0;
     return is_number;
 }
 
