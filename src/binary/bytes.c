@@ -2,13 +2,6 @@
 
 #include <string.h>
 
-struct bytes bytes_slice(struct bytes whole, uint64_t offset, uint64_t size)
-{
-    if (offset > whole.size || size > whole.size - offset || size == 0)
-        return text_bytes("");
-    return (struct bytes){whole.data + offset, (size_t)size};
-}
-
 uint64_t bytes_number(struct bytes whole, uint64_t offset, size_t width, bool big_endian)
 {
     struct bytes field = bytes_slice(whole, offset, width);
@@ -48,14 +41,6 @@ char *bytes_field(struct bytes whole, uint64_t offset, size_t size)
     struct bytes field = bytes_slice(whole, offset, size);
     const unsigned char *end = memchr(field.data, 0, field.size);
     return text_copy((const char *)field.data, end ? (size_t)(end - field.data) : field.size);
-}
-
-struct bytes reader_take(struct reader *reader, uint64_t size)
-{
-    struct bytes taken = bytes_slice(reader->rest, 0, size);
-    reader->overrun |= taken.size != size;
-    reader->rest = bytes_slice(reader->rest, size, reader->rest.size - size);
-    return taken;
 }
 
 uint64_t reader_number(struct reader *reader, uint64_t most)

@@ -5,7 +5,12 @@
 #include "base/text.h"
 
 /* Empty unless the whole range lies inside `whole`. */
-struct bytes bytes_slice(struct bytes whole, uint64_t offset, uint64_t size);
+static inline struct bytes bytes_slice(struct bytes whole, uint64_t offset, uint64_t size)
+{
+    if (offset > whole.size || size > whole.size - offset || size == 0)
+        return (struct bytes){(const unsigned char *)"", 0};
+    return (struct bytes){whole.data + offset, (size_t)size};
+}
 
 /* An unsigned number of `width` bytes; 0 if it does not lie inside `whole`. */
 uint64_t bytes_number(struct bytes whole, uint64_t offset, size_t width, bool big_endian);
@@ -24,7 +29,13 @@ struct reader {
     bool overrun;
 };
 
-struct bytes reader_take(struct reader *reader, uint64_t size);
+static inline struct bytes reader_take(struct reader *reader, uint64_t size)
+{
+    struct bytes taken = bytes_slice(reader->rest, 0, size);
+    reader->overrun |= taken.size != size;
+    reader->rest = bytes_slice(reader->rest, size, reader->rest.size - size);
+    return taken;
+}
 
 /* An unsigned LEB128 number. One above `most` counts as an overrun. */
 uint64_t reader_number(struct reader *reader, uint64_t most);

@@ -40,10 +40,13 @@ static void drop_what_is_not_code(struct source *source, const struct source_lin
             source->branches.items[i].line = 0;
     for (enum measure measure = MEASURE_COUNT; measure-- > 0;) {
         struct rows rows = source_rows(source, measure);
-        for (size_t i = 0; i < rows.count; i++) {
+        struct lines lines = source->lines;
+        for (size_t i = 0, at = 0; i < rows.count; i++) {
             uint32_t *line = row_line(rows, i);
-            if (!is_code(text, selection, *line) ||
-                (measure >= MEASURE_BRANCHES && !source_line_at(source, *line)))
+            while (measure >= MEASURE_BRANCHES && at < lines.count && lines.items[at].line < *line)
+                at++;
+            bool has_line = at < lines.count && lines.items[at].line == *line;
+            if (!is_code(text, selection, *line) || (measure >= MEASURE_BRANCHES && !has_line))
                 *line = 0;
         }
     }

@@ -4,25 +4,6 @@
 
 #include <string.h>
 
-struct row_head {
-    ROW_HEAD;
-};
-
-static char *row_at(struct rows rows, size_t index)
-{
-    return (char *)rows.items + index * rows.size;
-}
-
-uint64_t *row_count(struct rows rows, size_t index)
-{
-    return (void *)(row_at(rows, index) + offsetof(struct row_head, count));
-}
-
-uint32_t *row_line(struct rows rows, size_t index)
-{
-    return (void *)(row_at(rows, index) + offsetof(struct row_head, line));
-}
-
 static void release(struct rows rows, size_t index, const struct row_type *type)
 {
     if (type->release)

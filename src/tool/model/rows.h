@@ -24,8 +24,24 @@ struct row_type {
     void (*release)(void *row);                         /* may be NULL */
 };
 
-uint64_t *row_count(struct rows rows, size_t index);
-uint32_t *row_line(struct rows rows, size_t index);
+struct row_head {
+    ROW_HEAD;
+};
+
+static inline char *row_at(struct rows rows, size_t index)
+{
+    return (char *)rows.items + index * rows.size;
+}
+
+static inline uint64_t *row_count(struct rows rows, size_t index)
+{
+    return (void *)(row_at(rows, index) + offsetof(struct row_head, count));
+}
+
+static inline uint32_t *row_line(struct rows rows, size_t index)
+{
+    return (void *)(row_at(rows, index) + offsetof(struct row_head, line));
+}
 
 /* These return how many rows are left. Settling sorts and adds up; sweeping removes those whose
  * line has been set to 0. */

@@ -205,6 +205,6 @@ struct bytes lexer_code(struct bytes text, enum language language)
     struct lexer lexer = {text, (unsigned char *)text_copy((const char *)text.data, text.size),
                           language == LANGUAGE_RUST};
     for (size_t at = 0; at < text.size && language != LANGUAGE_OTHER;)
-        at = take_token(&lexer, at);
+        at = text.data[at] <= ' ' ? at + 1 : take_token(&lexer, at);
     return (struct bytes){lexer.code, text.size};
 }

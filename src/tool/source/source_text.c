@@ -18,9 +18,11 @@ bool source_text_map(const char *path, struct bytes *text)
 
 struct bytes source_text_take_line(struct bytes *text)
 {
-    size_t length = 0;
-    while (length < text->size && text->data[length] != '\r' && text->data[length] != '\n')
-        length++;
+    const unsigned char *at = text->data;
+    for (const unsigned char *end = at + text->size; at < end; at++)
+        if (*at <= '\r' && (*at == '\r' || *at == '\n'))
+            break;
+    size_t length = (size_t)(at - text->data);
     struct bytes line = {text->data, length};
     bool is_pair =
         length + 1 < text->size && text->data[length] == '\r' && text->data[length + 1] == '\n';

@@ -55,10 +55,10 @@ static bool group_places(struct flow_graph *graph)
 bool flow_graph_read(struct flow_graph *graph, const struct noted_function *function)
 {
     struct gcov_reader body = function->body;
-    size_t size = (size_t)(body.end - body.at) + 16;
+    size_t size = (size_t)(body.end - body.at);
     *graph = (struct flow_graph){.by_clang = gcov_is_clang(body.header.version),
                                  .places = notes_lines(function)};
-    pcc_flow_start(&graph->graph, arena_allocate(pcc_flow_scratch_size(2 * size), 1), 2 * size);
+    pcc_flow_start(&graph->graph, arena_allocate(pcc_flow_scratch_size(size), 1), size);
     if (!pcc_flow_read_graph(&graph->graph, &body))
         return false;
     size_t blocks = graph->graph.block_count;
