@@ -207,6 +207,7 @@ static enum step claim_in_file(struct claim *claim, unsigned room)
         return file->lock_error ? claim_private_file(claim)
                                 : use_another_name(claim, "another process keeps the file locked");
     struct segment segment;
+    segment.offset = segment.lock = 0;
     enum step step = choose_segment(claim, room, &segment);
     /* Before any mapping: a child of a fork would keep that, and with it every lock. */
     pcc_unlock(file, LOCK_STRUCTURE);

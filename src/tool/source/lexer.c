@@ -78,7 +78,7 @@ static size_t next(const struct lexer *lexer, size_t at)
 
 static bool has_pair(const struct lexer *lexer, size_t at, const char pair[2])
 {
-    return byte_at(lexer, at) == pair[0] && byte_at(lexer, next(lexer, at)) == pair[1];
+    return (char)byte_at(lexer, at) == pair[0] && (char)byte_at(lexer, next(lexer, at)) == pair[1];
 }
 
 static size_t skip_line_comment(const struct lexer *lexer, size_t at)

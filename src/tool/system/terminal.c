@@ -26,7 +26,10 @@ const char *terminal_paint(enum colour colour, const char *text)
 
 bool terminal_shows_progress(void)
 {
-    return takes_escapes(STDERR_FILENO);
+    static int shows = -1; /* it is asked for each file */
+    if (shows < 0)
+        shows = takes_escapes(STDERR_FILENO);
+    return shows;
 }
 
 void terminal_progress(const char *doing, size_t done, size_t total)

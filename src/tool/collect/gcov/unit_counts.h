@@ -15,6 +15,6 @@ struct unit_files {
 };
 
 /* Returns NULL, or what is wrong with the two files; nothing has been added then. */
-const char *unit_counts_add(struct coverage *coverage, struct unit_files *unit);
+const char *unit_counts_add(struct coverage *coverage, struct unit_files *files);
 
 #endif

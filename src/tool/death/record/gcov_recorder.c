@@ -226,7 +226,8 @@ static bool record_calls(const struct dying_journal *dying, const struct counted
 static void add_call(struct dying_journal *dying, struct counted_function found,
                      struct unfinished_call call, const char *file)
 {
-    void **place = map_place(&dying->by_counters, KEY_OF(found.noted));
+    size_t series = (size_t)(found.arcs - dying->journal.series);
+    void **place = map_place(&dying->by_counters, KEY_OF(series));
     struct counted_function *function = *place;
     if (!function) {
         *place = function = arena_allocate(1, sizeof *function);
