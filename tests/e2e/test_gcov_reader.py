@@ -117,4 +117,5 @@ def test_a_line_past_the_limit_costs_only_itself(here, compiler):
     here.use(compiler).cc("--coverage a.c")
     here.run("./a.out")
     result = here.data("report --lcov - --html pages", quiet=False)
-    assert "DA:2,1\n" in result.stdout and "made.y: lines past 16777216 are left out of f" in result.stderr
+    assert "DA:2,1\n" in result.stdout and "lines past number 16777216" in result.stderr
+    here.data("report --fail-under 1", status=2, quiet=False)

@@ -158,6 +158,10 @@ static bool add_unit(struct coverage *coverage, struct unit_files *files, struct
         file_map(files->gcno, &files->notes) ? unit_counts_add(coverage, files) : strerror(errno);
     if (problem && data)
         inventory_skip(data, path, problem);
+    else if (data && files->has_lines_past_limit)
+        inventory_skip(
+            data, path,
+            text_format("it has lines past number %d; its other lines count", SOURCE_LAST_LINE));
     file_unmap(files->notes);
     arena_release(mark);
     return !problem;

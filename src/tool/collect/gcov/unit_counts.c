@@ -2,7 +2,6 @@
 
 #include "base/arena.h"
 #include "base/file.h"
-#include "base/message.h"
 #include "base/path.h"
 #include "format/hash.h"
 #include "tool/collect/gcov/system_headers.h"
@@ -162,8 +161,7 @@ static void list_shares(struct unit_reading *unit, struct solved_function *funct
     for (size_t i = 0; i < function->graph.line_count; i++) {
         const struct source_line_places *line = &function->graph.lines[i];
         if (line->line > SOURCE_LAST_LINE) {
-            warn("%s: lines past %d are left out of %s", line->file, SOURCE_LAST_LINE,
-                 demangle(noted->name));
+            unit->files->has_lines_past_limit = true;
             break;
         }
         struct share share = {text_equal(line->file, noted->file) ? function->source

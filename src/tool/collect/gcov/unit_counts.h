@@ -11,7 +11,7 @@ struct unit_files {
     struct bytes counts; /* has passed gcda_check, or is empty if the unit never ran */
     bool is_unsteady;    /* the counts are not all of runs that have ended and been folded */
     struct corrections *corrections;
-    bool has_main; /* a result */
+    bool has_main, has_lines_past_limit; /* results */
 };
 
 /* Returns NULL, or what is wrong with the two files; nothing has been added then. */
