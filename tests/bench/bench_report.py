@@ -97,6 +97,8 @@ def beside_release() -> None:
     commands = {"released": [RELEASED_DATA, "report", small], "now": [DATA, "report", small], "large": [DATA, "report", large]}
     times = paired(commands, 9)
     target(f"gcc, {times['now']:.3f} s, to the release's {times['released']:.3f} s", times["now"] / times["released"], 1 / 3)
+    cpu_times = paired({key: commands[key] for key in ("released", "now")}, 9, clock=cpu_seconds)
+    target("gcc, CPU time", cpu_times["now"] / cpu_times["released"], 1 / 3)
     target("gcc, memory", peak_kib(commands["now"]) / peak_kib(commands["released"]), 1)
     target("gcc, growth at ten times the size", times["large"] / times["now"], 12)
     for name, make in LLVM_INPUTS.items():

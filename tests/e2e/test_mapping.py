@@ -83,6 +83,16 @@ def test_a_macro_counts_once_for_each_use(here):
 
 
 @pytest.mark.parametrize("clang", CLANGS)
+def test_a_macro_that_ends_an_operand_counts_only_when_it_is_evaluated(here, clang):
+    here.write("m.c", "#define IS_ODD(n) ((n) % 2 == 1)\n#define NONE (1 << 0)\nint main(int c, char **v) {\n"
+               "    if (c > 5 && IS_ODD(c))\n        c++;\n    c = c ? 0 : NONE;\n    return c;\n}\n")
+    here.use(clang).cc(CONTINUOUS, "m.c")
+    here.run("./a.out")
+    lines = here.sources()["m.c"].lines
+    assert (lines[1], lines[2]) == (0, 0)
+
+
+@pytest.mark.parametrize("clang", CLANGS)
 def test_clangs_slips_around_macros_are_mended(here, clang):
     here.write("m.c", """_Noreturn void abort(void);
 #define HALT() abort()

@@ -59,10 +59,11 @@ def judge_lines(plain: Tree, counts: dict[truth.Line, int], expected: Results, f
 
 
 def compare_with_gcov(covered: Tree) -> None:
-    """gcov knows nothing of deaths, so their record goes first."""
+    """gcov reads no journal, no record of deaths and no source, so the report gets none either."""
     (covered.path / "profcc-profiles/profcc.deaths").rename(covered.path / "profcc-profiles/set-aside")
-    covered.require("profcc-data report --no-markers --lcov uncorrected.info")
-    report = (covered.path / "uncorrected.info").read_text(errors="replace")
+    covered.require("profcc-data recover")
+    covered.require(f"profcc-data report --path-map {covered.path}=/nowhere --lcov uncorrected.info")
+    report = (covered.path / "uncorrected.info").read_text(errors="replace").replace("SF:/nowhere", f"SF:{covered.path}")
     _, differences = gcov_reference.differences(report, GCOV, sorted(covered.path.rglob("*.gcda")))
     if differences:
         raise Failure(f"the report differs from gcov's in {len(differences)} places:\n" + "\n".join(differences[:20]))
