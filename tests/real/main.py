@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import gcov_reference
@@ -15,6 +16,7 @@ import truth
 from projects import PROJECTS
 from tree import COMPILERS, GCOV, ROOT, SOURCES, Failure, Results, Tree
 
+SHUTDOWN_SECONDS = 60  # for a server that the tests did not wait for
 PINNED = Path(__file__).with_name("pinned.tsv")
 FINDINGS = ROOT / "build/real-findings"
 FAULTS = "false", "hidden", "absent"
@@ -60,8 +62,12 @@ def judge_lines(plain: Tree, counts: dict[truth.Line, int], expected: Results, f
 
 def compare_with_gcov(covered: Tree) -> None:
     """gcov reads no journal, no record of deaths and no source, so the report gets none either."""
+    deadline = time.monotonic() + SHUTDOWN_SECONDS
+    while "; 0 live" not in covered.require("profcc-data recover").output:
+        if time.monotonic() > deadline:
+            raise Failure("a program that the tests started is still running")
+        time.sleep(0.2)
     (covered.path / "profcc-profiles/profcc.deaths").rename(covered.path / "profcc-profiles/set-aside")
-    covered.require("profcc-data recover")
     covered.require(f"profcc-data report --path-map {covered.path}=/nowhere --lcov uncorrected.info")
     report = (covered.path / "uncorrected.info").read_text(errors="replace").replace("SF:/nowhere", f"SF:{covered.path}")
     _, differences = gcov_reference.differences(report, GCOV, sorted(covered.path.rglob("*.gcda")))
