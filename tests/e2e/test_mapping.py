@@ -173,7 +173,9 @@ def test_a_later_version_is_refused_by_its_number(ran):
                                              ("__llvm_covfun", 22), ("__llvm_covfun", 28), ("", 0)])
 def test_a_damaged_binary_is_an_error(ran, section, offset):
     if section:
-        patch(ran / "steps", section_offset(ran, "steps", section) + offset, b"\xfe")
+        # One of these bytes is of a hash of the folder's path, and may have any value already.
+        at = section_offset(ran, "steps", section) + offset
+        patch(ran / "steps", at, b"\xfd" if (ran / "steps").read_bytes()[at] == 0xfe else b"\xfe")
     else:
         ran.write("steps", (ran / "steps").read_bytes()[:20000])
     assert re.search(r"cannot read .*steps: .*damaged", ran.data_refused("report"))
