@@ -66,6 +66,14 @@ bool map_add(struct map *map, struct bytes key)
     return is_new;
 }
 
+size_t map_index(struct map *map, struct bytes key, size_t count)
+{
+    void **place = map_place(map, key);
+    if (!*place)
+        *place = (void *)(uintptr_t)(count + 1);
+    return (uintptr_t)*place - 1;
+}
+
 void map_free(struct map *map)
 {
     for (size_t i = 0; i < map->capacity; i++)

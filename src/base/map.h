@@ -18,6 +18,9 @@ void **map_place(struct map *map, struct bytes key);
 /* Adds a key to a map that serves as a set. False if it was there. */
 bool map_add(struct map *map, struct bytes key);
 
+/* For a map of places in a list: the key's index, which is `count` if the key is new. */
+size_t map_index(struct map *map, struct bytes key, size_t count);
+
 /* Leaves the values alone. */
 void map_free(struct map *map);
 

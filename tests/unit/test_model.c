@@ -146,7 +146,7 @@ START_TEST(missed_lines_form_ranges_across_lines_without_code)
     coverage_finish(&coverage, &(struct coverage){0}, false);
     struct summary summary = summary_make(&coverage, true, 0);
     const struct file_summary *file = summary.files;
-    ck_assert(summary.measures == MEASURE_CONDITIONS &&
+    ck_assert(summary_measures(&summary) == MEASURE_CONDITIONS &&
               summary.total.tallies[MEASURE_LINES].covered == 1);
     ck_assert(file->missed_count == 2 && file->missed[0].first == 1 && file->missed[0].last == 3);
     ck_assert(file->missed[1].first == 7 && file->missed[1].last == 7);

@@ -53,7 +53,5 @@ struct summary summary_make(const struct coverage *coverage, bool lists_missed,
         if (lists_missed)
             list_missed(file, coverage->sources[i]);
     }
-    summary.measures =
-        summary.total.tallies[MEASURE_CONDITIONS].total ? MEASURE_COUNT : MEASURE_CONDITIONS;
     return summary;
 }

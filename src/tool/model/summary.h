@@ -24,13 +24,18 @@ struct summary {
     struct file_summary *files;
     size_t count;
     struct file_summary total;
-    enum measure measures; /* how many there are: conditions only if some code was built for them */
     bool lists_missed;
     size_t skipped_files; /* of data */
 };
 
 struct summary summary_make(const struct coverage *coverage, bool lists_missed,
                             size_t skipped_files);
+/* How many there are: conditions only if some code was built for them. */
+static inline enum measure summary_measures(const struct summary *summary)
+{
+    return summary->total.tallies[MEASURE_CONDITIONS].total ? MEASURE_COUNT : MEASURE_CONDITIONS;
+}
+
 struct tally tally_of(struct source *const *sources, size_t count, enum measure measure);
 
 #endif

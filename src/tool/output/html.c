@@ -114,7 +114,8 @@ struct bytes html_write(const struct coverage *coverage, const struct summary *s
                         const struct run_sets *runs, const char *pages)
 {
     struct list caveats = caveats_list(coverage, summary);
-    struct site_map site = {coverage, runs, top_folder(coverage), summary->measures, caveats.count};
+    struct site_map site = {coverage, runs, top_folder(coverage), summary_measures(summary),
+                            caveats.count};
     write_file(path_join(pages, "page.css"), text_bytes((const char *)embedded_texts[0]));
     write_file(path_join(pages, "page.js"), text_bytes((const char *)embedded_texts[1]));
     if (runs->count) {

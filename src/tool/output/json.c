@@ -8,7 +8,7 @@ const char *const measure_keys[MEASURE_COUNT] = {"lines", "functions", "branches
 static void add_tallies(cJSON *object, const struct summary *summary,
                         const struct file_summary *file)
 {
-    for (enum measure measure = 0; measure < summary->measures; measure++) {
+    for (enum measure measure = 0; measure < summary_measures(summary); measure++) {
         struct tally tally = file->tallies[measure];
         cJSON *entry = cJSON_AddObjectToObject(object, measure_keys[measure]);
         json_add_count(entry, "covered", tally.covered);
@@ -128,7 +128,5 @@ struct summary json_report_summary(const cJSON *report)
     struct summary summary = {.total = read_file(cJSON_GetObjectItem(report, "total"))};
     for (const cJSON *file = json_first(report, "files"); file; file = file->next)
         *ARENA_PUSH(summary.files, summary.count) = read_file(file);
-    summary.measures =
-        summary.total.tallies[MEASURE_CONDITIONS].total ? MEASURE_COUNT : MEASURE_CONDITIONS;
     return summary;
 }

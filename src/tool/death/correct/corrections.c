@@ -40,7 +40,7 @@ void corrections_close(struct corrections *corrections)
 
 void corrections_give_up(struct corrections *corrections, int64_t calls)
 {
-    corrections->unplaced += calls < 0 ? 0 - (uint64_t)calls : (uint64_t)calls;
+    corrections->unplaced += magnitude(calls);
 }
 
 uint64_t corrections_uncorrected_runs(const struct corrections *corrections, uint64_t abrupt_runs)

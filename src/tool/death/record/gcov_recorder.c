@@ -176,7 +176,7 @@ static struct function_id id_of(const struct noted_function *function)
  * other runs, where no one could tell by how much, so it is done here and recorded. */
 static void repair_counters(const struct dying_journal *dying,
                             const struct counted_function *function, struct flow_graph *graph,
-                            const uint64_t *own)
+                            const uint64_t *own, struct group *group)
 {
     const struct journal *journal = &dying->journal;
     const uint64_t *live = journal->live + function->arcs->first_word;
@@ -194,7 +194,7 @@ static void repair_counters(const struct dying_journal *dying,
                                      8 * ((uint64_t)function->arcs->first_word + counter),
                                  &repaired, sizeof repaired))
             record_add_repair(
-                dying->record, group_of(dying, function->unit),
+                dying->record, group,
                 (struct counter_repair){(int64_t)amount, id_of(function->noted), counter});
         counter++;
     }
@@ -216,11 +216,14 @@ static bool record_calls(const struct dying_journal *dying, const struct counted
     if (!flow)
         return false;
     struct unfinished_calls placed = placement_find(&graph, flow, function->calls);
+    if (!placed.count)
+        return false;
+    struct group *group = group_of(dying, function->unit);
     for (size_t i = 0; i < placed.count; i++)
-        record_add_call(dying->record, group_of(dying, function->unit), placed.items[i]);
-    if (placed.count && is_abrupt(dying) && !graph.by_clang)
-        repair_counters(dying, function, &graph, own);
-    return placed.count && !flow_graph_negatives(&graph, flow);
+        record_add_call(dying->record, group, placed.items[i]);
+    if (is_abrupt(dying) && !graph.by_clang)
+        repair_counters(dying, function, &graph, own, group);
+    return !flow_graph_negatives(&graph, flow);
 }
 
 static void add_call(struct dying_journal *dying, struct counted_function found,

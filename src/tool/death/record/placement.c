@@ -10,11 +10,6 @@ enum {
     MOST_PLACED_SINGLY = 8
 };
 
-static uint64_t magnitude(int64_t count)
-{
-    return count < 0 ? 0 - (uint64_t)count : (uint64_t)count;
-}
-
 static uint64_t cost_of(const struct flow_graph *graph, const int64_t *flow)
 {
     uint64_t cost = NEGATIVE_COST * flow_graph_negatives(graph, flow);

@@ -32,11 +32,8 @@ struct group *record_group(struct record *record, struct counts_id id)
 static size_t index_of(struct record *record, const struct group *group, const char *text,
                        size_t count)
 {
-    void **place =
-        map_place(&record->index, text_bytes(text_format("row %p %s", (const void *)group, text)));
-    if (!*place)
-        *place = (void *)(uintptr_t)(count + 1);
-    return (uintptr_t)*place - 1;
+    return map_index(&record->index,
+                     text_bytes(text_format("row %p %s", (const void *)group, text)), count);
 }
 
 static void add_wrapping(int64_t *sum, int64_t more)

@@ -22,6 +22,12 @@ struct unfinished_call {
     uint32_t block_line; /* for gcov: 1 more than the index of its place in notes_lines */
 };
 
+/* Such a count without its sign. */
+static inline uint64_t magnitude(int64_t count)
+{
+    return count < 0 ? 0 - (uint64_t)count : (uint64_t)count;
+}
+
 /* How far a counter was moved at a death, so that gcov would derive no negative count. */
 struct counter_repair {
     int64_t amount;

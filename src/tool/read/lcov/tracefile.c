@@ -15,7 +15,7 @@
 struct section {
     bool is_open;
     struct source *source; /* NULL while the file is being checked, and if it is not wanted */
-    struct map indexes;    /* 1 more than that of each row below, by what tells it apart */
+    struct map indexes;    /* of the rows below, by what tells them apart */
     struct functions functions;
     struct branches branches;
     struct conditions conditions;
@@ -47,10 +47,7 @@ static bool take_line_number(char **text, uint32_t *line)
 /* Of the row with that key; or `count`, if the key is new. */
 static size_t index_for(struct section *section, const char *key, size_t count)
 {
-    void **place = map_place(&section->indexes, text_bytes(key));
-    if (!*place)
-        *place = (void *)(uintptr_t)(count + 1);
-    return (uintptr_t)*place - 1;
+    return map_index(&section->indexes, text_bytes(key), count);
 }
 
 static struct function *function_for(struct section *section, const char *name,
