@@ -91,7 +91,7 @@ targets:
     object_format: ELF
     page_size: 4096
     rustc:
-      mechanism: relocate
+      mechanism: remap
       runtime: profcc
       tested: run
       reason: &mapping counters live in a shared mapping of the profile, which the kernel keeps

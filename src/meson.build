@@ -2,7 +2,8 @@ base_sources = files(
   'base/arena.c', 'base/file.c', 'base/heap.c', 'base/json.c', 'base/map.c', 'base/message.c',
   'base/path.c', 'base/programs.c', 'base/quote.c', 'base/settings.c', 'base/text.c',
   'binary/archive.c', 'binary/bytes.c', 'binary/coff.c', 'binary/dependencies.c', 'binary/elf.c',
-  'binary/macho.c', 'binary/md5.c', 'binary/object.c',
+  'binary/macho.c', 'binary/md5.c', 'binary/object.c', 'binary/proof.c', 'binary/x86.c',
+  'format/increments.c',
 )
 base = static_library('base', base_sources,
   f'base/file_@os@.c', f'base/process_@os@.c', f'base/unicode_@os@.c',
@@ -27,7 +28,7 @@ driver_sources = files(
   'driver/plan/link.c', 'driver/plan/link_gcov.c', 'driver/plan/link_llvm.c', 'driver/plan/llvm.c',
   'driver/plan/llvm_options.c', 'driver/plan/llvm_threads.c', 'driver/plan/make.c',
   'driver/plan/link_rust.c', 'driver/plan/plan.c', 'driver/plan/rustc.c',
-  'driver/plan/system_headers.c',
+  'driver/plan/system_headers.c', 'driver/plan/threads.c',
   'driver/storage/cache.c',
   'driver/target/probe.c', 'driver/target/table.c', 'driver/target/target.c',
   'driver/target/rustc.c', 'driver/target/triple.c',

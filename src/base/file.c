@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -62,6 +63,16 @@ bool file_write(const char *path, struct bytes content)
 bool file_append(const char *path, struct bytes content)
 {
     return write_in_mode(path, "ab", content);
+}
+
+bool file_write_at(const char *path, size_t offset, struct bytes content)
+{
+    FILE *stream = offset <= LONG_MAX ? fopen(path, "r+b") : NULL;
+    if (!stream)
+        return false;
+    bool written = fseek(stream, (long)offset, SEEK_SET) == 0 &&
+                   fwrite(content.data, 1, content.size, stream) == content.size;
+    return fclose(stream) == 0 && written;
 }
 
 bool file_publish(const char *path, struct bytes content)

@@ -51,6 +51,9 @@ void file_forget(struct bytes content);
 bool file_write(const char *path, struct bytes content);
 bool file_append(const char *path, struct bytes content);
 
+/* Changes bytes within a file. */
+bool file_write_at(const char *path, size_t offset, struct bytes content);
+
 /* Writes aside and renames, so that readers see the old content or the new. */
 bool file_publish(const char *path, struct bytes content);
 bool file_rename(const char *from, const char *to);

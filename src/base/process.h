@@ -57,4 +57,7 @@ void process_replace(struct list command);
 /* A path at which a child can read `content`, and that is gone when this process is. */
 const char *process_private_file(struct bytes content);
 
+/* The same, but it also returns if the command has succeeded, and then with true. */
+bool process_replace_until_success(struct list command);
+
 #endif

@@ -7,10 +7,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -125,6 +127,42 @@ int process_finish(struct child child, struct buffer *output)
 void process_replace(struct list command)
 {
     execvp(command.items[0], (char *const *)command.items);
+}
+
+static volatile sig_atomic_t supervised;
+
+static void forward(int number)
+{
+    kill(supervised, number);
+}
+
+bool process_replace_until_success(struct list command)
+{
+    static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    pid_t child;
+    signal(SIGCHLD, SIG_DFL);
+    errno =
+        posix_spawnp(&child, command.items[0], NULL, NULL, (char *const *)command.items, environ);
+    if (errno)
+        return false;
+    supervised = child;
+    struct sigaction earlier[COUNT_OF(endings)];
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        sigaction(endings[i], &(struct sigaction){.sa_handler = forward}, &earlier[i]);
+    int status;
+    while (waitpid(child, &status, 0) < 0)
+        if (errno != EINTR)
+            fail("cannot wait for %s: %s", command.items[0], strerror(errno));
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        sigaction(endings[i], &earlier[i], NULL);
+    if (WIFSIGNALED(status)) {
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+        signal(WTERMSIG(status), SIG_DFL);
+        raise(WTERMSIG(status));
+    }
+    if (status != 0)
+        exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+    return true;
 }
 
 const char *process_private_file(struct bytes content)

@@ -124,15 +124,24 @@ int process_finish(struct child child, struct buffer *output)
     return (int)(wait_for((HANDLE)child.process) & INT_MAX);
 }
 
-/* Windows has no exec that keeps the status, so wait and pass it on. */
-void process_replace(struct list command)
+bool process_replace_until_success(struct list command)
 {
     HANDLE child = start(command, GetStdHandle(STD_INPUT_HANDLE), GetStdHandle(STD_OUTPUT_HANDLE),
                          GetStdHandle(STD_ERROR_HANDLE));
     if (!child)
-        return;
+        return false;
     SetConsoleCtrlHandler(NULL, TRUE); /* Ctrl-C reaches the child too, which decides */
-    exit((int)wait_for(child));
+    DWORD status = wait_for(child);
+    if (status != 0)
+        exit((int)status);
+    return true;
+}
+
+/* Windows has no exec that keeps the status, so wait and pass it on. */
+void process_replace(struct list command)
+{
+    if (process_replace_until_success(command))
+        exit(0);
 }
 
 static void remove_private_file(void)

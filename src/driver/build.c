@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "binary/proof.h"
 #include "driver/command/inputs.h"
 #include "driver/plan/make.h"
 #include "driver/steps.h"
@@ -56,12 +57,22 @@ static struct plan plan_command(struct facts *facts, struct command *command)
     return plan;
 }
 
-static _Noreturn void run(const struct request *request, const char *compiler,
-                          const struct command *command)
+/* Only a link that profcc has more to do after returns. */
+static bool replace_process(struct list words, const struct plan *plan)
+{
+    if (plan->proving != PROVING_NONE)
+        return process_replace_until_success(words);
+    process_replace(words);
+    return false;
+}
+
+static void run(const struct request *request, const char *compiler, const struct command *command,
+                const struct plan *plan)
 {
     struct list arguments = command_render(command);
     struct list words = step_command(request, compiler, arguments);
-    process_replace(words);
+    if (replace_process(words, plan))
+        return;
     if (errno == E2BIG) {
         /* These two say how to read a response file, so they count only outside of one. */
         struct list brief = {0};
@@ -70,9 +81,26 @@ static _Noreturn void run(const struct request *request, const char *compiler,
                 list_add(&brief, arguments.items[i]);
         struct bytes content = text_bytes(quote_join(arguments, command->quoting));
         list_add(&brief, text_format("@%s", process_private_file(content)));
-        process_replace(step_command(request, compiler, brief));
+        if (replace_process(step_command(request, compiler, brief), plan))
+            return;
     }
     fail("cannot run %s: %s", words.items[0], strerror(errno));
+}
+
+/* The code is exact without a proof, so an output that cannot be read or written is no error. */
+static void write_proof(const char *output, const struct plan *plan)
+{
+    struct bytes file;
+    if (file_status(output).kind != FILE_REGULAR || !file_map(output, &file))
+        return;
+    struct object object = object_read(file);
+    struct bytes note = proof_find(&object);
+    if (!note.size || proof_verdict(&object) != PROOF_MISSING)
+        return;
+    struct bytes proof = proof_make(&object, note, plan->proving == PROVING_DECLINED);
+    size_t offset = (size_t)(note.data - file.data);
+    file_unmap(file);
+    file_write_at(output, offset, proof);
 }
 
 static bool may_compile_remotely(const struct request *request, const char *compiler)
@@ -115,8 +143,11 @@ void build(const struct request *request)
 
     if (request->action == ACTION_RUN && plan.repairs_inputs)
         link_repaired(compiler, command_render(&command));
-    if (request->action == ACTION_RUN)
-        run(request, compiler, &command);
+    if (request->action == ACTION_RUN) {
+        run(request, compiler, &command, &plan);
+        write_proof(facts.job.output ? facts.job.output : "a.out", &plan);
+        return;
+    }
     struct list link_flags = plan.early_link_flags;
     list_extend(&link_flags, plan.link_flags);
     step_show(request, &facts, &plan,

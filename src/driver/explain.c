@@ -16,6 +16,11 @@ static const char *const tested_meanings[] = {
     [TESTED_RUN] = "profcc's tests run and kill programs",
 };
 
+/* Those that by default cannot add to eight bytes atomically. A real command asks its compiler. */
+#define NARROW_PROCESSORS                                                                          \
+    "arm-*eabi armeb-* armv4* armv5* thumbv6m* i486-* mips-* mipsel-* powerpc-* powerpcle-* "      \
+    "ppc-* riscv32-* sparc-* m68k-* sh4* xtensa-* microblaze* or1k-* csky-* arc-* loongarch32-*"
+
 struct explanation {
     enum family column;
     struct facts facts;
@@ -72,6 +77,7 @@ static struct explanation explanation_for(const struct table *table, struct trip
                                                 .own_path = "<profcc>",
                                                 .toolchain = &names_only}};
     explanation.facts.target.row = triple_find_row(table, &triple, column);
+    explanation.facts.compiler.wide_atomics = !text_matches_any(triple.normal, NARROW_PROCESSORS);
     if (column == FAMILY_RUSTC) {
         explanation.compile = explanation.link =
             rust_plan(&explanation.facts, &(struct rust_job){.compiles = true, .links = true});
@@ -119,14 +125,11 @@ static void print_json(const struct explanation *explanation)
 static void print_threads(const struct plan *plan)
 {
     printf("  threads    %s: %s\n", threading_names[plan->threads], plan->threads_reason);
-    if (plan->threads == THREADS_SHARED)
-        puts("             -pthread or -fprofile-update=atomic makes them count atomically");
-    else if (plan->threads == THREADS_SEPARATE)
-        puts(
-            "             not with remap, distcc, icecc, sccache, -ffreestanding, -femulated-tls, "
-            "device code,\n"
-            "             context-sensitive PGO, LTO before clang 19, or -fPIC on i386 and s390x;\n"
-            "             there they share counters, atomically with -pthread");
+    if (plan->threads == THREADS_SEPARATE && plan->relocation)
+        puts("             they count atomically with distcc, icecc, sccache, -ffreestanding,\n"
+             "             -femulated-tls, device code, context-sensitive PGO, LTO before clang "
+             "19,\n"
+             "             or -fPIC on i386 and s390x");
 }
 
 static void print_text(const struct explanation *explanation)
@@ -267,6 +270,6 @@ void list_targets(const struct request *request)
                summarise(&row->support[FAMILY_CLANG_GCOV]), summarise(&row->support[FAMILY_RUSTC]));
     }
     puts("\nEach entry gives mechanism, runtime and testing; '-' is unsupported.\n"
-         "Unless it says per-thread, threads share counters, atomically with -pthread.\n"
-         "'profcc --explain TRIPLE' gives the flags and the reason.");
+         "With per-thread, clang's code has a bias for each thread.\n"
+         "'profcc --explain TRIPLE' gives the flags, the reason, and how threads count.");
 }

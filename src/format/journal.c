@@ -20,7 +20,15 @@ void pcc_journal_lay_out(struct journal *journal, void *file)
     journal->states = (void *)(journal->texts + header->text_bytes);
     journal->live = (void *)((char *)file + header->counters);
     journal->ledger = header->version > 1 ? journal_ledger(header) : NULL;
-    journal->folded = journal->staged = journal->inherited = NULL;
+    journal->folded = journal->staged = journal->inherited = journal->sets = NULL;
+    journal->set_count = 0;
+}
+
+size_t pcc_journal_sets_within(const struct journal_header *header, uint64_t size)
+{
+    if (header->version < 3 || !header->counter_words || size < journal_set_offset(header, 0))
+        return 0;
+    return (size_t)(size - journal_set_offset(header, 0)) / (8 * (size_t)header->counter_words);
 }
 
 void pcc_journal_lay_out_baseline(struct journal *journal, void *baseline)
@@ -102,6 +110,9 @@ const char *pcc_journal_read(struct journal *journal, void *file, uint64_t size)
         return damaged;
     if (has_baseline)
         pcc_journal_lay_out_baseline(journal, journal->live + words + ledger_bytes / 8);
+    journal->set_count = pcc_journal_sets_within(header, size);
+    if (journal->set_count)
+        journal->sets = journal->live + 4 * words + ledger_bytes / 8;
     return NULL;
 }
 
@@ -110,9 +121,11 @@ uint32_t pcc_journal_peak(const struct journal *journal)
     int64_t peak = 0;
     for (uint32_t i = 0; i < journal->header->series_count; i++) {
         const struct journal_series *series = &journal->series[i];
-        for (uint32_t word = 0; word < series->word_count && series->kind == KIND_ARCS; word++)
-            if (peak < (int64_t)journal->live[series->first_word + word])
-                peak = (int64_t)journal->live[series->first_word + word];
+        for (uint32_t word = 0; word < series->word_count && series->kind == KIND_ARCS; word++) {
+            int64_t count = (int64_t)journal_count(journal, (size_t)series->first_word + word);
+            if (peak < count)
+                peak = count;
+        }
     }
     return (uint32_t)peak;
 }
@@ -142,7 +155,7 @@ bool pcc_journal_is_settled(const struct journal *journal, uint32_t index)
     for (uint32_t left = unit->function_count * unit->series_per_function; left; left--, series++)
         for (size_t word = series->first_word;
              word < (size_t)series->first_word + series->word_count; word++)
-            if (journal->live[word] != journal->folded[word])
+            if (journal_count(journal, word) != journal->folded[word])
                 return false;
     return true;
 }
@@ -169,19 +182,22 @@ static void write_site(struct gcda_writer *writer, const struct site *now,
     pcc_gcda_add_site(writer, &site);
 }
 
-static void write_series(struct gcda_writer *writer, const struct journal_series *series,
-                         const uint64_t *now, const uint64_t *before)
+static void write_series(struct gcda_writer *writer, const struct journal *journal,
+                         const struct journal_series *series, const uint64_t *counters)
 {
+    const uint64_t *now = counters ? counters : journal->live;
+    const uint64_t *before = journal->folded;
     enum combining way = gcov_combining(series->kind);
     pcc_gcda_open_record(writer, gcov_counters_tag(series->kind));
     for (size_t word = series->first_word; word < (size_t)series->first_word + series->word_count;
          word += way == BY_VALUE ? SITE_WORDS : 1) {
+        uint64_t count = counters ? counters[word] : journal_count(journal, word);
         if (way == BY_VALUE)
             write_site(writer, (const void *)(now + word),
                        before ? (const void *)(before + word) : NULL);
         else
-            pcc_gcda_add_counter(writer, before && way == BY_SUM ? growth(now[word], before[word])
-                                                                 : now[word]);
+            pcc_gcda_add_counter(writer,
+                                 before && way == BY_SUM ? growth(count, before[word]) : count);
     }
     pcc_gcda_close_record(writer, way != BY_VALUE);
 }
@@ -201,7 +217,7 @@ void pcc_journal_write_unit(struct gcda_writer *writer, const struct journal *jo
             pcc_gcda_add_word(writer, function->identity[word]);
         pcc_gcda_close_record(writer, false);
         for (uint32_t kind = 0; kind < unit->series_per_function && function->present; kind++)
-            write_series(writer, series + kind, counters, journal->folded);
+            write_series(writer, journal, series + kind, counters);
     }
     pcc_gcda_end(writer);
 }
@@ -212,6 +228,7 @@ void pcc_journal_copy_unit(const struct journal *journal, uint32_t index, uint64
     const struct journal_unit *unit = &journal->units[index];
     const struct journal_series *series = journal->series + unit->first_series;
     for (uint32_t left = unit->function_count * unit->series_per_function; left; left--, series++)
-        for (size_t word = 0; word < series->word_count; word++)
-            to[series->first_word + word] = from[series->first_word + word];
+        for (size_t word = series->first_word;
+             word < (size_t)series->first_word + series->word_count; word++)
+            to[word] = from ? from[word] : journal_count(journal, word);
 }

@@ -11,7 +11,7 @@
 #define JOURNAL_SUFFIX ".journal"
 
 enum {
-    JOURNAL_VERSION = 2,
+    JOURNAL_VERSION = 3,
     JOURNAL_WINDOWS_PATHS = 1,
     SITE_WORDS = sizeof(struct site) / 8
 };
@@ -39,6 +39,12 @@ enum {
     UNIT_WRITING = 8 /* the redo record says how much of the .gcda has been written over */
 };
 
+/* Bits of a header's `sharing`. */
+enum {
+    SHARED_WITH_CHILD = 1, /* a forked child that could make no journal counts here too */
+    SHARED_IN_RACE = 2     /* from version 3: two may have counted at once, and not atomically */
+};
+
 /* The units, functions, series, texts and states follow in that order, and later the counters. */
 struct journal_header {
     uint64_t magic;
@@ -46,8 +52,8 @@ struct journal_header {
     uint32_t phase;
     uint64_t id;
     uint32_t process;
-    uint16_t shared;   /* a forked child that could make no journal counts here too */
-    uint16_t baseline; /* more copies of the counters end the file */
+    uint16_t sharing;
+    uint16_t baseline; /* more copies of the counters follow the ledger */
     uint64_t checksum; /* of the description: from `counters` to the end of the texts */
     uint64_t counters, counter_words; /* their offset in the file, and how many 64-bit words */
     uint32_t flags;
@@ -99,7 +105,24 @@ struct journal {
     /* The baseline, or NULL: the counters as the .gcda files have them, as of the last dump or
      * adoption, and as of the last adoption. Version 1 lacks the third. */
     uint64_t *folded, *staged, *inherited;
+    /* From version 3, the sets of counters that threads have had for themselves. They follow the
+     * baseline's room, to the end of the file. A count is its sum over these and `live`. */
+    uint64_t *sets;
+    size_t set_count;
 };
+
+static inline uint64_t journal_thread_count(const struct journal *journal, size_t word)
+{
+    uint64_t sum = 0;
+    for (size_t set = 0; set < journal->set_count; set++)
+        sum += journal->sets[set * (size_t)journal->header->counter_words + word];
+    return sum;
+}
+
+static inline uint64_t journal_count(const struct journal *journal, size_t word)
+{
+    return journal->live[word] + journal_thread_count(journal, word);
+}
 
 static inline struct journal_ledger *journal_ledger(const struct journal_header *header)
 {
@@ -111,11 +134,19 @@ static inline size_t journal_redo_room(const struct journal_ledger *ledger)
     return (ledger->bytes - sizeof *ledger) / 2;
 }
 
-/* Of a file of the present version, less any baseline. */
+/* From version 2: up to the end of the ledger. */
 static inline size_t journal_bytes(const struct journal_header *header)
 {
     return (size_t)(header->counters + 8 * header->counter_words + journal_ledger(header)->bytes);
 }
+
+static inline uint64_t journal_set_offset(const struct journal_header *header, size_t index)
+{
+    return journal_bytes(header) + (3 + (uint64_t)index) * 8 * header->counter_words;
+}
+
+/* How many whole sets a file of that size has. */
+size_t pcc_journal_sets_within(const struct journal_header *header, uint64_t size);
 
 /* Where the states start, by the header's counts. */
 uint64_t pcc_journal_description_end(const struct journal_header *header);
@@ -152,10 +183,12 @@ static inline uint64_t journal_redo_written(const struct journal *journal)
            (uint64_t)((char *)(journal->ledger + 1) - (char *)journal->header);
 }
 
-/* Writes, as a .gcda, what `counters` have for a unit beyond journal->folded. */
+/* Writes, as a .gcda, what `counters` have for a unit beyond journal->folded. NULL stands for the
+ * present counts. */
 void pcc_journal_write_unit(struct gcda_writer *writer, const struct journal *journal,
                             uint32_t index, const uint64_t *counters, uint32_t peak);
 
+/* NULL for `from` stands for the present counts. */
 void pcc_journal_copy_unit(const struct journal *journal, uint32_t index, uint64_t *to,
                            const uint64_t *from);
 

@@ -146,7 +146,8 @@ enum {
     NOTE_SPARE = 4, /* a parent holds the lock for its children, so only writer_id tells whether one
                        is live */
     NOTE_VACATED = 8, /* the one run that counted here has moved its counts to another file */
-    NOTE_RESET = 16   /* the program has dropped counts, while some of its functions were running */
+    NOTE_RESET = 16,  /* the program has dropped counts, while some of its functions were running */
+    NOTE_UNSEEN = 32  /* only threads that no runtime saw start count here, all in this one place */
 };
 
 /* Follows the records of each segment. Later versions only add fields at the end. */

@@ -16,6 +16,7 @@
 #define FIXED_BIAS_TEXT "profcc: the bias is found without a call"
 #define ATOMIC_MARK "__pcc_atomic"
 #define ATOMIC_TEXT "profcc: threads count atomically"
+#define SHARED_TEXT "profcc: threads share counters, and may race"
 #define EXPLICIT_TEXT "profcc: continuous mode was asked for by name"
 
 /* The mark of objects from release afd3760, whose biases the runtime does not set. */

@@ -96,9 +96,9 @@ static bool is_objected_to(const struct workspace *work, uint32_t index, bool co
 static bool write_run(struct workspace *work, uint32_t index, struct gcda_writer *run)
 {
     const struct journal *journal = &work->fold->journal;
-    const uint64_t *counters = work->fold->final ? journal->live : journal->staged;
+    const uint64_t *counters = work->fold->final ? NULL : journal->staged;
     if (!work->fold->final)
-        pcc_journal_copy_unit(journal, index, journal->staged, journal->live);
+        pcc_journal_copy_unit(journal, index, journal->staged, NULL);
     run->size = 1;
     do {
         if (!make_room(&work->run, run->size))
@@ -199,10 +199,13 @@ static void repair(struct workspace *work, uint32_t index, const struct gcda_wri
 
 static struct pcc_history new_history(const struct workspace *work, uint32_t abrupt_runs)
 {
-    struct pcc_history history = {abrupt_runs, journal_origin(&work->fold->journal)};
+    const struct journal *journal = &work->fold->journal;
+    struct pcc_history history = {abrupt_runs, journal->header->sharing & SHARED_IN_RACE,
+                                  journal_origin(journal)};
     if (work->has_added) {
         struct pcc_history earlier = pcc_history(&work->file);
         history.abrupt_runs += earlier.abrupt_runs;
+        history.has_raced |= earlier.has_raced;
         if (earlier.origin < history.origin)
             history.origin = earlier.origin;
     }
@@ -239,7 +242,7 @@ static bool replace_file(struct workspace *work, uint32_t index, const struct gc
 static void raise_history(const struct workspace *work)
 {
     uint32_t least = work->fold->journal.ledger->redo_abrupt_runs;
-    struct pcc_history history = {0, 0};
+    struct pcc_history history = {0, false, 0};
     if (least)
         history = pcc_history(&work->file);
     if (history.abrupt_runs < least) {
@@ -291,12 +294,13 @@ static bool add_run(struct workspace *work, uint32_t index)
         !pcc_redo_prepare(journal, &sum, work->old.data, (size_t)work->file.size))
         return replace_file(work, index, &sum, new_history(work, abrupt_runs), state);
 
-    struct pcc_history history = {0, 0};
-    if (abrupt_runs || is_new)
+    struct pcc_history history = {0, false, 0};
+    bool changes_history = abrupt_runs || is_new || journal->header->sharing & SHARED_IN_RACE;
+    if (changes_history)
         history = new_history(work, abrupt_runs);
     journal->ledger->redo_abrupt_runs = history.abrupt_runs;
     history.abrupt_runs -= abrupt_runs;
-    if (abrupt_runs || is_new)
+    if (changes_history)
         pcc_set_history(&work->file, history);
     set_state(journal, index, state | UNIT_WRITING);
     pcc_redo_write(journal, fold->file, &work->file);

@@ -191,7 +191,7 @@ void pcc_unguard(struct pcc_file *file)
 struct pcc_history pcc_history(const struct pcc_file *file)
 {
     (void)file;
-    return (struct pcc_history){0, 0};
+    return (struct pcc_history){0, false, 0};
 }
 
 void pcc_set_history(const struct pcc_file *file, struct pcc_history history)

@@ -10,9 +10,10 @@
 int pcc_guard(struct pcc_file *file, const char *path);
 void pcc_unguard(struct pcc_file *file);
 
-/* What is kept beside a .gcda's content. Both are 0 where the file system has no place for them. */
+/* What is kept beside a .gcda's content. All are 0 where the file system has no place for them. */
 struct pcc_history {
     uint32_t abrupt_runs;
+    bool has_raced;  /* threads may have lost some of its counts */
     uint64_t origin; /* the lowest id of the journals that it has the counts of */
 };
 

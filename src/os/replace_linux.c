@@ -8,6 +8,7 @@
 #include <time.h>
 
 #define ABRUPT_RUNS_ATTRIBUTE "user.profcc.abrupt.v1"
+#define RACE_ATTRIBUTE "user.profcc.raced.v1"
 #define ORIGIN_ATTRIBUTE "user.profcc.origin.v1"
 
 int pcc_guard(struct pcc_file *file, const char *path)
@@ -38,10 +39,11 @@ void pcc_unguard(struct pcc_file *file)
 
 struct pcc_history pcc_history(const struct pcc_file *file)
 {
-    struct pcc_history history = {0, 0};
+    struct pcc_history history = {0, false, 0};
     syscall(SYS_fgetxattr, file->handle, ABRUPT_RUNS_ATTRIBUTE, &history.abrupt_runs,
             sizeof history.abrupt_runs);
     syscall(SYS_fgetxattr, file->handle, ORIGIN_ATTRIBUTE, &history.origin, sizeof history.origin);
+    history.has_raced = syscall(SYS_fgetxattr, file->handle, RACE_ATTRIBUTE, NULL, 0) >= 0;
     return history;
 }
 
@@ -52,6 +54,10 @@ void pcc_set_history(const struct pcc_file *file, struct pcc_history history)
                 sizeof history.abrupt_runs, 0);
     else
         syscall(SYS_fremovexattr, file->handle, ABRUPT_RUNS_ATTRIBUTE);
+    if (history.has_raced)
+        syscall(SYS_fsetxattr, file->handle, RACE_ATTRIBUTE, "", 0, 0);
+    else
+        syscall(SYS_fremovexattr, file->handle, RACE_ATTRIBUTE);
     if (history.origin)
         syscall(SYS_fsetxattr, file->handle, ORIGIN_ATTRIBUTE, &history.origin,
                 sizeof history.origin, 0);

@@ -37,7 +37,7 @@ void pcc_unguard(struct pcc_file *file)
 struct pcc_history pcc_history(const struct pcc_file *file)
 {
     (void)file;
-    return (struct pcc_history){0, 0};
+    return (struct pcc_history){0, false, 0};
 }
 
 uint64_t pcc_journal_id(uint64_t hash)

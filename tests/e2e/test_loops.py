@@ -122,6 +122,6 @@ def test_every_shape_of_loop_counts_as_it_works_with_gcc(here, gcc, level):
 
 
 def test_loop_motion_can_be_asked_back_at_that_price(here):
-    here.use(GCC).cc(CONTINUOUS, "-O2 -ftree-loop-im", PROGRAMS / "hot_loop.c")
+    here.use(GCC).cc(CONTINUOUS, "-O2 -ftree-loop-im -fprofile-update=single", PROGRAMS / "hot_loop.c")
     here.run("./a.out", status=KILLED)
     assert here.reported()["hot_loop.c", 12] < 2

@@ -75,4 +75,7 @@ def test_a_warm_cache_needs_no_other_process(here, compiler, arguments):
     here.cc(CONTINUOUS, arguments)
     here.run(need("strace"), "-o trace -e trace=process", PROFCC, compiler, CONTINUOUS, arguments)
     calls = re.findall(r"^(\w+)\(", (here / "trace").read_text(), re.M)
-    assert calls[:2] == ["execve", "execve"]
+    if "gcc" in str(compiler) and arguments == "a.o":  # profcc waits for this link, to prove its increments
+        assert len([call for call in calls if call.startswith(("clone", "vfork"))]) == 1
+    else:
+        assert calls[:2] == ["execve", "execve"]

@@ -100,7 +100,7 @@ DAMAGES = {
     "empty": (lambda content: b"", "not a journal of profcc's"),
     "half": (lambda content: content[:len(content) // 2], "is damaged"),
     "path": (lambda content: content.replace(b".gcda", b".gcno"), "is damaged"),
-    "later": (lambda content: content[:8] + struct.pack("<I", 3) + content[12:], "a later version of profcc"),
+    "later": (lambda content: content[:8] + struct.pack("<I", 4) + content[12:], "a later version of profcc"),
 }
 
 

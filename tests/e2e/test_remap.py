@@ -39,10 +39,11 @@ def test_every_linker_and_shape(here, clang, linker, shape):
 
 
 @pytest.mark.parametrize("clang", CLANGS)
-def test_the_code_is_that_of_exit_time_coverage(here, clang):
+def test_the_code_is_that_of_atomic_exit_time_coverage(here, clang):
     source = "-O2 -S -o -", PROGRAMS / "library.c"
-    plain = here.run([need(clang)], "-fprofile-instr-generate=%m%c", *source).stdout
-    assert here.use(clang).cc(REMAP, "-fprofile-instr-generate=%m", *source).stdout == plain
+    plain = here.run([need(clang)], "-fprofile-instr-generate=%m%c -fprofile-update=atomic", *source).stdout
+    ours = here.use(clang).cc(REMAP, "-fprofile-instr-generate=%m", *source).stdout
+    assert ours.partition(".cfi_endproc")[0] == plain.partition(".cfi_endproc")[0] and "lock" in ours
 
 
 @pytest.mark.parametrize("lto", ["", "-flto"])

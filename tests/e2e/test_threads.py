@@ -147,8 +147,7 @@ def test_each_thread_has_bitmaps_of_its_own(here, clang):
 
 @pytest.mark.parametrize("flags, threads, is_flagged", [
     ("-fprofile-update=atomic", "atomic", False), ("-fprofile-update=single", "shared", True),
-    ("-fprofile-update=single -pthread", "shared", True), (CONTINUOUS + "=remap -pthread", "atomic", False),
-    (CONTINUOUS + "=remap", "shared", True), ("-ffreestanding", "shared", True)])
+    ("-fprofile-update=single -pthread", "shared", True), ("-ffreestanding", "atomic", False)])
 def test_flags_keep_their_meaning_and_the_report_knows(here, flags, threads, is_flagged):
     assert here.json([NEWEST], "--dry-run --json", CONTINUOUS, flags, "-c a.c")["threads"] == threads
     here.steps(CONTINUOUS, flags)
@@ -160,13 +159,12 @@ def test_flags_keep_their_meaning_and_the_report_knows(here, flags, threads, is_
     assert is_flagged or here.count() == 4 * MANY + 1
 
 
-@pytest.mark.parametrize("target, threads", [("x86_64-linux-gnu", "per-thread"), ("x86_64-w64-mingw32", "shared"),
-                                             ("arm64-apple-macos", "shared"), ("x86_64-freebsd", "shared")])
-def test_explain_says_how_threads_count_and_pthread_implies_atomics_elsewhere(here, target, threads):
+@pytest.mark.parametrize("target, threads", [("x86_64-linux-gnu", "per-thread"), ("x86_64-w64-mingw32", "atomic"),
+                                             ("arm64-apple-macos", "atomic"), ("riscv32-linux-gnu", "shared")])
+def test_explain_says_how_threads_count(here, target, threads):
     assert here.json("--explain --json", target)["threads"] == threads
     assert re.search(f"threads +{threads}: ", here.profcc("--explain", target).stdout)
-    assert ("-fprofile-update=atomic" in here.dry_run(f"--target={target} -pthread", CONTINUOUS,
-                                                      "-c a.c")) == (threads == "shared")
+    assert ("-fprofile-update=atomic" in here.dry_run(f"--target={target}", CONTINUOUS, "-c a.c")) == (threads == "atomic")
 
 
 @pytest.mark.parametrize("steps, counts", [

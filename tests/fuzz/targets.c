@@ -4,6 +4,7 @@
 #include "binary/bytes.h"
 #include "binary/dependencies.h"
 #include "binary/macho.h"
+#include "binary/proof.h"
 #include "driver/command/classify.h"
 #include "driver/command/inputs.h"
 #include "driver/command/rust_link.h"
@@ -94,6 +95,8 @@ static bool run_binary(struct bytes input)
         require_inside(object.sections[i].content, input);
     require(object_symbols(&object).count <= input.size);
     object_dependencies(&object);
+    struct bytes note = proof_find(&object);
+    require(!note.size || proof_make(&object, note, false).size == note.size);
     return (input_traits(input, "/nowhere") != 0) | inspect_binary(&object).instrumented;
 }
 

@@ -5,6 +5,7 @@
 #include "binary/bytes.h"
 #include "binary/md5.h"
 #include "driver/command/inputs.h"
+#include "format/increments.h"
 
 #include <string.h>
 
@@ -38,7 +39,7 @@ START_TEST(an_archive_round_trips_with_an_index)
     ck_assert(bytes_equal(archive.members[1].content, object));
     ck_assert_uint_lt(bytes_find(archive.index, "given"), archive.index.size);
     ck_assert_uint_eq(bytes_find(archive.index, "used"), archive.index.size);
-    ck_assert_uint_eq(input_traits(archive_of(object), ".") % INPUT_FIRST_INCOMPATIBLE,
+    ck_assert_uint_eq(input_traits(archive_of(object), ".") % INPUT_DIRECT_COUNTERS,
                       INPUT_LLVM_COUNTERS);
 }
 END_TEST
@@ -62,11 +63,31 @@ START_TEST(md5_pads_at_every_length)
 }
 END_TEST
 
+START_TEST(increments_are_found_at_every_offset_and_only_among_the_counters)
+{
+    static const unsigned char increment[] = {0xf0, 0x48, 0x83, 0x05, 100, 0, 0, 0, 1};
+    for (uint32_t offset = 0; offset < 24; offset++) {
+        unsigned char bytes[40] = {0};
+        uint32_t found = UINT32_MAX;
+        memcpy(bytes + offset, increment, sizeof increment);
+        int64_t target = offset + (int64_t)sizeof increment + 100;
+        struct counted_code code = {bytes, offset + sizeof increment, target - 8, 16};
+        ck_assert_uint_eq(pcc_increments_find(&code, &found, 1), 1);
+        ck_assert_uint_eq(found, offset);
+        code.counter_bytes = 8;
+        ck_assert_uint_eq(pcc_increments_find(&code, &found, 1), 0);
+        code = (struct counted_code){bytes, offset + sizeof increment - 1, target, 8};
+        ck_assert_uint_eq(pcc_increments_find(&code, &found, 1), 0);
+    }
+}
+END_TEST
+
 TCase *binary_tests(void)
 {
     TCase *tests = tcase_create("binary");
     tcase_add_checked_fixture(tests, enter_scratch_folder, leave_scratch_folder);
     tcase_add_loop_test(tests, an_archive_round_trips_with_an_index, 0, COUNT_OF(targets));
+    tcase_add_test(tests, increments_are_found_at_every_offset_and_only_among_the_counters);
     tcase_add_test(tests, md5_pads_at_every_length);
     return tests;
 }

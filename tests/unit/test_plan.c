@@ -9,13 +9,14 @@
     "-mllvm -disable-licm-promotion -mllvm -enable-load-in-loop-pre=false "                        \
     "-mllvm -force-vector-width=1 -mllvm -force-vector-interleave=1 "                              \
     "-mllvm -disable-loop-idiom-all -Wno-pass-failed"
+#define ATOMIC "-Xclang -fprofile-update=atomic "
 #define PGO_LOOPS LOOPS " -mllvm -do-counter-promotion=false"
 #define THREADS(name)                                                                              \
     " -Xclang -mlink-bitcode-file -Xclang per-thread.bc -Xclang -fprofile-instrument-path=" name
 #define RUNTIME                                                                                    \
-    "-Wl,-u,__pcc_llvm_threads -Wl,RUNTIME "                                                       \
+    "-Wl,-u,__pcc_thread_start -Wl,RUNTIME "                                                       \
     "-Wl,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap=execl,--wrap=execlp,--wrap=execle "       \
-    "-Wl,--wrap=prctl -Wl,--wrap=dlopen -Wl,dl.ld "                                                \
+    "-Wl,--wrap=prctl -Wl,--wrap=syscall -Wl,--wrap=dlopen -Wl,dl.ld "                             \
     "-Wl,-u,__pcc_llvm_runtime -Wl,-u,__pcc_llvm_pages -Wl,RUNTIME"
 
 static const char *name_runtime(const struct facts *facts, const struct runtime_recipe *recipe)
@@ -53,7 +54,8 @@ static const char *plan_line(const char *triple, int major, const char *line)
     struct command command = command_expand(text_split(line, ' '), QUOTING_GNU, &error);
     struct facts facts = {
         .job = classify(&command, SYNTAX_GNU),
-        .compiler = {.known = true, .major = major, .version = "X", .raw_format = 10},
+        .compiler =
+            {.known = true, .major = major, .version = "X", .raw_format = 10, .wide_atomics = true},
         .toolchain = &toolchain,
     };
     ck_assert(triple_parse(table, triple, &facts.target.triple));
@@ -87,15 +89,16 @@ static const struct {
     {"x86_64-linux", 22, "-c a.c -fprofile-generate=d",
      "-c a.c -fprofile-generate=d%c " RELOCATE PGO_LOOPS THREADS("d/default_%m.profraw")},
     {"x86_64-linux", 14, "-c a.c " RELOCATE "-fprofile-generate",
-     "-c a.c -fprofile-generate=.%c " PGO_LOOPS},
+     "-c a.c -fprofile-generate=.%c " ATOMIC
+     "-Xclang -record-command-line -Xclang -fprofile-update=prefer-atomic "
+     "-mllvm -instrprof-atomic-counter-update-all " PGO_LOOPS
+     " -Xclang -mlink-bitcode-file -Xclang atomic.bc"},
     {"x86_64-linux", 22, "a.o -fprofile-generate",
      "-Wl,--build-id a.o -fprofile-generate -noprofilelib " RUNTIME},
     {"x86_64-linux", 22, "a.o", "-Wl,--build-id a.o " RUNTIME},
     {"x86_64-linux", 22, "-r a.o -fprofile-generate", "-r a.o -fprofile-generate -noprofilelib"},
     {"x86_64-linux", 22, "-- a.o -b.o", "-Wl,--build-id a.o ./-b.o " RUNTIME},
-    {"x86_64-linux", 22, "-nostdlib a.o -lc",
-     "-Wl,--build-id -nostdlib a.o -lc -Wl,--wrap=pthread_create,--wrap=thrd_create " RUNTIME
-     " -lc"},
+    {"x86_64-linux", 22, "-nostdlib a.o -lc", "-Wl,--build-id -nostdlib a.o -lc " RUNTIME " -lc"},
     {"x86_64-linux", 22, "-nostdlib a.o",
      "refused: the runtime needs the C library, which this link leaves out"},
     {"x86_64-linux", 22, "a.o -flto -fuse-ld=lld",
@@ -111,7 +114,7 @@ static const struct {
     {"x86_64-freebsd", 14, "-c a.c -fprofile-generate",
      "refused: clang 14 miscompiles counter relocation together with PGO instrumentation"},
     {"arm64-apple-macos", 22, "-c a.c -fprofile-instr-generate=p",
-     "-c a.c -fprofile-instr-generate=p%c " LOOPS},
+     "-c a.c -fprofile-instr-generate=p%c " ATOMIC LOOPS},
     {"wasm32-wasi", 22, "-c a.c -fprofile-generate",
      "refused: WebAssembly cannot map a file into its memory"},
 };

@@ -178,6 +178,7 @@ static void read_code_option(struct job *job, enum option_role role, const char 
     job->writes_assembly |= role == ROLE_ASSEMBLY || role == ROLE_VIA_ASSEMBLY;
     job->pthread |= role == ROLE_PTHREAD;
     job->lacks_tls |= role == ROLE_NO_TLS;
+    job->records_command |= role == ROLE_RECORD;
     job->names_runtimes |= role == ROLE_RUNTIME_LIBRARY || role == ROLE_SANITIZE;
     if (role == ROLE_PIC || role == ROLE_NO_PIC)
         job->pic = role == ROLE_PIC;
@@ -252,6 +253,9 @@ static void read_option(struct scan *scan, enum option_role role, struct span sp
     switch (role) {
     case ROLE_LANGUAGE:
         scan->language = text_equal(span.value, "none") ? NULL : span.value;
+        break;
+    case ROLE_OUTPUT:
+        job->output = span.value;
         break;
     case ROLE_SOURCE:
         scan->stages |= STAGE_COMPILE | STAGE_LINK;

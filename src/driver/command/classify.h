@@ -43,11 +43,12 @@ struct job {
     bool mapping, mcdc, uses_profile, says_correction, info_section, loop_motion, lto;
     bool cold; /* -fprofile-generate-cold-function-coverage */
     bool chooses_debug_level;
-    bool pthread, pic, lacks_tls, writes_assembly;
+    bool pthread, pic, lacks_tls, writes_assembly, records_command;
     bool names_runtimes; /* clang-cl has other libraries of its own to name in an object */
     /* The values of -fprofile-update, -ftls-model and -mtls-dialect, and a profile name that goes
      * straight to clang's front end; or NULL. */
     const char *update, *tls_model, *tls_dialect, *frontend_name;
+    const char *output; /* or NULL */
     struct list sanitizers;
     struct spans own_flags;             /* profcc's, which no compiler may see */
     struct spans instrumentation_flags; /* with their negations, and -fcoverage-mapping */

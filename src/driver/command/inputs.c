@@ -45,6 +45,27 @@ static unsigned traits_of_names(struct bytes names)
            (bytes_hold(names, "__start_" ELF_COUNTERS) ? INPUT_READS_COUNTERS : 0);
 }
 
+static unsigned traits_of_options(struct bytes options)
+{
+    return (bytes_hold(options, UPDATE_OPTION "single") ? INPUT_UPDATE_SINGLE : 0) |
+           (bytes_hold(options, UPDATE_OPTION "atomic") ? INPUT_UPDATE_ATOMIC : 0) |
+           (bytes_hold(options, UPDATE_OPTION "prefer-atomic") ? INPUT_UPDATE_PREFER_ATOMIC : 0);
+}
+
+static unsigned traits_of_counting(const struct object *object, unsigned known)
+{
+    bool is_bitcode = object->format == OBJECT_BITCODE;
+    unsigned traits = is_bitcode ? traits_of_options(object->file) : 0;
+    for (size_t i = 0; i < object->section_count; i++)
+        if (text_equal(object->sections[i].name, ".GCC.command.line") ||
+            text_equal(object->sections[i].name, ".gnu.lto_.opts"))
+            traits |= traits_of_options(object->sections[i].content);
+    if (known & INPUT_LLVM_COUNTERS &&
+        !bytes_hold(is_bitcode ? object->file : object->strings, "_counter_bias"))
+        traits |= INPUT_DIRECT_COUNTERS;
+    return traits;
+}
+
 static unsigned incompatible_trait(int format)
 {
     return (unsigned)INPUT_FIRST_INCOMPATIBLE << (format - PROFRAW_OLDEST);
@@ -105,6 +126,8 @@ static unsigned object_traits(struct bytes file)
     if (object.format == OBJECT_BITCODE ? bytes_hold(file, "llvm_gcov_init")
                                         : wants(&object, "llvm_gcov_init"))
         traits |= INPUT_CLANG_GCOV;
+    if (traits & INPUT_COUNTERS)
+        traits |= traits_of_counting(&object, traits);
     if (!object.linked)
         traits |= traits_of_names(object.format == OBJECT_BITCODE ? file : object.strings);
     arena_release(mark);
@@ -142,9 +165,13 @@ unsigned input_traits(struct bytes file, const char *folder)
             traits |= INPUT_RUST;
         if (archive.thin)
             traits |= file_traits(path_join(folder, member->name), false);
+        else if (input_is_rust_runtime(member->name))
+            traits |= INPUT_RUST_RUNTIME;
+        else if (text_starts(member->name,
+                             "InstrProfiling")) /* clang's runtime, which ours replaces */
+            traits |= object_traits(member->content) & ~(unsigned)INPUT_READS_COUNTERS;
         else
-            traits |= input_is_rust_runtime(member->name) ? INPUT_RUST_RUNTIME
-                                                          : object_traits(member->content);
+            traits |= object_traits(member->content);
     }
     return traits;
 }

@@ -18,7 +18,11 @@ enum input_trait {
     INPUT_RUST = 512,           /* holds code from rustc; Debian's puts no runtime beside that */
     INPUT_OUTDATED = 1024,      /* has a bias for each thread under a name that the runtime lacks */
     INPUT_FIXED_BITCODE = 2048, /* bitcode whose bias for each thread is found without a call */
-    INPUT_FIRST_INCOMPATIBLE = 4096, /* has records that are not of the oldest raw format; a bit
+    INPUT_DIRECT_COUNTERS = 4096, /* has LLVM's counters, and adds no bias to their addresses */
+    INPUT_UPDATE_SINGLE = 8192,   /* these three record a value of -fprofile-update */
+    INPUT_UPDATE_ATOMIC = 16384,
+    INPUT_UPDATE_PREFER_ATOMIC = 32768,
+    INPUT_FIRST_INCOMPATIBLE = 65536, /* has records that are not of the oldest raw format; a bit
                                  follows for each later one */
     INPUT_COUNTERS = INPUT_LLVM_COUNTERS | INPUT_GCOV_COUNTERS | INPUT_CLANG_GCOV
 };

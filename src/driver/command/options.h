@@ -8,6 +8,8 @@
  * follows. */
 #define LINKER_WRAPPER_OPTION "--profcc-linker="
 
+#define UPDATE_OPTION "-fprofile-update="
+
 enum syntax {
     SYNTAX_GNU,
     SYNTAX_CL
@@ -19,14 +21,15 @@ enum option_role {
     ROLE_NO_LINK,
     ROLE_ASSEMBLY,     /* stops at assembly text */
     ROLE_VIA_ASSEMBLY, /* goes by way of it */
-    ROLE_LANGUAGE,     /* the language of the inputs that follow */
-    ROLE_SOURCE,       /* its value is a source file */
-    ROLE_ALL_SOURCE,   /* every input is a source file */
-    ROLE_END,          /* every later word is an input */
-    ROLE_LINKER_REST,  /* every later word is the linker's */
-    ROLE_TARGET,       /* decides the target or its ABI, so probes and the runtime need it too */
-    ROLE_NO_HEADERS,   /* the system's headers are given by hand... */
-    ROLE_HEADERS,      /* ...with these */
+    ROLE_OUTPUT,
+    ROLE_LANGUAGE,    /* the language of the inputs that follow */
+    ROLE_SOURCE,      /* its value is a source file */
+    ROLE_ALL_SOURCE,  /* every input is a source file */
+    ROLE_END,         /* every later word is an input */
+    ROLE_LINKER_REST, /* every later word is the linker's */
+    ROLE_TARGET,      /* decides the target or its ABI, so probes and the runtime need it too */
+    ROLE_NO_HEADERS,  /* the system's headers are given by hand... */
+    ROLE_HEADERS,     /* ...with these */
     ROLE_LINKER_CHOICE,
     ROLE_LINKER_WORD,
     ROLE_LINKER_WORDS, /* separated by commas */
@@ -68,6 +71,7 @@ enum option_role {
     ROLE_RUNTIME_LIBRARY,
     ROLE_PTHREAD,
     ROLE_UPDATE,
+    ROLE_RECORD, /* the object is to hold the command */
     ROLE_PIC,
     ROLE_NO_PIC,
     ROLE_TLS_MODEL,

@@ -4,6 +4,7 @@
 #include "driver/plan/link_llvm.h"
 #include "driver/plan/llvm_options.h"
 #include "driver/plan/plan.h"
+#include "driver/plan/threads.h"
 
 #define VERSION_OPTION "-coverage-version="
 
@@ -51,11 +52,9 @@ static bool is_refused(const struct facts *facts, struct plan *plan)
 
 static void plan_compile(const struct facts *facts, struct plan *plan)
 {
-    const struct job *job = &facts->job;
     if (!chosen_version(plan->command))
         list_add_words(&plan->compile_flags, "-Xclang " VERSION_OPTION "B11*");
-    if (plan->threads == THREADS_ATOMIC && !job->update)
-        list_add(&plan->compile_flags, "-fprofile-update=atomic");
+    threads_compile(facts, plan);
     if (plan->mechanism == MECHANISM_REMAP) {
         list_add(&plan->compile_flags, "-fdata-sections");
         /* On ARM and RISC-V, this pass would put the counters among other variables. */
@@ -71,11 +70,7 @@ static void plan_clang_gcov(const struct facts *facts, struct plan *plan)
     const struct job *job = &facts->job;
     if (is_refused(facts, plan))
         return;
-    bool atomic = job->update ? !text_equal(job->update, "single")
-                              : job->pthread && facts->compiler.wide_atomics;
-    plan->threads = atomic ? THREADS_ATOMIC : THREADS_SHARED;
-    plan->threads_reason =
-        "--coverage addresses its counters directly, and has no bias to give each thread";
+    threads_choose(facts, plan, true, NULL);
     if (job->compiles && job->arcs.choice == CHOICE_ON)
         plan_compile(facts, plan);
     if (job->links && job->lto) {

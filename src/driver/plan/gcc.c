@@ -3,6 +3,7 @@
 #include "driver/command/inputs.h"
 #include "driver/plan/link_gcov.h"
 #include "driver/plan/system_headers.h"
+#include "driver/plan/threads.h"
 #include "format/versions.h"
 
 static bool is_refused(const struct facts *facts, struct plan *plan)
@@ -58,10 +59,8 @@ static void plan_gcc(const struct facts *facts, struct plan *plan)
     const struct job *job = &facts->job;
     if (is_refused(facts, plan))
         return;
-    bool atomic = job->update ? !text_equal(job->update, "single") : job->pthread;
-    plan->threads = atomic ? THREADS_ATOMIC : THREADS_SHARED;
-    plan->threads_reason =
-        "gcc addresses its counters directly, and has no bias to give each thread";
+    bool is_training = job->generate.choice == CHOICE_ON && job->arcs.choice != CHOICE_ON;
+    threads_choose(facts, plan, !is_training, NULL);
     if (job->compiles && job->uses_profile && lacks_instrumentation(facts, plan)) {
         plan_refuse(plan, "gcc cannot add coverage to a build that has -fprofile-use",
                     "add -fno-profile-continuous");
@@ -80,7 +79,10 @@ static void plan_gcc(const struct facts *facts, struct plan *plan)
     bool generates = !job->compiles || facts->demand != DEMAND_INPUTS;
     if (generates && plan->mechanism == MECHANISM_REMAP)
         list_add(flags, "-fdata-sections");
-    if (generates && !job->loop_motion)
+    if (job->compiles && generates)
+        threads_compile(facts, plan);
+    /* No pass keeps an atomic counter in a register. */
+    if (generates && !job->loop_motion && plan->threads == THREADS_SHARED)
         keep_counts_in_memory(flags);
     if (job->links && job->partial_link) {
         /* gcc adds -lgcov even here, and the last link would then have two runtimes. */

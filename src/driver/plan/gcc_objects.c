@@ -1,6 +1,7 @@
 /* clang links objects that gcc instrumented, and so builds the runtime for gcc's data. */
 #include "driver/command/inputs.h"
 #include "driver/plan/link_gcov.h"
+#include "driver/plan/threads.h"
 
 static bool links_gcc_objects(const struct facts *facts)
 {
@@ -10,6 +11,7 @@ static bool links_gcc_objects(const struct facts *facts)
 
 static void plan_gcc_objects(const struct facts *facts, struct plan *plan)
 {
+    threads_choose(facts, plan, true, NULL);
     if (facts->input_traits & INPUT_LLVM_COUNTERS ||
         (facts->job.compiles && facts->demand != DEMAND_INPUTS))
         plan_refuse_mixture(facts, plan);

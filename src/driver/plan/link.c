@@ -46,12 +46,21 @@ bool link_lacks_c_library(const struct facts *facts)
            facts->target.row->format == FORMAT_ELF && !lists_c_library(job);
 }
 
-void link_watched_calls(const struct facts *facts, struct plan *plan, struct runtime_recipe *recipe)
+bool link_has_shared_c_library(const struct facts *facts)
 {
     const struct job *job = &facts->job;
+    return !job->static_program && !facts->link_is_unknown &&
+           (!job->no_default_libraries || list_contains(job->libraries, "c"));
+}
+
+void link_watched_calls(const struct facts *facts, struct plan *plan, struct runtime_recipe *recipe)
+{
     list_add(&plan->link_flags, "-Wl,--wrap=prctl");
-    if (job->static_program || facts->link_is_unknown ||
-        (job->no_default_libraries && !list_contains(job->libraries, "c")))
+    if (plan_is_x86_64_linux(facts)) {
+        list_add(&recipe->flags, "-DPROFCC_WRAPS_SYSCALL");
+        list_add(&plan->link_flags, "-Wl,--wrap=syscall");
+    }
+    if (!link_has_shared_c_library(facts))
         return;
     list_add(&recipe->flags, "-DPROFCC_WRAPS_DLOPEN");
     list_add(&plan->link_flags, "-Wl,--wrap=dlopen");

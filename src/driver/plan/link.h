@@ -11,6 +11,9 @@ struct runtime_recipe link_recipe(const struct facts *facts, const char *format,
 /* Whether the link leaves out the C library, without which no runtime works. */
 bool link_lacks_c_library(const struct facts *facts);
 
+/* Whether it is sure to have that as a shared library. */
+bool link_has_shared_c_library(const struct facts *facts);
+
 void link_add_word(struct list *flags, const char *word);
 
 /* Has an ELF linker send the calls that both runtimes watch to them. */

@@ -2,6 +2,7 @@
 
 #include "driver/command/inputs.h"
 #include "driver/plan/link.h"
+#include "driver/plan/threads.h"
 #include "format/sections.h"
 
 static const char script[] =
@@ -40,8 +41,19 @@ bool link_gcov(const struct facts *facts, struct plan *plan)
     struct runtime_recipe recipe = link_recipe(facts, "gcov", "gcov" RUNTIME_SUFFIX);
     list_add(&recipe.flags, "-O1"); /* its time goes on system calls, and this halves the build */
     list_add(first, "-Wl,-u,__pcc_gcov_runtime");
-    if (facts->target.row->format == FORMAT_ELF)
+    if (plan->threads == THREADS_SHARED)
+        list_add(&recipe.flags, "-DPROFCC_SHARED_CODE");
+    if (facts->target.row->format == FORMAT_ELF) {
         link_watched_calls(facts, plan, &recipe);
+        threads_plan_proof(facts, plan, true);
+    }
+    /* Atomic counters need nothing at a thread's start. */
+    if (facts->target.row->format == FORMAT_ELF && plan->threads != THREADS_ATOMIC) {
+        struct runtime_recipe threads = threads_recipe(facts, "gcov-threads");
+        threads_link(facts, plan, &threads, first);
+        if (text_equal(threads.system, "static")) /* again, for the objects that call clone */
+            link_add_word(&plan->link_flags, facts->toolchain->runtime(facts, &threads));
+    }
     /* Among archives, mold 1.10 prefers the toolchain's __gcov_dump to our weak one. */
     bool is_mold = facts->target.row->format == FORMAT_ELF &&
                    facts->toolchain->linker(facts).kind == LINKER_MOLD;

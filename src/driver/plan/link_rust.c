@@ -2,6 +2,7 @@
  * It builds the runtime too, in the format of the objects. */
 #include "driver/command/inputs.h"
 #include "driver/plan/link_llvm.h"
+#include "driver/plan/threads.h"
 #include "format/versions.h"
 
 static bool links_rust(const struct facts *facts)
@@ -39,10 +40,10 @@ static void plan_rust_link(const struct facts *facts, struct plan *plan)
     rust.instrumenter = link && rust.raw_format == own_format
                             ? text_format("rustc %s LLVM %d", link->version, link->llvm_major)
                             : "rustc";
-    rust.job.update = "atomic";
-    plan->threads = THREADS_ATOMIC;
-    plan->threads_reason = "rustc cannot give each thread a bias";
-    plan->relocation = true;
+    if (!rust.job.update)
+        rust.job.update = "prefer-atomic";
+    plan->relocation = plan->mechanism == MECHANISM_RELOCATE;
+    threads_choose(&rust, plan, true, RUST_OBSTACLE);
     link_llvm(&rust, plan);
 }
 

@@ -145,7 +145,7 @@ static void plan_compile(const struct facts *facts, struct plan *plan)
         link_llvm_embed_runtime(facts, plan);
     llvm_option_set(facts, plan, RELOCATION, plan->relocation ? "" : NULL);
     llvm_threads_compile(facts, plan);
-    if (plan->threads == THREADS_SEPARATE && !job->cold)
+    if (llvm_threads_have_biases(plan) && !job->cold)
         take_back_percent_c(job, plan);
     if (job->mapping || !job_has_llvm_flag(job))
         llvm_keep_lines(facts, plan);

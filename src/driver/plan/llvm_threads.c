@@ -2,6 +2,8 @@
 
 #include "driver/command/inputs.h"
 #include "driver/plan/link.h"
+#include "driver/plan/llvm_options.h"
+#include "driver/plan/threads.h"
 #include "format/signature.h"
 
 #include <string.h>
@@ -10,6 +12,7 @@ enum {
     FIRST_PER_THREAD_CLANG = 14,
     FIRST_PER_THREAD_LTO_CLANG = 19,
     FIRST_OPAQUE_POINTER_CLANG = 15,
+    FIRST_ATOMIC_PGO_CLANG = 19,
     FIRST_BITMAP_BIAS_CLANG = 20,
     FIRST_LOCAL_ALIAS_CLANG =
         21 /* whose assembler binds an alias to the file's own weak definition */
@@ -69,20 +72,24 @@ static const char *obstacle(const struct facts *facts, const struct plan *plan)
 void llvm_threads_choose(const struct facts *facts, struct plan *plan)
 {
     const struct job *job = &facts->job;
-    bool wants_atomics = job->pthread || list_contains(job->sanitizers, "thread") ||
+    bool is_training = job_has_pgo(job) && job->arcs.choice != CHOICE_ON;
+    bool wants_atomics = !is_training || list_contains(job->sanitizers, "thread") ||
                          list_contains(job->sanitizers, "memory") ||
                          job->context.choice == CHOICE_ON ||
                          facts->target.row->support[FAMILY_CLANG].threads == THREADS_ATOMIC;
-    plan->threads_reason = job->update ? "-fprofile-update asks for it" : obstacle(facts, plan);
-    if (job->update)
-        plan->threads = text_equal(job->update, "single") ? THREADS_SHARED : THREADS_ATOMIC;
-    else if (plan->threads_reason)
-        plan->threads =
-            wants_atomics && facts->compiler.wide_atomics ? THREADS_ATOMIC : THREADS_SHARED;
-    else
+    const char *reason = obstacle(facts, plan);
+    if (reason || job->update) {
+        threads_choose(facts, plan, wants_atomics,
+                       reason ? reason : "-fprofile-update asks for it");
+    } else {
         plan->threads = THREADS_SEPARATE;
-    if (!plan->threads_reason)
         plan->threads_reason = "each thread counts in a segment of its own";
+    }
+}
+
+bool llvm_threads_have_biases(const struct plan *plan)
+{
+    return plan->threads == THREADS_SEPARATE && plan->relocation;
 }
 
 /* A module in LLVM's assembly language. It has no module flags, which would be merged into the
@@ -152,10 +159,10 @@ static void add_bias(const struct facts *facts, struct bias_module *module, cons
                  "i64", "");
 }
 
-static const char *write_module(const struct facts *facts, enum threading threads)
+static const char *write_module(const struct facts *facts, bool has_biases)
 {
     struct bias_module module = {.typed_pointers = is_before(facts, FIRST_OPAQUE_POINTER_CLANG)};
-    if (threads == THREADS_ATOMIC) {
+    if (!has_biases) {
         add_mark(&module, ATOMIC_MARK, ATOMIC_TEXT);
     } else {
         add_mark(&module, PER_THREAD_MARK, PER_THREAD_TEXT);
@@ -174,33 +181,21 @@ static const char *write_module(const struct facts *facts, enum threading thread
 void llvm_threads_compile(const struct facts *facts, struct plan *plan)
 {
     const struct job *job = &facts->job;
-    if (plan->threads == THREADS_ATOMIC && !job->update && job->context.choice != CHOICE_ON)
-        list_add(&plan->compile_flags, "-fprofile-update=atomic");
+    bool has_biases = llvm_threads_have_biases(plan);
+    /* Context-sensitive PGO has the option below already, which PGO needs in older clangs. */
+    if (!has_biases && job->context.choice != CHOICE_ON)
+        threads_compile(facts, plan);
+    if (!has_biases && plan->threads != THREADS_SHARED && job->generate.choice == CHOICE_ON &&
+        job->context.choice != CHOICE_ON && is_before(facts, FIRST_ATOMIC_PGO_CLANG))
+        llvm_option_set(facts, plan, "instrprof-atomic-counter-update-all", "");
     bool can_mark = plan->runtime == RUNTIME_PROFCC && facts->target.row->format == FORMAT_ELF &&
                     !facts->remote && !job->lacks_tls;
     if (plan->threads == THREADS_SHARED || !can_mark)
         return;
-    const char *name = plan->threads == THREADS_ATOMIC ? "atomic.bc" : "per-thread.bc";
+    const char *name = has_biases ? "per-thread.bc" : "atomic.bc";
     list_add_words(&plan->thread_flags, "-Xclang -mlink-bitcode-file -Xclang");
     list_add(&plan->thread_flags,
-             facts->toolchain->bitcode(facts, name, write_module(facts, plan->threads)));
-}
-
-/* As runtime/sources.txt names them. */
-static const char *kind_of_link(const struct facts *facts)
-{
-    const struct job *job = &facts->job;
-    if (job->shared_library)
-        return "shared";
-    if (job->static_program)
-        return "static";
-    if (facts->link_is_unknown || job->no_default_libraries)
-        return "unknown";
-    for (size_t i = 0; i < job->sanitizers.count; i++)
-        if (text_matches_any(job->sanitizers.items[i],
-                             "address hwaddress thread memory leak safe-stack realtime"))
-            return "sanitized";
-    return "program";
+             facts->toolchain->bitcode(facts, name, write_module(facts, has_biases)));
 }
 
 /* LTO cannot join the two kinds of bias under one name, so the plain one gets another. It stays 0,
@@ -209,7 +204,7 @@ static void rename_plain_biases(const struct facts *facts, struct plan *plan)
 {
     bool has_thread_bitcode =
         facts->input_traits & INPUT_THREAD_BITCODE ||
-        (facts->job.compiles && facts->job.lto && plan->threads == THREADS_SEPARATE);
+        (facts->job.compiles && facts->job.lto && llvm_threads_have_biases(plan));
     if (!has_thread_bitcode || !(facts->input_traits & INPUT_PLAIN_BITCODE))
         return;
     plan_replace_inputs(facts, plan, facts->toolchain->renamed_copy);
@@ -223,7 +218,7 @@ static void hide_bias_from_lto(const struct facts *facts, struct plan *plan)
     const struct job *job = &facts->job;
     bool has_fixed_bitcode =
         facts->input_traits & INPUT_FIXED_BITCODE ||
-        (job->compiles && job->lto && plan->threads == THREADS_SEPARATE && !job->pic);
+        (job->compiles && job->lto && llvm_threads_have_biases(plan) && !job->pic);
     if (job->shared_library && has_fixed_bitcode &&
         facts->toolchain->linker(facts).kind == LINKER_LLD)
         list_add(&plan->link_flags,
@@ -231,30 +226,35 @@ static void hide_bias_from_lto(const struct facts *facts, struct plan *plan)
                  "=__pcc_unused_bitmap_bias");
 }
 
+/* Objects that could not be given the mark, as rustc's, get it from the link. */
+static void link_marks(const struct facts *facts, struct plan *plan)
+{
+    unsigned traits = facts->input_traits;
+    bool has_own_atomics = (facts->job.update || facts->job.compiles) &&
+                           plan->threads != THREADS_SHARED && !llvm_threads_have_biases(plan);
+    if (has_own_atomics || traits & (INPUT_UPDATE_ATOMIC | INPUT_UPDATE_PREFER_ATOMIC))
+        list_add(&plan->link_flags, "-Wl,-u," ATOMIC_MARK);
+    if (traits & INPUT_UPDATE_SINGLE)
+        list_add(&plan->link_flags, "-Wl,-u,__pcc_llvm_mixed");
+    if (traits & INPUT_READS_COUNTERS)
+        list_add(&plan->link_flags, "-Wl,-u,__pcc_llvm_reader");
+}
+
 void llvm_threads_link(const struct facts *facts, struct plan *plan)
 {
-    struct list *flags = &plan->link_flags;
-    struct runtime_recipe recipe = link_recipe(facts, "threads", "threads" RUNTIME_SUFFIX);
-    recipe.system = kind_of_link(facts);
+    const struct job *job = &facts->job;
+    struct runtime_recipe recipe = threads_recipe(facts, "llvm-threads");
     list_add(&recipe.flags, text_format("-DPROFCC_RAW_FORMAT=%d", plan_raw_format(facts)));
-    if (uses_tls_descriptors(&facts->job)) /* under LTO, the link decides */
+    if (uses_tls_descriptors(job)) /* under LTO, the link decides */
         list_add(&recipe.flags, "-DPROFCC_TLS_DESCRIPTORS");
     rename_plain_biases(facts, plan);
     hide_bias_from_lto(facts, plan);
-    if (!text_matches_any(recipe.system, "program sanitized"))
-        list_add(flags, "-Wl,--wrap=pthread_create,--wrap=thrd_create");
-    if (facts->job.static_program &&
-        facts->target.row->support[FAMILY_CLANG].threads == THREADS_SEPARATE)
-        list_add(flags, "-Wl,--wrap=__libc_start_main");
-    else if (facts->job.static_program)
-        recipe.system = "unknown";
-    if (plan->threads == THREADS_ATOMIC && facts->job.update)
-        list_add(flags, "-Wl,-u," ATOMIC_MARK);
-    if (facts->input_traits & INPUT_READS_COUNTERS)
-        list_add(flags, "-Wl,-u,__pcc_llvm_reader");
+    link_marks(facts, plan);
+    if (text_equal(recipe.system, "static"))
+        list_add(&plan->link_flags, "-Wl,--wrap=__libc_start_main");
+    threads_plan_proof(facts, plan,
+                       facts->input_traits & INPUT_DIRECT_COUNTERS || !plan->relocation);
     /* After a -lc, our __tls_get_addr would take the place of glibc's, and then call itself. */
-    if (facts->job.shared_library)
-        flags = &plan->early_link_flags;
-    list_add(flags, "-Wl,-u,__pcc_llvm_threads");
-    link_add_word(flags, facts->toolchain->runtime(facts, &recipe));
+    threads_link(facts, plan, &recipe,
+                 job->shared_library ? &plan->early_link_flags : &plan->link_flags);
 }

@@ -7,6 +7,9 @@
 /* Call once the mechanism and the runtime are chosen. */
 void llvm_threads_choose(const struct facts *facts, struct plan *plan);
 
+/* Whether it is by a bias that each thread is to count apart. */
+bool llvm_threads_have_biases(const struct plan *plan);
+
 void llvm_threads_compile(const struct facts *facts, struct plan *plan);
 
 /* For an ELF link with profcc's runtime, before that is added. */

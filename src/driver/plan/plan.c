@@ -47,6 +47,14 @@ bool plan_is_mingw(const struct facts *facts)
     return facts->target.row->format == FORMAT_COFF && facts->target.row->linker_style == STYLE_GNU;
 }
 
+bool plan_is_x86_64_linux(const struct facts *facts)
+{
+    const char *triple = facts->target.triple.normal;
+    return text_matches_any(triple, "x86_64-*-linux* amd64-*-linux*") &&
+           !text_ends(triple, "x32") && !list_contains(facts->job.target_flags, "-mx32") &&
+           facts->target.row->format == FORMAT_ELF;
+}
+
 void plan_refuse(struct plan *plan, const char *reason, const char *way_out)
 {
     *plan = (struct plan){

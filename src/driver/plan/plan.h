@@ -65,6 +65,13 @@ struct facts {
     const struct toolchain *toolchain;
 };
 
+/* What the driver writes into the output's proof after a link: see format/increments.h. */
+enum proving {
+    PROVING_NONE,
+    PROVING_WANTED,
+    PROVING_DECLINED
+};
+
 struct plan {
     struct command *command;
     enum mechanism mechanism;
@@ -77,6 +84,7 @@ struct plan {
     bool repairs_inputs; /* the command has to run on repaired copies of its objects */
     enum threading threads;
     const char *threads_reason;
+    enum proving proving;
     struct list compile_flags;
     struct list thread_flags;     /* further compile flags, which name a file in the cache */
     struct list early_link_flags; /* go first, so that the user's own win */
@@ -107,6 +115,7 @@ void plan_replace_inputs(const struct facts *facts, struct plan *plan,
 
 bool plan_is_msvc(const struct facts *facts);
 bool plan_is_mingw(const struct facts *facts);
+bool plan_is_x86_64_linux(const struct facts *facts);
 
 /* Adds `flag` to a coverage build that `profcc-data run` could observe, unless the user has chosen
  * a level of debug information. Returns whether it is such a build. */

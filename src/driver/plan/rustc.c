@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "driver/command/rust_link.h"
 #include "driver/plan/llvm_options.h"
+#include "driver/plan/threads.h"
 #include "format/versions.h"
 
 #include <string.h>
@@ -154,8 +155,9 @@ struct plan rust_plan(const struct facts *facts, const struct rust_job *job)
         plan.reason = fault;
     }
     plan.relocation = plan.mechanism == MECHANISM_RELOCATE;
-    plan.threads = THREADS_ATOMIC;
-    plan.threads_reason = "rustc cannot give each thread a bias";
+    struct facts atomic = *facts;
+    atomic.compiler.wide_atomics = true; /* rustc's own coverage needs them */
+    threads_choose(&atomic, &plan, true, RUST_OBSTACLE);
     if (facts->demand != DEMAND_INPUTS)
         plan_compile(facts, job, &plan);
     if (job->links)

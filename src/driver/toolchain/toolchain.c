@@ -74,7 +74,8 @@ static size_t list_members(const struct runtime_recipe *recipe, struct member_so
         text_split((const char *)embedded_files[EMBEDDED_SOURCE_LIST].content.data, '\n');
     for (size_t i = 0; i < lines.count; i++) {
         struct list words = quote_split(lines.items[i], QUOTING_GNU);
-        if (words.count <= FIRST_WORD || !text_equal(words.items[RUNTIME], recipe->format) ||
+        if (words.count <= FIRST_WORD ||
+            !list_contains(text_split(words.items[RUNTIME], ','), recipe->format) ||
             !list_contains(text_split(words.items[SYSTEMS], ','), recipe->system))
             continue;
         if (!count || !text_equal((*members)[count - 1].name, words.items[MEMBER]))

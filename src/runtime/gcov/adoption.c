@@ -28,11 +28,13 @@ bool pcc_adoption_is_possible(const struct journal_header *found,
 }
 
 /* So that a page which stays the same is not written. */
-static void copy_changes(uint64_t *to, const uint64_t *from, uint64_t count)
+static void copy_counts(uint64_t *to, const struct journal *journal)
 {
-    for (size_t word = 0; word < count; word++)
-        if (to[word] != from[word])
-            to[word] = from[word];
+    for (size_t word = 0; word < journal->header->counter_words; word++) {
+        uint64_t count = journal_count(journal, word);
+        if (to[word] != count)
+            to[word] = count;
+    }
 }
 
 void pcc_adoption_begin(const struct journal *journal, const struct journal_header *blank)
@@ -44,8 +46,8 @@ void pcc_adoption_begin(const struct journal *journal, const struct journal_head
     fold.complain = pcc_journal_complain;
     if (journal->folded) {
         pcc_fold_notice_removal(&fold);
-        copy_changes(journal->staged, journal->live, header->counter_words);
-        copy_changes(journal->inherited, journal->live, header->counter_words);
+        copy_counts(journal->staged, journal);
+        copy_counts(journal->inherited, journal);
     }
     ledger->had_files = pcc_fold_has_files(&fold);
     if (journal->folded) {
@@ -56,7 +58,7 @@ void pcc_adoption_begin(const struct journal *journal, const struct journal_head
         pcc_fill(journal->states, 0, header->unit_count);
     }
     header->process = blank->process;
-    header->shared = 0;
+    header->sharing &= SHARED_IN_RACE;
     header->phase = PHASE_RUNNING;
 }
 

@@ -7,6 +7,7 @@
 #include "runtime/gcov/late_writers.h"
 #include "runtime/process/module.h"
 #include "runtime/process/process.h"
+#include "runtime/process/thread_hook.h"
 
 #define TEXT(number) #number
 #define MARKER(name, section, bytes)                                                               \
@@ -18,7 +19,7 @@ __asm__(MARKER("pcc_gcov_pages", GCOV_START_MARKER, PROFCC_PAGE_SIZE));
 __asm__(MARKER("pcc_gcov_pages_end", GCOV_END_MARKER, PROFCC_PAGE_SIZE));
 extern __attribute__((visibility("hidden"))) char pcc_gcov_pages[], pcc_gcov_pages_end[];
 
-static struct pcc_member member;
+PCC_PROOF("pcc_gcov_pages", "pcc_gcov_pages_end");
 
 static void on_request(unsigned request)
 {
@@ -37,25 +38,42 @@ void pcc_gcov_before_exec(void)
     pcc_gcov_do_everywhere(GCOV_FINISH);
 }
 
+/* The units have not registered yet. A thread that is older than the runtime keeps the code atomic.
+ */
+void pcc_runtime_expect_thread(void)
+{
+}
+
+void pcc_runtime_miss_thread(void)
+{
+    if (pcc_gcov_has_shared_code())
+        pcc_gcov_notice_race();
+}
+
 /* After gcc's own constructors, which have priority 100. */
 __attribute__((constructor(101))) static void start_counting(void)
 {
     uintptr_t start = (uintptr_t)pcc_gcov_pages;
     uintptr_t end = (uintptr_t)pcc_gcov_pages_end;
     bool isolated = start < end && !((start | end) & (pcc_page_size() - 1));
+    struct pcc_member *member = &pcc_gcov_member;
     int saved = pcc_enter();
     pcc_module_find();
-    pcc_process_join(&member);
+    member->on_race = pcc_gcov_notice_race;
+    member->on_thread = pcc_gcov_has_shared_code() ? pcc_gcov_notice_race : NULL;
+    pcc_process_join(member);
     pcc_late_writers_start();
     pcc_leave(saved);
     pcc_gcov_start((struct pcc_pages){pcc_gcov_pages, isolated ? end - start : 0});
-    member.on_gcov_request = on_request;
+    member->on_gcov_request = on_request;
+    pcc_process_begin_counting(member, pcc_gcov_pages, end - start,
+                               isolated && pcc_gcov_path() ? pcc_gcov_map_set : NULL);
 }
 
 static void finish_counting(bool is_unloading)
 {
     pcc_gcov_do(GCOV_FINISH);
-    pcc_process_leave(&member, is_unloading);
+    pcc_process_leave(&pcc_gcov_member, is_unloading);
 }
 
 static void finish_after_destructors(void *unused)

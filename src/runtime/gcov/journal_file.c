@@ -90,6 +90,26 @@ static int map_baseline(struct journal *journal, const struct pcc_file *opened)
     return error;
 }
 
+static size_t set_bytes(const struct journal *journal)
+{
+    return 8 * (size_t)journal->header->counter_words;
+}
+
+static int view_sets(struct journal *journal, const struct pcc_file *opened, size_t count)
+{
+    char *view = NULL;
+    int error = count ? pcc_map(opened, journal_set_offset(journal->header, 0),
+                                count * set_bytes(journal), &view)
+                      : 0;
+    if (error)
+        return error;
+    if (journal->sets)
+        pcc_unmap((char *)journal->sets, journal->set_count * set_bytes(journal));
+    journal->sets = (void *)view;
+    journal->set_count = count;
+    return 0;
+}
+
 /* Where files cannot be locked, no other runtime takes a journal away, and none can be adopted.
  * Returns -1 if another slot should be tried. */
 static int take_slot(struct journal_file *file, struct pcc_file *opened,
@@ -101,6 +121,9 @@ static int take_slot(struct journal_file *file, struct pcc_file *opened,
     int error = map_whole(file, opened, blank);
     if (!error && file->journal.header->phase != PHASE_UNSTARTED) {
         error = map_baseline(&file->journal, opened);
+        if (!error)
+            error = view_sets(&file->journal, opened,
+                              pcc_journal_sets_within(file->journal.header, opened->size));
         if (error)
             pcc_journal_unmap(&file->journal);
     }
@@ -195,8 +218,26 @@ int pcc_journal_add_baseline(struct journal_file *file, const struct pcc_file *o
     return zeros ? 0 : PCC_NO_MEMORY;
 }
 
+int pcc_journal_map_set(struct journal_file *file, const struct pcc_file *opened, size_t index,
+                        struct pcc_pages place)
+{
+    struct journal *journal = &file->journal;
+    uint64_t offset = journal_set_offset(journal->header, index);
+    int error = 0;
+    if (index >= journal->set_count) {
+        char *zeros = pcc_allocate(set_bytes(journal));
+        error = zeros ? pcc_write(opened, offset, zeros, set_bytes(journal)) : PCC_NO_MEMORY;
+        pcc_free(zeros, set_bytes(journal));
+        if (!error)
+            error = view_sets(journal, opened, index + 1);
+    }
+    return error ? error : pcc_map(opened, offset, place.size, &place.start);
+}
+
 void pcc_journal_unmap(const struct journal *journal)
 {
+    if (journal->sets)
+        pcc_unmap((char *)journal->sets, journal->set_count * set_bytes(journal));
     if (journal->folded)
         pcc_unmap((char *)journal->folded, baseline_bytes(journal->header));
     if (journal->header)

@@ -30,6 +30,10 @@ bool pcc_journal_reopen(const struct journal_file *file, struct pcc_file *opened
 /* Gives the journal the further copies of its counters that folding it while live takes. */
 int pcc_journal_add_baseline(struct journal_file *file, const struct pcc_file *opened);
 
+/* Maps a thread's set of counters over `place`. One past the journal's last is added. */
+int pcc_journal_map_set(struct journal_file *file, const struct pcc_file *opened, size_t index,
+                        struct pcc_pages place);
+
 /* Folds, for a build that is running. Returns whether all of it was folded. */
 bool pcc_journal_fold(const struct journal_file *file, const struct pcc_file *opened, bool final);
 

@@ -13,6 +13,11 @@
 
 PCC_PULLED_BY(pcc_gcov_runtime, RUNTIME_SIGNATURE "gcov " PROFCC_COMPILER);
 
+enum {
+    SETS_BUDGET_BYTES = 1 << 30,
+    ALWAYS_AFFORDABLE = 4
+};
+
 static struct {
     struct journal_file file;
     struct pcc_pages pages;
@@ -22,6 +27,18 @@ static struct {
     bool borrowed; /* the journal is the parent's */
     uint32_t mutex;
 } state;
+
+struct pcc_member pcc_gcov_member;
+
+bool pcc_gcov_has_shared_code(void)
+{
+#ifdef PROFCC_SHARED_CODE
+    static const volatile char mark[] = SHARED_TEXT; /* for `check` to find */
+    return mark[0];
+#else
+    return false;
+#endif
+}
 
 void pcc_gcov_forget_threads(void)
 {
@@ -45,6 +62,21 @@ static void bind_sites(void)
     pcc_units_bind(state.sites);
 }
 
+void pcc_gcov_notice_race(void)
+{
+    struct journal_header *header = state.file.journal.header;
+    bool may_race = pcc_gcov_has_shared_code() || pcc_prefixes_are_gs(&pcc_gcov_member.increments);
+    if (may_race && header && !state.finished)
+        header->sharing |= SHARED_IN_RACE;
+}
+
+static void share_with_parent(void)
+{
+    state.file.journal.header->sharing |= SHARED_WITH_CHILD;
+    pcc_process_stay_atomic(&pcc_gcov_member);
+    pcc_gcov_notice_race();
+}
+
 /* Moves to another journal. If that fails and the counters are mapped onto an older one that is
  * still on disk, they stay there; otherwise the new one is kept in memory. */
 static void open_journal(bool keep_counts)
@@ -63,10 +95,9 @@ static void open_journal(bool keep_counts)
     bool made = !error && !confined;
     state.borrowed = !made && can_borrow;
     if (state.borrowed) {
-        file->journal.header->shared = 1;
+        share_with_parent();
         pcc_journal_report(file->path.bytes, "this process cannot make a journal", error,
-                           "it shares its parent's counters, and may lose counts without "
-                           "-fprofile-update=atomic");
+                           "it shares its parent's counters");
     } else if (!made) {
         pcc_journal_report(file->path.bytes, "cannot make the journal", error,
                            "counts are written only on a clean exit, if then");
@@ -96,6 +127,8 @@ static void start_afresh(bool alone)
     static struct journal left;
     pcc_copy(&left, &state.file.journal, sizeof left);
     intptr_t hold = state.file.on_disk ? state.file.hold : 0;
+    if (pcc_gcov_member.increments.set_count) /* threads still have those of the old journal */
+        pcc_process_stay_atomic(&pcc_gcov_member);
     if (state.finished && state.pages.size)
         pcc_detach(state.pages.start, state.pages.size);
     pcc_units_clear(!state.file.on_disk);
@@ -128,7 +161,7 @@ static void continue_in_child(void)
         start_afresh(true);
     } else if (!state.finished) {
         state.borrowed = true;
-        state.file.journal.header->shared = 1;
+        share_with_parent();
     }
     pcc_end_turn(&turn);
 }
@@ -186,11 +219,14 @@ static void reset(void)
     const struct journal *journal = &state.file.journal;
     if (state.borrowed)
         return; /* most of the counts are another process's */
-    if (journal->staged)
-        pcc_units_scatter(journal->staged, true);
-    else
-        pcc_units_clear(true);
-    gather();
+    /* One store for each count, and none in a set that its thread may be raising. */
+    for (size_t word = 0; word < journal->header->counter_words; word++) {
+        uint64_t own =
+            (journal->staged ? journal->staged[word] : 0) - journal_thread_count(journal, word);
+        if (journal->live[word] != own)
+            journal->live[word] = own;
+    }
+    pcc_units_scatter(journal->live, !state.file.on_disk);
 }
 
 /* A journal that anything may yet count in stays, for whoever finds it dead. */
@@ -205,8 +241,10 @@ static void finish(void)
     if (pcc_process_is_filtered() || !can_reach_files())
         return;
     bool is_open = pcc_journal_reopen(file, &opened);
-    bool stays = is_open && (pcc_gcov_has_late_writers(&opened) || file->journal.header->shared) &&
-                 pcc_journal_add_baseline(file, &opened) == 0;
+    bool stays =
+        is_open &&
+        (pcc_gcov_has_late_writers(&opened) || file->journal.header->sharing & SHARED_WITH_CHILD) &&
+        pcc_journal_add_baseline(file, &opened) == 0;
     state.finished = !stays;
     if (file->on_disk)
         pcc_journal_sweep(file, !state.forked);
@@ -255,6 +293,40 @@ void pcc_gcov_do(enum gcov_request request)
             gather();
     }
     pcc_end_turn(&turn);
+}
+
+static struct {
+    size_t index;
+    char *address;
+    bool is_mapped;
+} wanted_set;
+
+static void map_wanted_set(void)
+{
+    static struct pcc_file opened;
+    if (!pcc_journal_reopen(&state.file, &opened))
+        return;
+    wanted_set.is_mapped =
+        !pcc_journal_map_set(&state.file, &opened, wanted_set.index,
+                             (struct pcc_pages){wanted_set.address, state.pages.size});
+    pcc_close(&opened);
+}
+
+bool pcc_gcov_map_set(uint32_t index, char *address)
+{
+    struct pcc_turn turn;
+    bool is_mapped = false;
+    if (pcc_take_turn(&turn, &state.mutex, false) && !state.finished && !state.borrowed &&
+        (index < ALWAYS_AFFORDABLE ||
+         index < SETS_BUDGET_BYTES / (8 * (size_t)state.file.journal.header->counter_words))) {
+        wanted_set.index = index;
+        wanted_set.address = address;
+        wanted_set.is_mapped = false;
+        pcc_process_run_apart(map_wanted_set);
+        is_mapped = wanted_set.is_mapped;
+    }
+    pcc_end_turn(&turn);
+    return is_mapped;
 }
 
 void pcc_gcov_unload(void)

@@ -5,6 +5,7 @@
 
 #include "os/os.h"
 #include "runtime/gcov/units.h"
+#include "runtime/process/process.h"
 
 /* Modules send each other these numbers, so they change only with struct pcc_member. */
 enum gcov_request {
@@ -14,6 +15,15 @@ enum gcov_request {
     GCOV_RESTART, /* exec has failed */
     GCOV_COPY     /* bring the journal up to date with counters that are not mapped onto it */
 };
+
+extern struct pcc_member pcc_gcov_member;
+
+/* Whether the link knows that some code does not count atomically. */
+bool pcc_gcov_has_shared_code(void);
+
+/* The member's calls. */
+void pcc_gcov_notice_race(void);
+bool pcc_gcov_map_set(uint32_t index, char *address);
 
 /* Call pcc_module_find first. False if the module has no counters. */
 bool pcc_gcov_start(struct pcc_pages pages);

@@ -293,7 +293,7 @@ struct journal_header *pcc_units_describe_again(const struct journal_header *ear
         return NULL;
     pcc_copy(header, earlier, (size_t)pcc_journal_description_end(earlier));
     header->phase = PHASE_UNSTARTED;
-    header->shared = header->baseline = 0;
+    header->sharing = header->baseline = 0;
     journal_ledger(header)->bytes = journal_ledger(earlier)->bytes;
     return header;
 }

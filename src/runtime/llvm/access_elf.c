@@ -1,5 +1,6 @@
 /* Linked in where an import of these calls is no sign that the program makes them. The spares are
  * then reserved at the first call, and not at the start. */
+#include "runtime/llvm/options.h"
 #include "runtime/llvm/profile.h"
 #include "runtime/llvm/spares.h"
 #include "runtime/process/module.h"
@@ -15,7 +16,7 @@ static void mark_watching(void)
 {
     pcc_profile.watches_access = true;
 }
-PCC_AT_START(1, mark_watching);
+PCC_OPTION(mark_watching);
 
 static void prepare(void)
 {

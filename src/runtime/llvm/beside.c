@@ -1,4 +1,5 @@
 /* Linked into what runs during a build, whose current folder is one of the sources. */
+#include "runtime/llvm/options.h"
 #include "runtime/llvm/profile.h"
 #include "runtime/process/module.h"
 
@@ -8,4 +9,4 @@ static void mark_beside(void)
 {
     pcc_profile.stays_beside_module = true;
 }
-PCC_AT_START(1, mark_beside);
+PCC_OPTION(mark_beside);

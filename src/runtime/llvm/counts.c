@@ -21,6 +21,16 @@ static size_t skip_zeros(const uint64_t *words, size_t at, size_t end)
     return at;
 }
 
+bool pcc_counts_are_any(const char *segment)
+{
+    const char *counters = segment + pcc_image.counters;
+    size_t words = pcc_sections.counters.size / 8;
+    for (size_t i = 0; has_byte_counters() && i < pcc_sections.counters.size; i++)
+        if (!counters[i])
+            return true;
+    return !has_byte_counters() && skip_zeros((const void *)counters, 0, words) < words;
+}
+
 static void drain_words(uint64_t *to, uint64_t *from, size_t count)
 {
     for (size_t i = 0; (i = skip_zeros(from, i, count)) < count; i++) {

@@ -20,4 +20,7 @@ void pcc_counts_assign(char *to, const char *from);
 /* New memory with a segment's counts and nothing else, or NULL. Pages of zeros are not touched. */
 char *pcc_counts_copy(const char *segment);
 
+/* Whether any counter in a segment has counted. */
+bool pcc_counts_are_any(const char *segment);
+
 #endif

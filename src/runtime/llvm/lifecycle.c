@@ -3,6 +3,7 @@
 #include "os/report.h"
 #include "runtime/llvm/counts.h"
 #include "runtime/llvm/image.h"
+#include "runtime/llvm/options.h"
 #include "runtime/llvm/profile.h"
 #include "runtime/llvm/spares.h"
 #include "runtime/llvm/threads.h"
@@ -10,10 +11,9 @@
 #include "runtime/process/module.h"
 #include "runtime/process/mutex.h"
 #include "runtime/process/process.h"
+#include "runtime/process/thread_hook.h"
 
-#define SHARING                                                                                    \
-    "this process shares its parent's counters, and may lose counts without "                      \
-    "-fprofile-update=atomic"
+#define SHARING "this process shares its parent's counters"
 
 PCC_PULLED_BY(pcc_llvm_runtime, RUNTIME_SIGNATURE "llvm " PROFCC_COMPILER);
 
@@ -95,8 +95,10 @@ static void continue_in_child(void)
         } else if (filtered || !find_child_a_segment()) {
             profile->borrowed = true;
             image_note(profile->view)->runs_started++;
-            pcc_profile_mark(NOTE_PROCESSES_RACED);
+            pcc_process_stay_atomic(&profile->member);
+            pcc_profile_mark_race(NOTE_PROCESSES_RACED);
         }
+        pcc_threads_continue();
         pcc_values_start(profile->view);
     }
     pcc_leave(saved);
@@ -149,7 +151,10 @@ static void enter_thread(void)
     pcc_threads_enter(pcc_sections.sees_first_count ? NULL : pcc_sections_thread_bias());
 }
 
-static struct pcc_member member = {.on_thread = enter_thread, .before_exec = prepare_exec};
+static void notice_race(void)
+{
+    pcc_profile_mark_race(NOTE_THREADS_RACED);
+}
 
 static void report_about_module(const char *problem, const char *outcome)
 {
@@ -217,17 +222,31 @@ static void open_profile(void)
 
 static void start_profile(void)
 {
+    struct pcc_member *member = &pcc_profile.member;
+    if (first_process)
+        return;
     int saved = pcc_enter();
     pcc_profile.process = first_process = pcc_process_id();
+    pcc_options_set();
     pcc_sections_find();
     pcc_module_find();
     if (pcc_sections.counters.size)
         open_profile();
     else if (pcc_profile.observer)
         choose_name();
-    pcc_process_join(&member);
+    member->on_thread = enter_thread;
+    member->before_exec = prepare_exec;
+    member->on_race = notice_race;
+    pcc_process_join(member);
     pcc_module_watch(prepare_fork, continue_in_child);
+    pcc_threads_begin();
     pcc_leave(saved);
+}
+
+/* A library's constructor may start threads, which later run the program's code. */
+void pcc_runtime_expect_thread(void)
+{
+    start_profile();
 }
 
 static void finish_profile(void)
@@ -237,7 +256,7 @@ static void finish_profile(void)
     bool unloading = pcc_module_is_unloading();
     if (unloading)
         pcc_threads_retire();
-    pcc_process_leave(&member, unloading);
+    pcc_process_leave(&profile->member, unloading);
     if (profile->view && !profile->overlaid)
         pcc_counts_drain_sections(
             profile->view); /* from objects that were compiled without relocation */

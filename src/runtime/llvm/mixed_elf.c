@@ -1,5 +1,6 @@
-/* Linked in when the link has renamed the plain bias of some objects, whose threads then share
- * counters. */
+/* Linked in when the link knows that the threads of some objects share counters: they record
+ * -fprofile-update=single, or it has renamed their plain bias. */
+#include "runtime/llvm/options.h"
 #include "runtime/llvm/profile.h"
 #include "runtime/process/module.h"
 
@@ -9,4 +10,4 @@ static void mark_mixed(void)
 {
     pcc_profile.has_shared_code = true;
 }
-PCC_AT_START(1, mark_mixed);
+PCC_OPTION(mark_mixed);

@@ -64,9 +64,20 @@ void pcc_profile_mark(uint64_t flag)
         image_note(pcc_profile.view)->flags |= flag;
 }
 
+void pcc_profile_mark_race(uint64_t flag)
+{
+    bool is_atomic = pcc_sections.is_atomic && !pcc_profile.has_shared_code &&
+                     !pcc_prefixes_are_gs(&pcc_profile.member.increments);
+    if (pcc_profile.view && !is_atomic)
+        pcc_profile_mark(flag);
+}
+
 static struct claim *finish_claim(bool made)
 {
-    uint64_t passing = NOTE_SPARE | NOTE_VACATED;
+    uint64_t passing = NOTE_SPARE | NOTE_VACATED | NOTE_UNSEEN;
+    if (made && image_note(last_claim.view)->flags & NOTE_UNSEEN &&
+        pcc_counts_are_any(last_claim.view))
+        image_note(last_claim.view)->flags |= NOTE_THREADS_RACED;
     if (made && image_note(last_claim.view)->flags & passing)
         image_note(last_claim.view)->flags &= ~passing;
     return made ? &last_claim : NULL;
@@ -143,8 +154,10 @@ void pcc_profile_adopt(struct claim *claim)
     }
     profile->in_memory = false;
     profile->borrowed = claim->shared;
-    if (claim->shared)
+    if (claim->shared) { /* with a process that may not add atomically */
+        pcc_process_stay_atomic(&profile->member);
         pcc_profile_mark(NOTE_PROCESSES_RACED);
+    }
     pcc_values_start(profile->view);
     pcc_text_set(&profile->path, claim->path.bytes);
     if (!claim->forked)

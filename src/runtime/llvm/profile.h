@@ -5,6 +5,7 @@
 #define RUNTIME_LLVM_PROFILE_H
 
 #include "runtime/llvm/claim.h"
+#include "runtime/process/process.h"
 
 enum {
     MAX_THREAD_SEGMENTS = 256,
@@ -17,6 +18,7 @@ struct thread_segment {
     intptr_t hold;
     const void *owner; /* the address of its thread's bias */
     uint32_t thread;
+    char *window;  /* where its counters show too, if it is a thread's set or for unseen threads */
     bool is_alias; /* it has come to show the process's segment, and is not given out again */
 };
 
@@ -47,6 +49,7 @@ struct pcc_profile {
     bool watches_access;      /* the module's own calls that give up access come to access_elf.c */
     const struct pcc_observer *observer;
 
+    struct pcc_member member;
     struct pcc_name name;
     struct pcc_text path;
     struct thread_segment threads[THREAD_SLOTS];
@@ -79,8 +82,11 @@ bool pcc_profile_flush(bool ending);
 void pcc_profile_set_flushed(const char *segment);
 void pcc_profile_forget(void);
 
-/* Records that counts may have been lost in a race, for the report. */
+/* Sets a flag of the note, for the report. */
 void pcc_profile_mark(uint64_t flag);
+
+/* The same for a flag that tells of a race, which atomic code cannot have. */
+void pcc_profile_mark_race(uint64_t flag);
 
 void pcc_profile_close(void);
 

@@ -1,5 +1,6 @@
 /* Linked in when the program names the counters' section, where it must see every thread's counts.
  */
+#include "runtime/llvm/options.h"
 #include "runtime/llvm/profile.h"
 #include "runtime/process/module.h"
 
@@ -9,4 +10,4 @@ static void mark_reader(void)
 {
     pcc_profile.threads_share = true;
 }
-PCC_AT_START(1, mark_reader);
+PCC_OPTION(mark_reader);

@@ -3,6 +3,7 @@
 #include "os/report.h"
 #include "runtime/llvm/counts.h"
 #include "runtime/llvm/image.h"
+#include "runtime/llvm/options.h"
 #include "runtime/llvm/profile.h"
 #include "runtime/llvm/spares.h"
 #include "runtime/llvm/threads.h"
@@ -72,7 +73,7 @@ static void observe(void)
     static const struct pcc_observer observer = {take_baseline, forget_kept, end_run};
     pcc_profile.observer = &observer;
 }
-PCC_AT_START(1, observe);
+PCC_OPTION(observe);
 
 void pcc_run_begin_call(struct pcc_turn *turn)
 {
@@ -299,7 +300,7 @@ void pcc_run_expose(void)
     struct pcc_profile *profile = &pcc_profile;
     if (!profile->view || !pcc_profile_is_own())
         return;
-    profile->threads_share = true;
+    pcc_threads_share();
     for (size_t slot = 1; slot < slot_count() && !pcc_process_is_filtered(); slot++) {
         struct leaving left;
         leave(&left, slot);
@@ -307,7 +308,7 @@ void pcc_run_expose(void)
             continue;
         profile->threads[slot - 1].is_alias =
             pcc_mirror(profile->view, pcc_image.size, profile->threads[slot - 1].view) == 0;
-        pcc_profile_mark(NOTE_THREADS_RACED);
+        pcc_profile_mark_race(NOTE_THREADS_RACED);
         bring(&left, profile->view);
     }
     set_earlier_counts_aside();

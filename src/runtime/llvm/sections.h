@@ -46,6 +46,8 @@ struct pcc_sections {
     bool fixed_bias;       /* some code reaches that storage without a call of __tls_get_addr */
     bool sees_first_count; /* so a thread needs no segment at its start; tls_elf.c sets this */
     bool may_race;         /* some code counts, without atomics, where other threads do */
+    bool is_atomic;        /* all code counts atomically, as it was compiled */
+    bool has_other_code;   /* some code has no bias for each thread */
     bool manual; /* the program defines __llvm_profile_runtime, to write its profile itself */
     const char *pattern; /* the file name given at build time, or NULL */
 };

@@ -2,6 +2,7 @@
 
 #include "format/sections.h"
 #include "format/signature.h"
+#include "runtime/process/prefixes.h"
 
 #define OPTIONAL __attribute__((weak, visibility("hidden")))
 #define DECLARE(name, section)                                                                     \
@@ -50,6 +51,8 @@ OPTIONAL extern const char per_thread_mark[] __asm__(PER_THREAD_MARK);
 OPTIONAL extern const char fixed_bias_mark[] __asm__(FIXED_BIAS_MARK);
 OPTIONAL extern const char atomic_mark[] __asm__(ATOMIC_MARK);
 
+PCC_PROOF("1b", "1b");
+
 struct pcc_sections pcc_sections;
 
 /* Where gold has made a missing mark the load address, it starts as an ELF file does. */
@@ -91,6 +94,8 @@ void pcc_sections_find(void)
     pcc_sections.fixed_bias = is_marked(fixed_bias_mark);
     pcc_sections.may_race =
         !is_marked(atomic_mark) && (!pcc_sections.per_thread || has_plain_bias());
+    pcc_sections.is_atomic = !pcc_sections.may_race && !pcc_sections.per_thread;
+    pcc_sections.has_other_code = is_marked(atomic_mark) || pcc_sections.may_race;
     int *volatile hook = &__llvm_profile_runtime;
     pcc_sections.manual = hook != &unused_hook;
 }

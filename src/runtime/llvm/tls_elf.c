@@ -72,6 +72,9 @@ static void find_fixed_place(void)
     /* A use in code that no linker drops keeps the loader among the needed libraries. */
     __asm__ volatile("" : : "r"(&_r_debug));
     pcc_sections_find();
+#ifndef PROFCC_TLS_DESCRIPTORS
+    pcc_sections.sees_first_count = !pcc_sections.fixed_bias;
+#endif
     pcc_module_find();
     dl_iterate_phdr(notice_storage, &is_there);
     uintptr_t thread_pointer;
@@ -85,9 +88,6 @@ PCC_AT_START(1, find_fixed_place);
 static void begin_finding_biases(void)
 {
     started = pcc_sections.per_thread;
-#ifndef PROFCC_TLS_DESCRIPTORS
-    pcc_sections.sees_first_count = !pcc_sections.fixed_bias;
-#endif
 }
 PCC_AT_START(3, begin_finding_biases);
 

@@ -34,6 +34,15 @@ bool pcc_process_is_ending(void);
  * in any loaded module that is `wanted`; or NULL. */
 void *pcc_module_find_noted(uint32_t type, bool (*wanted)(void *variable));
 
+/* The content of such a note in one image; or NULL. */
+const void *pcc_image_note(uintptr_t bias, const void *program_headers, size_t count,
+                           uint32_t type);
+const void *pcc_module_note(uint32_t type);
+bool pcc_program_has_note(uint32_t type);
+
+/* The header of the module's own loaded segment that holds the address; or NULL. */
+const void *pcc_module_segment(const void *address, uintptr_t *bias);
+
 bool pcc_module_is_program(void);
 bool pcc_module_is_image(const void *program_headers);
 bool pcc_program_has_started(void);

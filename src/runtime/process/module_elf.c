@@ -48,23 +48,51 @@ static int consider_image(struct dl_phdr_info *info, size_t size, void *unused)
     return 1;
 }
 
+/* A segment's alignment is no guide: mold puts notes of both alignments into one. */
 static const unsigned char *find_elf_note(uintptr_t bias, const void *segments, size_t count,
                                           const char *owner, uint32_t type, size_t *size)
 {
     for (const ElfW(Phdr) *segment = segments; count > 0; count--, segment++) {
         const unsigned char *at = (const unsigned char *)(bias + segment->p_vaddr);
         const unsigned char *end = at + (segment->p_type == PT_NOTE ? segment->p_memsz : 0);
-        uint64_t unit = segment->p_align == 8 ? 8 : 4;
         while (at + sizeof(ElfW(Nhdr)) <= end) {
             const ElfW(Nhdr) *note = (const void *)at;
-            const unsigned char *content = at + pcc_round_up(sizeof *note + note->n_namesz, unit);
-            at = content + pcc_round_up(note->n_descsz, unit);
+            const unsigned char *content = at + pcc_round_up(sizeof *note + note->n_namesz, 4);
+            at = content + pcc_round_up(note->n_descsz, 4);
             if (at <= end && note->n_type == type && note->n_namesz == pcc_length(owner) + 1 &&
                 pcc_same(note + 1, owner, note->n_namesz)) {
                 *size = note->n_descsz;
                 return content;
             }
         }
+    }
+    return NULL;
+}
+
+const void *pcc_image_note(uintptr_t bias, const void *program_headers, size_t count, uint32_t type)
+{
+    size_t size;
+    return find_elf_note(bias, program_headers, count, "profcc", type, &size);
+}
+
+const void *pcc_module_note(uint32_t type)
+{
+    return pcc_image_note(own_image.bias, own_image.segments, own_image.segment_count, type);
+}
+
+bool pcc_program_has_note(uint32_t type)
+{
+    return pcc_image_note(main_image.bias, main_image.segments, main_image.segment_count, type);
+}
+
+const void *pcc_module_segment(const void *address, uintptr_t *bias)
+{
+    *bias = own_image.bias;
+    for (size_t i = 0; i < own_image.segment_count; i++) {
+        const ElfW(Phdr) *segment = &own_image.segments[i];
+        if (segment->p_type == PT_LOAD &&
+            (uintptr_t)address - own_image.bias - segment->p_vaddr < segment->p_memsz)
+            return segment;
     }
     return NULL;
 }

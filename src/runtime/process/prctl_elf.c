@@ -8,6 +8,9 @@
 #ifndef PR_SET_NO_NEW_PRIVS
 #define PR_SET_NO_NEW_PRIVS 38
 #endif
+#ifndef PR_SET_MDWE
+#define PR_SET_MDWE 65
+#endif
 #ifndef PR_SET_PTRACER
 #define PR_SET_PTRACER 0x59616d61
 #endif
@@ -25,6 +28,8 @@ int __wrap_prctl(int option, ...)
     va_end(rest);
     if (option == PR_SET_PTRACER)
         pcc_process_announce(NOTICE_TRACER);
+    if (option == PR_SET_SECCOMP || option == PR_SET_NO_NEW_PRIVS || option == PR_SET_MDWE)
+        pcc_process_end_thread_sets();
     int result = __real_prctl(option, values[0], values[1], values[2], values[3]);
     if (result == 0 && option == PR_SET_SECCOMP)
         pcc_process_raise_filter(PCC_FILTER_PRESENT);

@@ -4,17 +4,37 @@
 
 #include "format/observer.h"
 #include "os/os.h"
+#include "runtime/process/prefixes.h"
+
+enum pcc_doubt {
+    PCC_DOUBT_NONE,
+    PCC_DOUBT_FAINT, /* the runtime cannot rule it out */
+    PCC_DOUBT_STRONG /* some code shows a sign of it */
+};
 
 /* One module's part. Modules of different releases meet in one process, so neither this structure
- * nor the shared one in process_elf.c changes without a new type of ELF note. */
+ * nor the shared one in state.h changes without a new type of ELF note. */
 struct pcc_member {
     struct pcc_member *next;
     void (*on_thread)(void);   /* in a new thread, before the program's code; may be NULL */
     void (*before_exec)(void); /* may be NULL */
     void (*on_gcov_request)(unsigned request); /* may be NULL; see gcov/lifecycle.h */
+    void (*on_race)(void); /* two threads or processes may come to count in one place */
+    void (*on_unseen_threads)(enum pcc_doubt doubt); /* they get no on_thread; may be NULL */
+    struct pcc_increments increments;
 };
 
 void pcc_process_join(struct pcc_member *member);
+
+/* Call once the module counts in its file. Where the process allows, each thread then gets a set of
+ * these counters, which are whole pages, by `map_set`. With NULL for that, the code stays as it is.
+ */
+void pcc_process_begin_counting(struct pcc_member *member, char *counters, size_t size,
+                                bool (*map_set)(uint32_t index, char *address));
+
+/* Makes the module's code atomic for good, if it has been changed. It takes no other module's turn.
+ */
+void pcc_process_stay_atomic(struct pcc_member *member);
 
 /* Call at the module's end, since a library may be unloaded even where that is not sure. Returns
  * once no other thread is in one of the member's calls. */
@@ -25,6 +45,21 @@ unsigned pcc_process_module_count(void);
 void pcc_process_start_thread(void);
 void pcc_process_prepare_exec(void);
 void pcc_process_send_gcov_request(unsigned request);
+
+/* Call in a thread that is about to start another. */
+void pcc_process_prepare_thread(void);
+
+/* Call after new modules may have been loaded. */
+void pcc_process_look_at_modules(void);
+void pcc_process_expect_unseen_threads(void);
+
+/* Call before the program starts what will count unseen beside its maker, and before it does
+ * anything else after which threads can have no sets. */
+void pcc_process_expect_clone(void);
+void pcc_process_end_thread_sets(void);
+
+/* Whether the calling thread is surely the only one. */
+bool pcc_process_is_alone(void);
 
 /* 0 if that cannot be told. A thread that has been joined counts for a moment longer. */
 unsigned pcc_process_thread_count(void);

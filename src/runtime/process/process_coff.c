@@ -12,6 +12,11 @@ void pcc_process_leave(struct pcc_member *member, bool is_unloading)
     (void)is_unloading;
 }
 
+void pcc_process_stay_atomic(struct pcc_member *member)
+{
+    (void)member;
+}
+
 bool pcc_process_run_apart(void (*work)(void))
 {
     work();

@@ -2,31 +2,25 @@
 
 #include "os/linux.h"
 #include "os/report.h"
+#include "runtime/process/doubts.h"
 #include "runtime/process/module.h"
 #include "runtime/process/mutex.h"
 #include "runtime/process/observer.h"
+#include "runtime/process/thread_sets.h"
 
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
-struct process {
-    uint32_t mutex; /* keeps modules from joining and leaving; it comes before a module's own */
-    uint32_t filter, module_count, thread_segments;
-    struct pcc_member *members;
-    struct pcc_reported *reported; /* made at the first fork */
-    struct pcc_reported *in_child; /* the same, but only in a child */
-    bool allocated, is_observed;
-};
+extern char __libc_single_threaded __attribute__((weak, visibility("default")));
+
+struct pcc_thread_hook pcc_thread_hook;
 
 /* The modules export nothing, so an ELF note leads to each one's copy of this pointer. */
 __attribute__((used)) struct process *pcc_process;
-#define PROCESS_NOTE_TYPE 3
-#define QUOTED(number) #number
-#define NOTE(type)                                                                                 \
-    ".long 7, 4, " QUOTED(type) "\n.asciz \"profcc\"\n.balign 4\n.long pcc_process - .\n"
-__asm__(
-    ".pushsection .note.profcc,\"a\",%note\n.balign 4\n" NOTE(PROCESS_NOTE_TYPE) ".popsection\n");
+__asm__(".pushsection .note.profcc,\"a\",%note\n.balign 4\n"
+        ".long 7, 4, " PCC_TEXT_OF(PROCESS_NOTE_TYPE) "\n.asciz \"profcc\"\n.balign 4\n"
+                                                      ".long pcc_process - .\n.popsection\n");
 
 static struct process own_process;
 
@@ -80,6 +74,7 @@ void pcc_process_leave(struct pcc_member *member, bool is_unloading)
     while (*link != member)
         link = &(*link)->next;
     *link = member->next;
+    pcc_sets_leave(process, member, is_unloading);
     bool last = is_unloading && --process->module_count == 0;
     if (is_unloading) {
         pcc_process = NULL;
@@ -100,7 +95,9 @@ unsigned pcc_process_module_count(void)
 enum call {
     CALL_ON_THREAD,
     CALL_BEFORE_EXEC,
-    CALL_ON_GCOV_REQUEST
+    CALL_ON_GCOV_REQUEST,
+    CALL_ON_RACE,
+    CALL_ON_UNSEEN_THREADS
 };
 
 static void call_members(enum call call, unsigned request)
@@ -116,12 +113,80 @@ static void call_members(enum call call, unsigned request)
             member->before_exec();
         else if (call == CALL_ON_GCOV_REQUEST && member->on_gcov_request && has_turn)
             member->on_gcov_request(request);
+        else if (call == CALL_ON_RACE)
+            member->on_race();
+        else if (call == CALL_ON_UNSEEN_THREADS && member->on_unseen_threads && has_turn)
+            member->on_unseen_threads((enum pcc_doubt)request);
     }
     pcc_end_turn(&turn);
 }
 
+void pcc_process_look_at_modules(void)
+{
+    if (!pcc_process ||
+        (!pcc_process->program_has_started && pcc_program_has_note(PROCESS_NOTE_TYPE)))
+        return;
+    int saved = pcc_enter();
+    enum pcc_doubt doubt = pcc_doubts_about_threads(pcc_process);
+    if (doubt != PCC_DOUBT_NONE)
+        call_members(CALL_ON_UNSEEN_THREADS, doubt);
+    if (pcc_process->hook)
+        pcc_sets_look(pcc_process);
+    pcc_leave(saved);
+}
+
+void pcc_process_expect_unseen_threads(void)
+{
+    if (pcc_process)
+        pcc_process->search_for_threads.doubt = PCC_DOUBT_STRONG;
+    pcc_process_look_at_modules();
+}
+
+void pcc_process_begin_counting(struct pcc_member *member, char *counters, size_t size,
+                                bool (*map_set)(uint32_t index, char *address))
+{
+    if (map_set && pcc_prefixes_find(&member->increments)) {
+        member->increments.counters = counters;
+        member->increments.counter_bytes = size;
+        __atomic_store_n(&member->increments.map_set, map_set, __ATOMIC_RELEASE);
+    }
+    if (pcc_module_is_program()) {
+        pcc_process->hook = pcc_thread_hook.posix ? &pcc_thread_hook : NULL;
+        pcc_process->program_has_started = true;
+    }
+    if (pcc_process->filter != PCC_FILTER_NONE && pcc_process->sets.phase == SETS_IN_USE)
+        pcc_sets_give_up(pcc_process);
+    pcc_process_look_at_modules();
+}
+
+void pcc_process_stay_atomic(struct pcc_member *member)
+{
+    if (!pcc_process_is_filtered() && !pcc_prefixes_use_lock(&member->increments))
+        member->on_race();
+}
+
+void pcc_process_end_thread_sets(void)
+{
+    if (pcc_process)
+        pcc_sets_give_up(pcc_process);
+}
+
+void pcc_process_expect_clone(void)
+{
+    pcc_process_end_thread_sets();
+    call_members(CALL_ON_RACE, 0);
+}
+
+void pcc_process_prepare_thread(void)
+{
+    if (pcc_process)
+        pcc_sets_enter(pcc_process);
+}
+
 void pcc_process_start_thread(void)
 {
+    if (pcc_process)
+        pcc_sets_enter(pcc_process);
     call_members(CALL_ON_THREAD, 0);
 }
 
@@ -144,6 +209,11 @@ unsigned pcc_process_thread_count(void)
     return (unsigned)status.st_nlink - 2;
 }
 
+bool pcc_process_is_alone(void)
+{
+    return (&__libc_single_threaded && __libc_single_threaded) || pcc_process_thread_count() == 1;
+}
+
 bool pcc_process_is_observed(void)
 {
     return pcc_process && pcc_process->is_observed;
@@ -164,8 +234,10 @@ size_t pcc_process_add_thread_segments(int change)
                        : 0;
 }
 
+/* A child that gets no counters of its own adds atomically to those that its parent has left. */
 void pcc_process_before_fork(void)
 {
+    pcc_process_prepare_thread();
     if (!pcc_process || pcc_process->reported || pcc_process_is_filtered())
         return;
     void *shared = mmap(NULL, sizeof *pcc_process->reported, PROT_READ | PROT_WRITE,
@@ -176,8 +248,10 @@ void pcc_process_before_fork(void)
 
 void pcc_process_after_fork(void)
 {
-    if (pcc_process)
-        pcc_process->in_child = pcc_process->reported;
+    if (!pcc_process)
+        return;
+    pcc_process->in_child = pcc_process->reported;
+    pcc_sets_forget_in_child(pcc_process);
 }
 
 void pcc_process_raise_filter(enum pcc_filter filter)

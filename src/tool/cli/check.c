@@ -155,10 +155,11 @@ static void print_part(const struct part *part)
         return;
     printf("  compiler:  %s\n  mechanism: %s\n  runtime:   %s\n", terminal_cell(facts->compiler, 0),
            facts->mechanism, facts->runtime);
-    printf("  threads:   %s\n",
-           facts->threads
-               ? facts->threads
-               : "shared, or atomic if it was compiled with -pthread or -fprofile-update=atomic");
+    printf(
+        "  threads:   %s\n",
+        facts->threads
+            ? facts->threads
+            : "the file does not tell; profcc makes coverage atomic unless it is told otherwise");
     if (text_equal(facts->runtime, "none"))
         return;
     bool is_folder = facts->writes && !*path_base(facts->writes);

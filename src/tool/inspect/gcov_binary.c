@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "binary/bytes.h"
+#include "format/signature.h"
 
 #include <string.h>
 
@@ -39,6 +40,10 @@ bool gcov_inspect_binary(const struct binary *binary, struct inspection *result)
     const char *stray = stray_counter(binary);
     result->variable = "GCOV_PREFIX";
     result->compiler = compiler ? compiler : "gcc";
+    if (compiler)
+        result->threads = bytes_hold(binary->object->file, SHARED_TEXT)
+                              ? "shared"
+                              : binary_atomic_threads(binary);
     result->runtime = compiler ? "profcc" : "toolchain";
     result->continuous = compiler && !stray;
     if (!compiler) {

@@ -1,6 +1,7 @@
 #include "tool/inspect/inspection.h"
 
 #include "binary/bytes.h"
+#include "binary/proof.h"
 #include "format/signature.h"
 
 enum {
@@ -30,6 +31,11 @@ const char *binary_next_string(struct bytes *rest, const char *part)
     const char *text = bytes_field(*rest, start, room < LONGEST_TEXT ? room : LONGEST_TEXT);
     *rest = bytes_slice(*rest, at + 1, rest->size - at - 1);
     return text;
+}
+
+const char *binary_atomic_threads(const struct binary *binary)
+{
+    return proof_verdict(binary->object) == PROOF_MADE ? "per-thread" : "atomic";
 }
 
 const char *binary_runtime(struct bytes file, const char *kind)

@@ -36,6 +36,9 @@ const struct symbol *binary_symbol(const struct binary *binary, const char *name
 /* The next whole string that has `part` in it, or NULL. Moves `rest` past it. */
 const char *binary_next_string(struct bytes *rest, const char *part);
 
+/* How the threads of code that was compiled as atomic count. */
+const char *binary_atomic_threads(const struct binary *binary);
+
 /* The compiler that profcc's runtime of that kind serves in the file; NULL if there is none. */
 const char *binary_runtime(struct bytes file, const char *kind);
 

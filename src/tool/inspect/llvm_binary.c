@@ -84,7 +84,8 @@ bool llvm_inspect_binary(const struct binary *binary, struct inspection *result)
     bool per_thread = bytes_hold(object->file, PER_THREAD_TEXT);
     bool relocated = per_thread || is_relocated(binary);
     if (compiler && object->format == OBJECT_ELF)
-        result->threads = bytes_hold(object->file, ATOMIC_TEXT) ? "atomic" : "shared";
+        result->threads =
+            bytes_hold(object->file, ATOMIC_TEXT) ? binary_atomic_threads(binary) : "shared";
     if (compiler && per_thread && !is_relocated(binary))
         result->threads = "per-thread";
     result->variable = "LLVM_PROFILE_FILE";

@@ -83,7 +83,8 @@ static void add_about_runs(struct list *caveats, const struct coverage *coverage
                  "Use 'profcc-data run', or source-based coverage (-fprofile-continuous alone).");
     add_about(caveats, "Threads or processes may have raced on the counters of ",
               modules_in(coverage->raced),
-              ", so counts may be wrong. Compile all of it with -fprofile-update=atomic.");
+              ", so counts may be wrong. Compile all of it with -fprofile-update=atomic, if the "
+              "processor allows that.");
 }
 
 static void add_about_calls_in_flight(struct list *caveats, const struct coverage *coverage,

@@ -21,7 +21,8 @@ int main(void)
     wchar_t **arguments = CommandLineToArgvW(GetCommandLineW(), &count);
     if (wcsstr(GetCommandLineW(), L" -dM ")) {
         fputs("Target: x86_64-w64-windows-gnu\n", stderr);
-        return puts("#define __clang__ 1\n#define __clang_major__ 22") < 0;
+        return puts("#define __clang__ 1\n#define __clang_major__ 22\n"
+                    "#define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_8 1") < 0;
     }
     if (wcsstr(GetCommandLineW(), L" -emit-llvm "))
         return puts("@__llvm_profile_raw_version = constant i64 10, comdat") < 0;

@@ -139,6 +139,7 @@ static struct pairs sum_by_notes(struct pairs pairs)
             continue;
         }
         sum->unit.as_on_disk = false;
+        sum->unit.has_raced |= pair->unit.has_raced;
         runs_add(&sum->unit.runs, pair->unit.runs);
         if (pair->corrections) {
             struct corrections *all = corrections_of(sum);
@@ -185,6 +186,8 @@ static void add_pairs(struct report_data *report, struct pairs pairs)
         if (add_unit(coverage, &files, report->data, pair->unit.path)) {
             coverage_add_runs(coverage, pair->unit.runs, files.has_main);
             coverage_add_runs(&own_runs, pair->unit.runs, files.has_main);
+            if (pair->unit.has_raced)
+                list_add(&coverage->raced, pair->unit.path);
         }
         if (gcov_is_clang(gcda_header(pair->unit.counts).version))
             runs_raise(&of_clang, pair->unit.runs);

@@ -211,7 +211,7 @@ static bool record_calls(const struct dying_journal *dying, const struct counted
         return false;
     uint64_t *own = arena_allocate(graph.counter_count, sizeof *own);
     for (size_t i = 0, word = function->arcs->first_word; i < graph.counter_count; i++, word++)
-        own[i] = journal->live[word] - (journal->inherited ? journal->inherited[word] : 0);
+        own[i] = journal_count(journal, word) - (journal->inherited ? journal->inherited[word] : 0);
     int64_t *flow = flow_graph_solve(&graph, own);
     if (!flow)
         return false;
@@ -302,9 +302,10 @@ static struct group *add_death(struct record *record, const struct death *death)
             dying.journal.header->process == death->process) {
             if (!first)
                 first = group_of(&dying, 0);
-            if (!dying.journal.header->shared)
+            bool is_shared = dying.journal.header->sharing & SHARED_WITH_CHILD;
+            if (!is_shared)
                 add_sites(&dying);
-            is_observed &= is_abrupt(&dying) && dying.is_whole && !dying.journal.header->shared;
+            is_observed &= is_abrupt(&dying) && dying.is_whole && !is_shared;
         }
         file_unmap(file);
     }

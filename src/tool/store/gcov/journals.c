@@ -171,7 +171,7 @@ struct bytes journal_counts(const struct found_journal *found, uint32_t index, u
     do {
         writer.capacity = writer.size + writer.size / 4;
         writer.data = arena_allocate(writer.capacity, 1);
-        pcc_journal_write_unit(&writer, &journal, index, journal.live, peak);
+        pcc_journal_write_unit(&writer, &journal, index, NULL, peak);
     } while (writer.size > writer.capacity);
     return (struct bytes){writer.data, writer.size};
 }

@@ -64,6 +64,7 @@ const char *unit_read_file(struct unit *unit)
         unit->counts = content;
         unit->runs = (struct runs){.all = gcda_header(content).runs, .abrupt = history.abrupt_runs};
         unit->origin = history.origin;
+        unit->has_raced = history.has_raced;
     }
     return problem;
 }
@@ -146,6 +147,7 @@ static void add_share(struct inventory *inventory, struct unit *unit, const stru
         unit->runs = (struct runs){0};
     }
     unit->as_on_disk = false;
+    unit->has_raced |= (journal->header->sharing & SHARED_IN_RACE) != 0;
     if (journal_origin(journal) < unit->origin)
         unit->origin = journal_origin(journal);
     unit->runs.all = gcda_header(unit->counts).runs;

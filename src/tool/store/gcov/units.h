@@ -9,7 +9,7 @@
 struct unit {
     const char *path;    /* of its .gcda, which may not exist yet */
     struct bytes counts; /* has passed gcda_check */
-    bool as_on_disk;
+    bool as_on_disk, has_raced;
     struct runs runs;
     uint64_t origin; /* as in struct pcc_history */
 };

@@ -98,6 +98,14 @@ static struct runs runs_of(const struct segment *segment, const struct pcc_file 
     return runs;
 }
 
+static bool has_counts(const struct segment *segment)
+{
+    for (size_t i = 0; i < segment_function_count(segment); i++)
+        if (segment_function_ran(segment, i))
+            return true;
+    return false;
+}
+
 static void add_pieces(struct modules *modules, const char *path, struct bytes content,
                        struct segments segments)
 {
@@ -118,6 +126,8 @@ static void add_pieces(struct modules *modules, const char *path, struct bytes c
             (struct piece){path, (size_t)(segment->content.data - content.data),
                            segment->content.size, segment->creator, alone};
         module->flags |= segment->flags;
+        if (segment->flags & NOTE_UNSEEN && has_counts(segment))
+            module->flags |= NOTE_THREADS_RACED;
         if (module->sums)
             add_counters(module, segment);
         runs_add(&module->runs, runs_of(segment, opened ? &file : NULL, i));

@@ -2,14 +2,16 @@
  * calls, which reaches its libraries too. With PROFCC_WRAPS, the linker sends the module's calls
  * here instead. With PROFCC_SANITIZED, the definition displaces a sanitizer's, and passes calls on
  * to that. */
-#include "runtime/llvm/threads.h"
+#include "runtime/process/thread_hook.h"
+
+#include "format/increments.h"
 #include "runtime/process/module.h"
 #include "runtime/process/process.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
 
-PCC_PULLED_BY(pcc_llvm_threads, "");
+PCC_PULLED_BY(pcc_thread_start, "");
 
 typedef int posix_creator(pthread_t *thread, const pthread_attr_t *attributes,
                           void *(*function)(void *), void *argument);
@@ -72,10 +74,6 @@ PCC_AT_START(1, find_creators);
 #define NEXT_C11 (c11_creator *)find_next(&next_c11, "thrd_create")
 #endif
 
-POSIX_LINKAGE
-posix_creator OWN_NAME(pthread_create); /* NOLINT(readability-redundant-declaration) */
-C11_LINKAGE c11_creator OWN_NAME(thrd_create);
-
 /* What a thread that has yet to start is to run. The runtime uses no heap. */
 struct start {
     void (*function)(void); /* NULL while free */
@@ -88,12 +86,19 @@ enum {
 
 static struct start starts[READY_STARTS];
 
+static void describe_hook(void);
+
 static struct start *hand_over(void (*function)(void), void *argument)
 {
     struct start *start = NULL;
+#ifndef PROFCC_WRAPS
+    describe_hook();
+    pcc_runtime_expect_thread();
+#endif
+    pcc_process_prepare_thread();
     /* A plugin may be closed before a thread starts, unless that is to run the plugin's code. */
     if (pcc_module_is_plugin() && (uintptr_t)function - pcc_module.start >= pcc_module.size) {
-        pcc_threads_enter(NULL);
+        pcc_runtime_miss_thread();
         return NULL;
     }
     for (size_t i = 0; i < READY_STARTS && !start; i++) {
@@ -134,8 +139,8 @@ static int run_c11(void *start)
     return ((int (*)(void *))taken.function)(taken.argument);
 }
 
-int OWN_NAME(pthread_create)(pthread_t *thread, const pthread_attr_t *attr,
-                             void *(*start_routine)(void *), void *arg)
+static int create_posix(pthread_t *thread, const pthread_attr_t *attr,
+                        void *(*start_routine)(void *), void *arg)
 {
     posix_creator *create = NEXT_POSIX;
     struct start *start = hand_over((void (*)(void))start_routine, arg);
@@ -146,7 +151,7 @@ int OWN_NAME(pthread_create)(pthread_t *thread, const pthread_attr_t *attr,
     return error;
 }
 
-int OWN_NAME(thrd_create)(void *thread, int (*function)(void *), void *argument)
+static int create_c11(void *thread, int (*function)(void *), void *argument)
 {
     c11_creator *create = NEXT_C11;
     struct start *start = hand_over((void (*)(void))function, argument);
@@ -155,3 +160,38 @@ int OWN_NAME(thrd_create)(void *thread, int (*function)(void *), void *argument)
         take_over(start);
     return error;
 }
+
+POSIX_LINKAGE __attribute__((alias("create_posix")))
+posix_creator OWN_NAME(pthread_create); /* NOLINT(readability-redundant-declaration) */
+C11_LINKAGE __attribute__((alias("create_c11"))) c11_creator OWN_NAME(thrd_create);
+
+#ifdef PROFCC_STATIC
+/* A weak reference is NULL unless something else has brought the function into the link. */
+#define DECLARE(name) extern WEAK PUBLIC const char linked_##name[] __asm__(#name);
+#define IS_LINKED(name) linked_##name ||
+UNSEEN_THREAD_CALLS(DECLARE)
+extern WEAK PUBLIC const char pcc_calls_clone[];
+#endif
+
+static void describe_hook(void)
+{
+    struct pcc_thread_hook *hook = &pcc_thread_hook;
+    posix_creator *volatile posix = OWN_NAME(pthread_create);
+    c11_creator *volatile c11 = OWN_NAME(thrd_create);
+    if (hook->posix || posix != create_posix || c11 != create_c11)
+        return;
+    hook->posix = (void (*)(void))create_posix;
+    hook->c11 = (void (*)(void))create_c11;
+#if defined PROFCC_STATIC
+    hook->has_unseen_calls = UNSEEN_THREAD_CALLS(IS_LINKED) false;
+    hook->has_clone = pcc_calls_clone != NULL;
+#elif defined PROFCC_WRAPS
+    hook->is_hidden = true;
+#else
+    hook->is_hidden = (uintptr_t)dlsym(RTLD_DEFAULT, "pthread_create") != (uintptr_t)create_posix;
+#endif
+#ifdef PROFCC_SANITIZED
+    hook->is_sanitized = true;
+#endif
+}
+PCC_AT_START(1, describe_hook);
