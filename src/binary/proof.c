@@ -18,6 +18,7 @@ enum {
     FLAG_CODE = 4,
     SYMBOL_BYTES = 24,
     SYMBOL_FUNCTION = 2,
+    CALL_OR_JUMP = 0xe8,
     NOTE_HEADER_BYTES = 20 /* with our name */
 };
 
@@ -30,6 +31,7 @@ struct prover {
     uint32_t *offsets;
     bool *is_proved;
     size_t count, proved_count;
+    uint64_t bare_fork; /* where a static program has _Fork, in the code */
     bool is_static, has_hazard;
 };
 
@@ -152,6 +154,9 @@ static void prove_function(struct prover *prover, uint64_t address, uint64_t siz
             next++;
         length = x86_instruction_length((struct bytes){code.data + at, code.size - (size_t)at});
         prover->has_hazard |= code.data[at] == GS_PREFIX;
+        prover->has_hazard |= length == 5 && (code.data[at] & 0xfe) == CALL_OR_JUMP &&
+                              prover->is_static &&
+                              at + length + signed_word(code, at + 1) == prover->bare_fork;
         has_system_call |= length == 2 && code.data[at] == 0x0f && code.data[at + 1] == 0x05;
     }
     prover->has_hazard |= has_system_call && has_number_of_clone(function);
@@ -182,14 +187,15 @@ static void prove_by_symbols(struct prover *prover)
             prove_function(prover, bytes_little(table, at + 8, 8), bytes_little(table, at + 16, 8));
 }
 
-static bool has_symbol_among(struct bytes table, struct bytes strings, bool is_defined,
-                             const char *names)
+/* The first that has one of the names; empty if there is none. */
+static struct bytes find_symbol(struct bytes table, struct bytes strings, bool is_defined,
+                                const char *names)
 {
     for (size_t at = 0; at < table.size; at += SYMBOL_BYTES)
         if ((bytes_little(table, at + 6, 2) != 0) == is_defined &&
             is_among_names(bytes_string(strings, bytes_little(table, at, 4)), names))
-            return true;
-    return false;
+            return bytes_slice(table, at, SYMBOL_BYTES);
+    return text_bytes("");
 }
 
 /* The runtime looks for these calls too, in every module. Here they tell `check` in advance. */
@@ -202,12 +208,18 @@ static void look_at_calls(struct prover *prover)
         if (section->type != SECTION_DYNAMIC_SYMBOLS || section->link >= object->section_count)
             continue;
         struct bytes strings = object->sections[section->link].content;
-        prover->is_static = !has_symbol_among(section->content, strings, false, "mmap\0mmap64\0");
-        prover->has_hazard |= has_symbol_among(section->content, strings, false, HAZARD_NAMES);
+        prover->is_static = !find_symbol(section->content, strings, false, "mmap\0mmap64\0").size;
+        prover->has_hazard |= find_symbol(section->content, strings, false, HAZARD_NAMES).size != 0;
     }
-    if (prover->is_static)
-        prover->has_hazard |= has_symbol_among(object->symbol_table, object->strings, true,
-                                               UNSEEN_THREAD_NAMES "__wrap_clone\0");
+    if (!prover->is_static)
+        return;
+    /* Without symbols, nothing tells which of the C library's functions the program calls. */
+    struct bytes table = object->symbol_table;
+    prover->has_hazard |=
+        !table.size ||
+        find_symbol(table, object->strings, true, UNSEEN_THREAD_NAMES "__wrap_clone\0").size;
+    prover->bare_fork =
+        bytes_little(find_symbol(table, object->strings, true, "_Fork\0"), 8, 8) - prover->address;
 }
 
 static void find_counters(struct prover *prover, struct bytes note, uint64_t note_address)

@@ -68,7 +68,7 @@ def checked(here, binary="a.out"):
 
 
 @pytest.mark.parametrize("compiler, flags", [
-    *BUILDS, (GCCS[0], f"{GCOV} -Os"), (GCC, f"{GCOV} -O2 -static -s"), (GCC, f"{GCOV} -O2 -flto -no-pie -fuse-ld=gold"),
+    *BUILDS, (GCCS[0], f"{GCOV} -Os"), (GCC, f"{GCOV} -O2 -static"), (GCC, f"{GCOV} -O2 -flto -no-pie -fuse-ld=gold"),
     (GCC, f"{GCOV} -static-pie"), (GCC, f"{GCOV} -fuse-ld=mold -fno-asynchronous-unwind-tables"),
     (GCC, "-O2 -fprofile-generate -ftest-coverage"), (NEWEST, f"{GCOV} -O2 -flto -fuse-ld=lld -Wl,--gc-sections"),
     (NEWEST, f"{REMAP} -O2 -flto=thin -fuse-ld=lld"), (NEWEST, f"{REMAP} -static -fuse-ld=gold")])
@@ -229,10 +229,14 @@ def test_a_program_that_uses_gs_has_it_to_itself(here, place, use):
     expect(here, "lock")
 
 
-@pytest.mark.parametrize("fork", ["_Fork()", "syscall(SYS_fork)",
-                                  '({ long id = SYS_fork; __asm__ volatile("syscall" : "+a"(id) : : "rcx", "r11"); id; })'])
-def test_a_child_that_gets_no_counters_of_its_own_loses_no_count(here, fork):
-    build(here, GCC, f"{GCOV} -O1", f"int child = !{fork}; count(0); if (child) _exit(0); wait(0), show();", "#include <sys/syscall.h>")
+@pytest.mark.parametrize("fork, link", [
+    ("_Fork()", ""), ("_Fork()", "-static"), ("syscall(SYS_fork)", ""), ("split()", "library"),
+    ('({ long id = SYS_fork; __asm__ volatile("syscall" : "+a"(id) : : "rcx", "r11"); id; })', "")])
+def test_a_child_that_gets_no_counters_of_its_own_loses_no_count(here, fork, link):
+    if link == "library":
+        link = library(here, "#include <unistd.h>\nlong split(void) { return syscall(56, 17, 0, 0, 0, 0); }")
+    build(here, GCC, f"{GCOV} -O1", f"int child = !{fork}; count(0); if (child) _exit(0); wait(0), show();",
+          "#include <sys/syscall.h>\nlong split(void);", link)
     expect(here, "lock", 2 * MANY)
 
 
@@ -240,7 +244,10 @@ OBSTACLES = {
     "no room": """for (unsigned long at = 60UL << 40; at < 80UL << 40; at += 1UL << 40)
         mmap((void *)at, 1UL << 40, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);""",
     "no file": "signal(SIGXFSZ, SIG_IGN), setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, 0});",
-    "sandbox": "prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);",
+    "sandbox": "syscall(157, PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);",
+    "own patches": """volatile char *code = (void *)((unsigned long)main & -4096UL);
+        mprotect((void *)code, 1, PROT_READ | PROT_WRITE | PROT_EXEC), prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), *code = *code;""",
+    "looked up": 'dlsym(RTLD_NEXT, "pthread_create");',
     "many threads": """pthread_t idle; for (int i = 0; i < 300; i++) pthread_create(&idle, 0, (void *(*)(void *))(void *)pause, 0);
         usleep(500000);"""}
 

@@ -16,7 +16,7 @@
 #define RUNTIME                                                                                    \
     "-Wl,-u,__pcc_thread_start -Wl,RUNTIME "                                                       \
     "-Wl,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap=execl,--wrap=execlp,--wrap=execle "       \
-    "-Wl,--wrap=prctl -Wl,--wrap=syscall -Wl,--wrap=dlopen -Wl,dl.ld "                             \
+    "-Wl,--wrap=prctl -Wl,--wrap=syscall -Wl,--wrap=dlopen -Wl,--wrap=dlsym -Wl,dl.ld "            \
     "-Wl,-u,__pcc_llvm_runtime -Wl,-u,__pcc_llvm_pages -Wl,RUNTIME"
 
 static const char *name_runtime(const struct facts *facts, const struct runtime_recipe *recipe)

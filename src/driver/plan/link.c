@@ -46,6 +46,18 @@ bool link_lacks_c_library(const struct facts *facts)
            facts->target.row->format == FORMAT_ELF && !lists_c_library(job);
 }
 
+/* The wrapper may be in a shared library, over which even a weak one of ours would win. */
+static bool link_user_wraps(const struct plan *plan, const char *name)
+{
+    for (size_t i = 0; i < plan->command->count; i++) {
+        const char *word = plan->command->words[i].text;
+        if (word && strstr(word, "wrap") &&
+            text_matches(text_format("%s,", word), text_format("*-wrap?%s,*", name)))
+            return true;
+    }
+    return false;
+}
+
 bool link_has_shared_c_library(const struct facts *facts)
 {
     const struct job *job = &facts->job;
@@ -56,7 +68,7 @@ bool link_has_shared_c_library(const struct facts *facts)
 void link_watched_calls(const struct facts *facts, struct plan *plan, struct runtime_recipe *recipe)
 {
     list_add(&plan->link_flags, "-Wl,--wrap=prctl");
-    if (plan_is_x86_64_linux(facts)) {
+    if (plan_is_x86_64_linux(facts) && !link_user_wraps(plan, "syscall")) {
         list_add(&recipe->flags, "-DPROFCC_WRAPS_SYSCALL");
         list_add(&plan->link_flags, "-Wl,--wrap=syscall");
     }
@@ -64,6 +76,10 @@ void link_watched_calls(const struct facts *facts, struct plan *plan, struct run
         return;
     list_add(&recipe->flags, "-DPROFCC_WRAPS_DLOPEN");
     list_add(&plan->link_flags, "-Wl,--wrap=dlopen");
+    if (plan_is_x86_64_linux(facts) && !link_user_wraps(plan, "dlsym")) {
+        list_add(&recipe->flags, "-DPROFCC_WRAPS_DLSYM");
+        list_add(&plan->link_flags, "-Wl,--wrap=dlsym");
+    }
     /* Before 2.34, glibc has dlopen and dlsym there. A script keeps the name from CMake. */
     link_add_word(&plan->link_flags, facts->toolchain->file("dl.ld", "INPUT(AS_NEEDED(-ldl))\n"));
 }

@@ -103,10 +103,12 @@ static int view_sets(struct journal *journal, const struct pcc_file *opened, siz
                       : 0;
     if (error)
         return error;
-    if (journal->sets)
-        pcc_unmap((char *)journal->sets, journal->set_count * set_bytes(journal));
-    journal->sets = (void *)view;
-    journal->set_count = count;
+    char *old = (char *)journal->sets;
+    size_t old_bytes = journal->set_count * set_bytes(journal);
+    __atomic_store_n(&journal->sets, (void *)view, __ATOMIC_RELEASE); /* another thread may fork */
+    __atomic_store_n(&journal->set_count, count, __ATOMIC_RELEASE);
+    if (old)
+        pcc_unmap(old, old_bytes);
     return 0;
 }
 

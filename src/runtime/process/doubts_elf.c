@@ -51,14 +51,14 @@ static bool goes_around_hook(const struct pcc_import *import)
     return *import->slot != hook->posix && *import->slot != hook->c11;
 }
 
-/* What a module loads without our dlopen gets no look. */
+/* What a module loads or looks up without our wrappers goes unseen. */
 static enum pcc_doubt judge_threads(struct look *look, const struct dl_phdr_info *image)
 {
     if (look->count && pcc_process->hook->is_hidden &&
         pcc_imports_find(image, THREAD_START_NAMES, goes_around_hook))
         return PCC_DOUBT_STRONG;
     if (pcc_image_is_toolchains(image) ||
-        !pcc_imports_find(image, UNSEEN_THREAD_NAMES "dlmopen\0dlopen\0", NULL))
+        !pcc_imports_find(image, UNSEEN_THREAD_NAMES "dlmopen\0dlopen\0dlsym\0dlvsym\0", NULL))
         return PCC_DOUBT_NONE;
     if (pcc_imports_find(image, UNSEEN_THREAD_NAMES "dlmopen\0", NULL))
         return PCC_DOUBT_STRONG;
@@ -81,7 +81,10 @@ static bool may_use_gs(struct look *look, const struct dl_phdr_info *image)
     const struct increment_proof *proof = note_of(image, PROOF_NOTE_TYPE);
     uint32_t verdict = proof && proof->version == PROOF_VERSION ? proof->verdict : PROOF_MISSING;
     if (verdict == PROOF_HAZARD || (verdict == PROOF_DECLINED && !look->count) ||
-        pcc_imports_find(image, HAZARD_NAMES, NULL))
+        pcc_imports_find(image,
+                         note_of(image, PROCESS_NOTE_TYPE) ? HAZARD_NAMES
+                                                           : HAZARD_NAMES "syscall\0prctl\0",
+                         NULL))
         return true;
     for (size_t i = 0; i < image->dlpi_phnum && verdict != PROOF_MADE && verdict != PROOF_FAILED;
          i++) {

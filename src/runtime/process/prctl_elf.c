@@ -18,6 +18,19 @@
 int __real_prctl(int option, ...);
 __attribute__((weak)) int __wrap_prctl(int option, ...);
 
+static bool restricts_code(int option)
+{
+    return option == PR_SET_SECCOMP || option == PR_SET_NO_NEW_PRIVS || option == PR_SET_MDWE;
+}
+
+void pcc_process_expect_prctl(int option)
+{
+    if (!restricts_code(option))
+        return;
+    pcc_process_end_thread_sets();
+    pcc_process_raise_filter(PCC_FILTER_POSSIBLE);
+}
+
 int __wrap_prctl(int option, ...)
 {
     unsigned long values[4];
@@ -28,7 +41,7 @@ int __wrap_prctl(int option, ...)
     va_end(rest);
     if (option == PR_SET_PTRACER)
         pcc_process_announce(NOTICE_TRACER);
-    if (option == PR_SET_SECCOMP || option == PR_SET_NO_NEW_PRIVS || option == PR_SET_MDWE)
+    if (restricts_code(option))
         pcc_process_end_thread_sets();
     int result = __real_prctl(option, values[0], values[1], values[2], values[3]);
     if (result == 0 && option == PR_SET_SECCOMP)

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 enum {
+    WRITABLE_CODE = PROT_READ | PROT_WRITE | PROT_EXEC,
     DENSE_INCREMENTS = 8,     /* in a page, on average, so that nearly every page has some */
     POPULATE_FOR_WRITING = 23 /* since Linux 5.14; it is quicker than a fault on each page */
 };
@@ -35,10 +36,19 @@ bool pcc_prefixes_find(struct pcc_increments *increments)
 
 /* The code stays executable throughout. A change of the whole segment needs no further mapping, and
  * the one that ends the writing interrupts every processor that may have fetched the old bytes. */
-static bool allow_writing(const struct pcc_increments *increments, bool is_allowed)
+static bool protect(const struct pcc_increments *increments, int protection)
 {
-    return mprotect(increments->segment, increments->segment_bytes,
-                    PROT_READ | PROT_EXEC | (is_allowed ? PROT_WRITE : 0)) == 0;
+    return mprotect(increments->segment, increments->segment_bytes, protection) == 0;
+}
+
+/* A program that patches its own code keeps the right to. Only such a page can be populated. */
+static int present_protection(const struct pcc_increments *increments)
+{
+    size_t page = pcc_page_size();
+    for (size_t at = 0; at < increments->segment_bytes; at += page)
+        if (madvise(increments->segment + at, page, POPULATE_FOR_WRITING) == 0)
+            return WRITABLE_CODE;
+    return PROT_READ | PROT_EXEC;
 }
 
 static void set_prefixes(const struct pcc_increments *increments, unsigned char old,
@@ -72,11 +82,11 @@ void pcc_prefixes_use_gs(struct pcc_increments *increments)
 {
     struct pcc_turn turn;
     if (pcc_take_turn(&turn, &increments->mutex, false) && increments->map_set &&
-        allow_writing(increments, true)) {
+        protect(increments, WRITABLE_CODE)) {
         increments->offsets = find_as_proved(increments);
         if (increments->offsets)
             set_prefixes(increments, LOCK_PREFIX, GS_PREFIX);
-        allow_writing(increments, false);
+        protect(increments, PROT_READ | PROT_EXEC);
     }
     if (!increments->offsets)
         increments->map_set = NULL;
@@ -88,12 +98,15 @@ bool pcc_prefixes_use_lock(struct pcc_increments *increments)
     struct pcc_turn turn;
     if (!increments->map_set)
         return true;
-    if (pcc_take_turn(&turn, &increments->mutex, false) && increments->offsets &&
-        allow_writing(increments, true)) {
-        set_prefixes(increments, GS_PREFIX, LOCK_PREFIX);
-        allow_writing(increments, false);
-        pcc_free(increments->offsets, increments->proof->count * sizeof *increments->offsets);
-        increments->offsets = NULL;
+    if (pcc_take_turn(&turn, &increments->mutex, false) && increments->offsets) {
+        int protection = present_protection(increments);
+        uint32_t *offsets = increments->offsets;
+        if (protect(increments, WRITABLE_CODE)) {
+            set_prefixes(increments, GS_PREFIX, LOCK_PREFIX);
+            protect(increments, protection);
+            increments->offsets = NULL; /* first, since another thread may fork */
+            pcc_free(offsets, increments->proof->count * sizeof *offsets);
+        }
     }
     if (!increments->offsets)
         increments->map_set = NULL;

@@ -87,6 +87,9 @@ enum pcc_filter {
 };
 void pcc_process_raise_filter(enum pcc_filter filter);
 
+/* For a call of prctl whose result the runtime will not see. */
+void pcc_process_expect_prctl(int option);
+
 /* If so, the runtime must make no system call. */
 bool pcc_process_is_filtered(void);
 

@@ -10,6 +10,7 @@ struct pcc_thread_hook {
     void (*posix)(void), (*c11)(void); /* NULL if the module's own calls do not reach the hook */
     bool is_hidden;                    /* from other modules */
     bool is_sanitized;
+    bool is_looking_up;               /* a call of dlsym is the runtime's own */
     bool has_unseen_calls, has_clone; /* of a static program, which has no imports to show them */
 };
 

@@ -46,12 +46,20 @@ OF_THREAD_LIBRARY c11_creator __real_thrd_create;
 
 WEAK PUBLIC posix_creator __interceptor_pthread_create;
 
+static void *look_up(void *library, const char *name)
+{
+    pcc_thread_hook.is_looking_up = true;
+    void *found = dlsym(library, name);
+    pcc_thread_hook.is_looking_up = false;
+    return found;
+}
+
 static void (*find_next(void **known, const char *name))(void)
 {
     void (*function)(void);
     void *found = __atomic_load_n(known, __ATOMIC_RELAXED);
     if (!found) {
-        found = dlsym(RTLD_NEXT, name);
+        found = look_up(RTLD_NEXT, name);
         __atomic_store_n(known, found, __ATOMIC_RELAXED);
     }
     pcc_copy((void *)&function, (void *)&found, sizeof function);
@@ -111,6 +119,8 @@ static struct start *hand_over(void (*function)(void), void *argument)
         start = pcc_allocate(sizeof *start);
     if (start)
         *start = (struct start){function, argument};
+    else
+        pcc_process_expect_unseen_threads();
     return start;
 }
 
@@ -188,7 +198,7 @@ static void describe_hook(void)
 #elif defined PROFCC_WRAPS
     hook->is_hidden = true;
 #else
-    hook->is_hidden = (uintptr_t)dlsym(RTLD_DEFAULT, "pthread_create") != (uintptr_t)create_posix;
+    hook->is_hidden = (uintptr_t)look_up(RTLD_DEFAULT, "pthread_create") != (uintptr_t)create_posix;
 #endif
 #ifdef PROFCC_SANITIZED
     hook->is_sanitized = true;

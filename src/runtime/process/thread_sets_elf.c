@@ -110,8 +110,8 @@ void pcc_sets_give_up(struct process *process)
     struct pcc_turn turn;
     if (process->sets.phase == SETS_GIVEN_UP || pcc_process_is_filtered())
         return;
-    if (pcc_take_turn(&turn, &process->mutex, false))
-        use_lock_everywhere(process);
+    pcc_take_turn(&turn, &process->mutex, false); /* a holder that is stuck changes no list */
+    use_lock_everywhere(process);
     pcc_end_turn(&turn);
 }
 
@@ -226,7 +226,9 @@ void pcc_sets_enter(struct process *process)
     if (has_own_set(sets, thread) || sets->process != pcc_process_id())
         return;
     set_gs_base(0); /* it is the creator's, and the runtime may call instrumented code */
-    if (pcc_take_turn(&turn, &process->mutex, false) && sets->phase == SETS_IN_USE) {
+    if (!pcc_take_turn(&turn, &process->mutex, false)) {
+        use_lock_everywhere(process);
+    } else if (sets->phase == SETS_IN_USE) {
         uint32_t index = find_ended(sets);
         if (index < sets->count || add_set(process)) {
             sets->owners[index].storage = thread_storage();
