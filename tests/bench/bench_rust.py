@@ -37,11 +37,11 @@ def rewrite_dependencies() -> None:
 
 
 def rust_running() -> None:
-    """Instructions, as ratios to rustc's own coverage with relocation."""
+    """Instructions, as ratios to rustc's own coverage."""
     for name, source in WORKLOADS.items():
         Path(f"{name}.rs").write_text(source)
         command = [RUSTC, "-O", "-Cinstrument-coverage", f"{name}.rs"]
-        run(*command, "-Cllvm-args=-runtime-counter-relocation", "-o", "stock")
+        run(*command, "-o", "stock")
         run(PROFCC, *command, "-o", "wrapped")
         target(name, instructions(["./wrapped"]) / instructions(["./stock"]), 1.02)
 

@@ -10,11 +10,12 @@ import bench_outputs
 import bench_report
 import bench_run
 import bench_rust
+import bench_sets
 import bench_threads
 import bench_tools
 from measure import ROOT
 
-MODULES = bench_llvm, bench_threads, bench_gcov, bench_rust, bench_tools, bench_run, bench_report, bench_outputs
+MODULES = bench_llvm, bench_threads, bench_sets, bench_gcov, bench_rust, bench_tools, bench_run, bench_report, bench_outputs
 BENCHMARKS = {function.__name__: function for module in MODULES for function in module.BENCHMARKS}
 
 

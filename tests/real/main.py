@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from fnmatch import fnmatch
 from pathlib import Path
 
 import gcov_reference
@@ -75,6 +76,24 @@ def compare_with_gcov(covered: Tree) -> None:
         raise Failure(f"the report differs from gcov's in {len(differences)} places:\n" + "\n".join(differences[:20]))
 
 
+def steady_counts(tree: Tree) -> dict[truth.Line, int]:
+    tree.require("profcc-data clean")
+    tree.require(tree.project.threaded)
+    tree.require("profcc-data report --lcov threaded.info")
+    counts = truth.read_lcov(tree.path, tree.path / "threaded.info")
+    return {line: count for line, count in counts.items() if fnmatch(line[0], tree.project.steady)}
+
+
+def compare_with_atomic(covered: Tree, atomic: Tree) -> str:
+    atomic.build()
+    ours, expected = steady_counts(covered), steady_counts(atomic)
+    different = [f"{line}: {ours.get(line)} for {expected.get(line)}" for line in sorted({*ours, *expected})
+                 if ours.get(line) != expected.get(line)]
+    if different or not any(expected.values()):
+        raise Failure(f"with threads, {len(different)} counts differ from the atomic build's:\n" + "\n".join(different[:20]))
+    return f"with threads, {len(ours)} lines have the atomic build's counts, which add up to {sum(ours.values())}"
+
+
 def measure(name: str, compiler: str, folder: Path) -> Figures:
     project = PROJECTS[name]
     plain = Tree(project, compiler, folder / "plain", is_covered=False)
@@ -95,6 +114,9 @@ def measure(name: str, compiler: str, folder: Path) -> Figures:
         figures |= judge_lines(plain, counts, expected, FINDINGS / f"{name}-{compiler}.txt")
     print(ROW.format(name, compiler, figures["tests"], figures.pop("judged", "-"), *(figures.get(kind, "-") for kind in FAULTS),
                      f"{build_ratio:.2f}", f"{observed.completed.seconds / expected.completed.seconds:.2f}"), flush=True)
+    if project.threaded:
+        atomic = Tree(project, compiler, folder / "atomic", is_covered=True, update="atomic")
+        print(f"  {compare_with_atomic(covered, atomic)}", flush=True)
     for story in server.check(covered) if name == "memcached" else []:
         print(f"  {story}", flush=True)
     return figures

@@ -1,6 +1,6 @@
 """The real projects: how each is built and tested, by its own instructions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -11,6 +11,8 @@ class Project:
     outcomes: str  # finds a `name` and a `result` for each test in the output; the name may be missing
     passed: str  # the result of a test that passes
     is_deterministic: bool  # whether the same lines run each time, so that valgrind can judge them
+    threaded: str = ""  # a command that keeps threads busy in the same code
+    steady: str = ""  # a pattern for the sources whose counts under that command do not depend on timing
 
 
 def cmake(package: str, options: str, selection: str = "", is_deterministic: bool = True) -> Project:
@@ -19,11 +21,12 @@ def cmake(package: str, options: str, selection: str = "", is_deterministic: boo
                    r"Test +#\d+: (?P<name>\S+) \.*[ *]*(?P<result>\w+)", "Passed", is_deterministic)
 
 
-def cargo(package: str, selection: str, is_deterministic: bool, test_options: str = "") -> Project:
+def cargo(package: str, selection: str, is_deterministic: bool, test_options: str = "", steady: str = "") -> Project:
     command = "cargo test --offline --config source.crates-io.replace-with='\"debian\"' " \
               f"--config source.debian.directory='\"/usr/share/cargo/registry\"' {selection}"
     return Project(package, (f"{command} --no-run",), f"{command} --no-fail-fast {test_options}",
-                   r"^test (?P<name>.*) \.\.\. (?P<result>\w+)$", "ok", is_deterministic)
+                   r"^test (?P<name>.*) \.\.\. (?P<result>\w+)$", "ok", is_deterministic,
+                   f"{command} -- --test-threads 16" if steady else "", steady)
 
 
 # libpng's and LevelDB's other tests take minutes each, and hours under valgrind.
@@ -46,8 +49,11 @@ PROJECTS = {
                         r"^ *\d+/\d+ (?P<name>\S+) +(?P<result>[A-Z]+)", "OK", False),
     "memcached": Project("memcached", ("./configure --disable-docs --disable-coverage 'CFLAGS=-O2 -g -w'", "make -j2"),
                          "./testapp", r"^(?P<result>ok|not ok)(?: # SKIP)? \d+ - (?P<name>\w+)", "ok", False),
-    "rust-json": cargo("rust-json", "--tests", True),
+    "rust-json": cargo("rust-json", "--tests", True, steady="src/parser.rs"),
     "rust-threadpool": cargo("rust-threadpool", "", False, "-- --test-threads 32"),
     "tinyxml2": Project("tinyxml2", ("make -j2 'CXXFLAGS={CFLAGS}'",), "make test",
                         r"^\[(?P<result>pass|fail)\] (?P<name>[^\[\n]*)", "pass", True),
+    "xz": replace(cmake("xz-utils", "-DBUILD_SHARED_LIBS=ON -DCREATE_XZ_SYMLINKS=OFF -DCREATE_LZMA_SYMLINKS=OFF",
+                        is_deterministic=False),
+                  threaded="built/xz -T4 --block-size=32KiB -6 -k -f ChangeLog configure", steady="*/lzma_encoder_optimum_normal.c"),
 }

@@ -42,7 +42,7 @@ class Results:
 
 
 class Tree:
-    def __init__(self, project: Project, compiler: str, path: Path, is_covered: bool) -> None:
+    def __init__(self, project: Project, compiler: str, path: Path, is_covered: bool, update: str = "") -> None:
         shutil.copytree(SOURCES / project.package, path, symlinks=True)
         self.project = project
         self.path = path
@@ -54,6 +54,9 @@ class Tree:
         if is_covered:  # the README's recipe
             self.environment.update(CC=f"profcc {c}", CXX=f"profcc {cxx}", RUSTC_WORKSPACE_WRAPPER="profcc",
                                     PROFCC_CONTINUOUS="1")
+        if update:  # a value for -fprofile-update
+            for variable, prefix in ("CC", ""), ("CXX", ""), ("RUSTFLAGS", "-Clink-arg="):
+                self.environment[variable] += f" {prefix}-fprofile-update={update}"
 
     def words(self, command: str) -> list[str]:
         return shlex.split(command.format_map({"CFLAGS": "", **self.environment}))
