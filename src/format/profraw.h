@@ -134,7 +134,7 @@ struct profraw_value {
 #define NOTE_MAGIC UINT64_C(0x316e6363666f7270)
 
 enum {
-    NOTE_VERSION = 2,
+    NOTE_VERSION = 3,
     NOTE_COMPILER_BYTES = 64,
     NOTE_MODULE_BYTES = 4096
 };
@@ -164,6 +164,11 @@ struct profile_note {
     char module[NOTE_MODULE_BYTES];
     uint64_t creator; /* like `writer`, but for good: tells a segment from one that replaces it */
     uint64_t flags;   /* from version 2 */
+
+    /* From version 3. The table of format/calls.h follows the note. */
+    uint64_t call_slots;
+    uint64_t corrected_runs; /* the abrupt ones whose whole stack is in that table */
+    uint64_t has_call_gaps;  /* some calls may have been left unseen */
 };
 
 /* The name of the one function in the placeholder that covers a segment while it is written. */

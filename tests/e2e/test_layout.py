@@ -15,7 +15,8 @@ TOOL = [*LOW, "os", "journal", *(f"tool/{name}" for name in """system source mod
 # The folders that each folder may include from, beside itself.
 BELOW = {
     "base": ["format"], "format": [], "binary": ["base", "format"], "os": ["format", "base"], "journal": ["format", "os"],
-    "runtime/process": ["format", "os"], "runtime/llvm": ["format", "os", "runtime/process"],
+    "runtime/process": ["format", "os"], "runtime/unwind": ["format", "os", "runtime/process"],
+    "runtime/llvm": ["format", "os", "runtime/process"],
     "runtime/gcov": ["format", "os", "journal", "runtime/process"],
     **{folder: LOW + DRIVER[:index] for index, folder in enumerate(DRIVER)},
     **{folder: TOOL[:index] for index, folder in enumerate(TOOL) if folder.startswith("tool/")},

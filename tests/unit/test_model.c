@@ -93,7 +93,7 @@ END_TEST
 
 static void add_branches(struct source *source, uint32_t line, bool is_throw)
 {
-    source_add_line(source, (struct line){1, line});
+    source_add_line(source, (struct line){1, line, false});
     for (uint32_t way = 0; way < 2; way++)
         source_add_branch(
             source,
@@ -148,8 +148,9 @@ START_TEST(missed_lines_form_ranges_across_lines_without_code)
     const struct file_summary *file = summary.files;
     ck_assert(summary_measures(&summary) == MEASURE_CONDITIONS &&
               summary.total.tallies[MEASURE_LINES].covered == 1);
-    ck_assert(file->missed_count == 2 && file->missed[0].first == 1 && file->missed[0].last == 3);
-    ck_assert(file->missed[1].first == 7 && file->missed[1].last == 7);
+    ck_assert(file->missed.count == 2 && file->missed.items[0].first == 1 &&
+              file->missed.items[0].last == 3);
+    ck_assert(file->missed.items[1].first == 7 && file->missed.items[1].last == 7);
 }
 END_TEST
 

@@ -67,12 +67,12 @@ START_TEST(counts_follow_from_the_counters_and_the_record)
     ck_assert(file_write("a.c", text_bytes(SOURCE)));
 
     struct counting counting = counting_start(&coverage, "a.c");
-    counting.unfinished = calls_locate(&corrections, &coverage, "a.c", (struct names){0});
+    counting.corrector.unfinished = calls_locate(&corrections, &coverage, "a.c", (struct names){0});
     counting_place_calls(&counting, &function);
     ck_assert(counting_add(&counting, &function, "f",
                            (struct function_counts){.counters = runs[_i].counters, .count = 2}));
     counting_finish(&counting);
-    calls_finish(counting.unfinished, &corrections);
+    calls_finish(&counting.corrector.unfinished, &corrections);
 
     struct source *source = coverage.sources[0];
     source_settle(source);

@@ -67,6 +67,9 @@ bool link_has_shared_c_library(const struct facts *facts)
 
 void link_watched_calls(const struct facts *facts, struct plan *plan, struct runtime_recipe *recipe)
 {
+    list_add(
+        &plan->link_flags,
+        "-Wl,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap=execl,--wrap=execlp,--wrap=execle");
     list_add(&plan->link_flags, "-Wl,--wrap=prctl");
     if (plan_is_x86_64_linux(facts) && !link_user_wraps(plan, "syscall")) {
         list_add(&recipe->flags, "-DPROFCC_WRAPS_SYSCALL");

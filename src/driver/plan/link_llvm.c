@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "driver/command/inputs.h"
 #include "driver/plan/link.h"
+#include "driver/plan/link_unwind.h"
 #include "driver/plan/llvm_options.h"
 #include "driver/plan/llvm_threads.h"
 #include "format/sections.h"
@@ -100,9 +101,8 @@ static void link_elf_runtime(const struct facts *facts, struct plan *plan)
         optimises_at_link(facts) ? facts->toolchain->linker(facts).kind : LINKER_UNKNOWN;
     list_add(&plan->early_link_flags, "-Wl,--build-id");
     llvm_threads_link(facts, plan);
-    list_add(
-        &plan->link_flags,
-        "-Wl,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap=execl,--wrap=execlp,--wrap=execle");
+    if (!job_has_pgo(job) || job->coverage.choice == CHOICE_ON)
+        link_unwind(facts, plan);
     struct runtime_recipe recipe = llvm_recipe(facts);
     link_watched_calls(facts, plan, &recipe);
     /* Rust's standard library imports these for every program that starts another. */

@@ -73,10 +73,13 @@ void llvm_keep_counts_in_memory(const struct facts *facts, struct plan *plan)
         list_add(&plan->compile_flags, "-Wno-pass-failed");
 }
 
-/* Merged calls have no line, so a death in one could not be placed. clang's assembler warns about
+/* Merged calls have no line, so one that is left could not be placed. clang's assembler warns about
  * the line tables that clang itself has printed. */
 void llvm_keep_lines(const struct facts *facts, struct plan *plan)
 {
-    if (!facts->job.writes_assembly && plan_line_tables(facts, plan, "-gline-tables-only"))
-        llvm_option_set(facts, plan, "enable-tail-merge", "=false");
+    struct list passes = text_split(MERGING_PASSES, ' ');
+    if (facts->job.writes_assembly || !plan_line_tables(facts, plan, "-gline-tables-only"))
+        return;
+    for (size_t i = 0; i < passes.count; i++)
+        llvm_option_set(facts, plan, passes.items[i], "=false");
 }

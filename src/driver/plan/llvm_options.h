@@ -4,6 +4,9 @@
 
 #include "driver/plan/plan.h"
 
+/* The options of the passes that make one call of two. */
+#define MERGING_PASSES "enable-tail-merge hoist-common-insts sink-common-insts"
+
 #define RELOCATION "runtime-counter-relocation"
 
 bool llvm_option_is_off(const struct job *job, const char *name);

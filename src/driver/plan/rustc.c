@@ -103,7 +103,9 @@ static void keep_lines(const struct facts *facts, const struct rust_job *job, st
     int major = facts->compiler.major;
     if (!text_matches(facts->target.triple.normal, "*-linux*"))
         return;
-    add_llvm_option(job, plan, "enable-tail-merge=false");
+    struct list passes = text_split(MERGING_PASSES, ' ');
+    for (size_t i = 0; i < passes.count; i++)
+        add_llvm_option(job, plan, text_format("%s=false", passes.items[i]));
     if (job->chooses_debug_level)
         return;
     list_add(&plan->compile_flags, major && major < FIRST_LINE_TABLES_LLVM

@@ -50,7 +50,7 @@ char *pcc_counts_copy(const char *segment)
 {
     char *copy = pcc_allocate(pcc_image.size);
     if (copy) {
-        copy_to_zeros(copy, segment, pcc_image.counters, pcc_image.names);
+        copy_to_zeros(copy, segment, pcc_image.calls, pcc_image.names);
         copy_to_zeros(copy, segment, pcc_image.values, pcc_image.values_end);
     }
     return copy;
@@ -98,8 +98,24 @@ static void add_timed_counters(char *to, const char *from, const char *base)
     image_note(to)->timestamps += image_note((char *)from)->timestamps;
 }
 
+/* A key keeps its slot, so `base` has it there or not at all. */
+static void add_calls(const char *to, const char *from, const char *base)
+{
+#if PCC_CAN_RECORD_CALLS
+    for (size_t i = 0; i < pcc_image.call_slots; i++) {
+        const struct call_slot *slot = &image_calls(from)[i];
+        if (slot->count != image_calls(base)[i].count)
+            call_table_add(image_calls(to), pcc_image.call_slots, slot->key,
+                           slot->count - image_calls(base)[i].count);
+    }
+#else
+    (void)to, (void)from, (void)base;
+#endif
+}
+
 void pcc_counts_add(char *to, const char *from, const char *base)
 {
+    add_calls(to, from, base);
     if (pcc_image.version & PROFRAW_TEMPORAL)
         add_timed_counters(to, from, base);
     else
@@ -115,7 +131,7 @@ void pcc_counts_assign(char *to, const char *from)
 {
     volatile uint64_t *words = (void *)to;
     const uint64_t *wanted = (const void *)from;
-    for (size_t i = pcc_image.counters / 8; i < pcc_image.names / 8; i++)
+    for (size_t i = pcc_image.calls / 8; i < pcc_image.names / 8; i++)
         if (words[i] != wanted[i])
             words[i] = wanted[i];
     for (size_t i = pcc_image.values / 8; i < pcc_image.values_end / 8; i++)

@@ -42,6 +42,20 @@ static bool fills_pages(const struct range *section, size_t page)
     return !section->size || (((uintptr_t)section->start | section->size) & (page - 1)) == 0;
 }
 
+/* PGO is not corrected, and marks cannot be. */
+static size_t wanted_call_slots(void)
+{
+    enum {
+        FEWEST = 384,
+        MOST = 32768,
+        FOR_EACH_FUNCTION = 3
+    };
+    size_t slots = FEWEST + FOR_EACH_FUNCTION * pcc_image.record_count;
+    if (!PCC_CAN_RECORD_CALLS || pcc_image.version & (PROFRAW_PGO | PROFRAW_BYTE_COUNTERS))
+        return 0;
+    return slots < MOST ? slots : MOST;
+}
+
 static void place_parts(size_t value_bytes)
 {
     struct pcc_image *image = &pcc_image;
@@ -53,8 +67,11 @@ static void place_parts(size_t value_bytes)
     if (pcc_module.build_id_size)
         image->records += 8 + padded(pcc_module.build_id_size);
     image->note = image->records + image->record_count * sizeof(struct record);
-    image->counters = (size_t)pcc_round_up(image->note + sizeof(struct profile_note),
-                                           image->isolated ? page : 64);
+    image->calls = image->note + sizeof(struct profile_note);
+    image->counters = (size_t)pcc_round_up(
+        image->calls + wanted_call_slots() * sizeof(struct call_slot), image->isolated ? page : 64);
+    image->call_slots =
+        wanted_call_slots() ? (image->counters - image->calls) / sizeof(struct call_slot) : 0;
     image->bitmap = image->counters + padded(sections->counters.size);
     image->names = image->bitmap + padded(sections->bitmap.size);
     image->vtables = image->names + padded(sections->names.size);
@@ -174,6 +191,7 @@ static void write_note(struct profile_note *note)
     note->segment_bytes = pcc_image.size;
     note->signature = pcc_image.signature;
     note->creator = pcc_process_identity();
+    note->call_slots = pcc_image.call_slots;
     pcc_copy(note->compiler, PROFCC_COMPILER, sizeof PROFCC_COMPILER);
     pcc_module_path(&path);
     pcc_copy(note->module, path.bytes, path.length);

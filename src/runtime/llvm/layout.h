@@ -3,12 +3,14 @@
 #define RUNTIME_LLVM_LAYOUT_H
 
 #include "runtime/llvm/sections.h"
+#include "runtime/process/left_calls.h"
 
 /* Offsets and sizes are in bytes, from the segment's start. */
 struct pcc_image {
     uint64_t version, signature;
     size_t record_count;
-    size_t records, note, counters, bitmap, names, vtables, vtable_names, values, values_end;
+    size_t records, note, calls, counters, bitmap, names, vtables, vtable_names, values, values_end;
+    size_t call_slots;
     size_t size;
     bool isolated; /* the counters and bitmaps have pages of their own in memory */
 };
@@ -53,6 +55,11 @@ static inline char *thread_segment_or(char *process_segment)
     return bias && bias->counters ? (char *)((uintptr_t)pcc_sections.counters.start +
                                              (uintptr_t)bias->counters - pcc_image.counters)
                                   : process_segment;
+}
+
+static inline struct call_slot *image_calls(const char *segment)
+{
+    return (void *)(uintptr_t)(segment + pcc_image.calls);
 }
 
 static inline struct profile_note *image_note(char *segment)

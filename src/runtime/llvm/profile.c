@@ -54,6 +54,8 @@ static void begin_run(char *segment, uint64_t writer)
     note->writer = writer;
     note->writer_id = pcc_profile.process;
     note->runs_started++;
+    if (pcc_process_has_call_gaps())
+        note->has_call_gaps = true;
     if (pcc_profile.observer)
         pcc_profile.observer->on_segment(0, segment);
 }
@@ -129,6 +131,14 @@ char *pcc_profile_add_segment(intptr_t *hold)
 static void point_code_at(char *view)
 {
     pcc_profile.view = view;
+    pcc_call_table.slots = NULL;
+    if (view && pcc_image.call_slots) {
+        pcc_call_table.slot_count = pcc_image.call_slots;
+        pcc_call_table.corrected_runs = &image_note(view)->corrected_runs;
+        pcc_call_table.has_gaps = &image_note(view)->has_call_gaps;
+        pcc_call_table.slots = image_calls(view);
+        pcc_profile.member.calls = &pcc_call_table;
+    }
     pcc_sections_set_bias(counter_bias_for(view), bitmap_bias_for(view));
     if (view)
         pcc_counts_drain_sections(view);
@@ -219,6 +229,7 @@ bool pcc_profile_flush(bool ending)
     note->runs_finished +=
         ending || profile->skips_exit ? note->runs_finished < note->runs_started : 0;
     note->flags |= image_note(profile->view)->flags;
+    note->has_call_gaps |= image_note(profile->view)->has_call_gaps;
     pcc_counts_add(claim->view, profile->view, flushed);
     int error = pcc_claim_write_back(claim);
     pcc_claim_report(claim);

@@ -46,7 +46,7 @@ static void take_baseline(size_t slot, const char *segment)
 static void forget_kept(void)
 {
     if (kept) {
-        pcc_fill(kept + pcc_image.counters, 0, pcc_image.size - pcc_image.counters);
+        pcc_fill(kept + pcc_image.calls, 0, pcc_image.size - pcc_image.calls);
         pcc_image_write_counts(kept);
     }
 }

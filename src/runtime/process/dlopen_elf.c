@@ -18,7 +18,7 @@ void *__wrap_dlopen(const char *name, int flags)
         pcc_process_expect_unseen_threads();
     void *library = __real_dlopen(name, flags);
     if (library)
-        pcc_process_look_at_modules();
+        pcc_process_notice_dlopen();
     pcc_process_announce(NOTICE_LOADED);
     return library;
 }

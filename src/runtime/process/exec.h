@@ -40,4 +40,42 @@ static inline int exec_by_list(exec_function *replace_process, enum exec_form fo
         return result;                                                                             \
     }
 
+/* For a link with the --wrap of each form. */
+int __real_execv(const char *path, char *const *arguments);
+int __real_execvp(const char *name, char *const *arguments);
+int __real_execve(const char *path, char *const *arguments, char *const *variables);
+
+static inline int exec_really(enum exec_form form, const char *path, char *const *arguments,
+                              char *const *variables)
+{
+    if (form == EXEC_WITH_VARIABLES)
+        return __real_execve(path, arguments, variables);
+    return form == EXEC_PLAIN ? __real_execv(path, arguments) : __real_execvp(path, arguments);
+}
+
+/* Wrappers of the program's own take precedence. */
+#define EXEC_WRAPPER __attribute__((weak)) int
+#define EXEC_WRAPPERS(function)                                                                    \
+    EXEC_WRAPPER __wrap_execv(const char *path, char *const *arguments);                           \
+    EXEC_WRAPPER __wrap_execvp(const char *name, char *const *arguments);                          \
+    EXEC_WRAPPER __wrap_execve(const char *path, char *const *arguments, char *const *variables);  \
+    EXEC_WRAPPER __wrap_execl(const char *path, char *first, ...);                                 \
+    EXEC_WRAPPER __wrap_execlp(const char *path, char *first, ...);                                \
+    EXEC_WRAPPER __wrap_execle(const char *path, char *first, ...);                                \
+    int __wrap_execv(const char *path, char *const *arguments)                                     \
+    {                                                                                              \
+        return function(EXEC_PLAIN, path, arguments, NULL);                                        \
+    }                                                                                              \
+    int __wrap_execvp(const char *name, char *const *arguments)                                    \
+    {                                                                                              \
+        return function(EXEC_SEARCHING, name, arguments, NULL);                                    \
+    }                                                                                              \
+    int __wrap_execve(const char *path, char *const *arguments, char *const *variables)            \
+    {                                                                                              \
+        return function(EXEC_WITH_VARIABLES, path, arguments, variables);                          \
+    }                                                                                              \
+    EXEC_LIST_FORM(__wrap_execl, function, EXEC_PLAIN)                                             \
+    EXEC_LIST_FORM(__wrap_execlp, function, EXEC_SEARCHING)                                        \
+    EXEC_LIST_FORM(__wrap_execle, function, EXEC_WITH_VARIABLES)
+
 #endif

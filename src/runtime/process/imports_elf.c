@@ -54,14 +54,25 @@ bool pcc_imports_find(const struct dl_phdr_info *image, const char *names,
         for (size_t at = of_calls ? 0 : table.relative_count * step; at < size; at += step) {
             const ElfW(Rel) *relocation = (const void *)(address_in(image, values[tag]) + at);
             const ElfW(Sym) *symbol = &symbols[SYMBOL_OF(relocation->r_info)];
-            struct pcc_import import = {image,
-                                        address_in(image, values[DT_STRTAB]) + symbol->st_name,
-                                        (void *)(image->dlpi_addr + relocation->r_offset)};
+            struct pcc_import import = {
+                image, address_in(image, values[DT_STRTAB]) + symbol->st_name,
+                (void *)(image->dlpi_addr + relocation->r_offset), of_calls};
             if (symbol->st_shndx == SHN_UNDEF && symbol->st_name &&
                 is_among_names(import.name, names) && (!visit || visit(&import)))
                 return true;
         }
     }
+    return false;
+}
+
+bool pcc_import_is_unbound(const struct pcc_import *import)
+{
+    const struct dl_phdr_info *image = import->image;
+    for (size_t i = 0; i < image->dlpi_phnum && import->is_for_calls; i++)
+        if (image->dlpi_phdr[i].p_type == PT_LOAD &&
+            (uintptr_t)*import->slot - image->dlpi_addr - image->dlpi_phdr[i].p_vaddr <
+                image->dlpi_phdr[i].p_memsz)
+            return true;
     return false;
 }
 

@@ -4,6 +4,7 @@
 
 #include "format/observer.h"
 #include "os/os.h"
+#include "runtime/process/left_calls.h"
 #include "runtime/process/prefixes.h"
 
 enum pcc_doubt {
@@ -22,6 +23,8 @@ struct pcc_member {
     void (*on_race)(void); /* two threads or processes may come to count in one place */
     void (*on_unseen_threads)(enum pcc_doubt doubt); /* they get no on_thread; may be NULL */
     struct pcc_increments increments;
+    const struct pcc_call_table
+        *calls; /* the module's pcc_call_table, if it wants calls recorded */
 };
 
 void pcc_process_join(struct pcc_member *member);
@@ -51,12 +54,25 @@ void pcc_process_prepare_thread(void);
 
 /* Call after new modules may have been loaded. */
 void pcc_process_look_at_modules(void);
+void pcc_process_notice_dlopen(void);
 void pcc_process_expect_unseen_threads(void);
 
 /* Call before the program starts what will count unseen beside its maker, and before it does
  * anything else after which threads can have no sets. */
 void pcc_process_expect_clone(void);
 void pcc_process_end_thread_sets(void);
+
+/* For runtime/unwind. The first says whether it has been started, and any module wants its work. */
+bool pcc_process_records_calls(void);
+void pcc_process_set_call_recorder(const struct pcc_call_recorder *recorder);
+void pcc_process_mark_call_gap(void);
+void pcc_process_count_corrected_run(int change);
+
+/* Whether the calls that are left in this module go unseen. */
+bool pcc_process_has_call_gaps(void);
+
+/* As on_exec in left_calls.h. */
+void pcc_process_record_exec(int sign);
 
 /* Whether the calling thread is surely the only one. */
 bool pcc_process_is_alone(void);

@@ -17,6 +17,13 @@ void pcc_process_stay_atomic(struct pcc_member *member)
     (void)member;
 }
 
+struct pcc_call_table pcc_call_table;
+
+bool pcc_process_has_call_gaps(void)
+{
+    return true;
+}
+
 bool pcc_process_run_apart(void (*work)(void))
 {
     work();

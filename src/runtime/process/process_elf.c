@@ -56,6 +56,7 @@ void pcc_process_join(struct pcc_member *member)
     pcc_take_turn(&turn, &pcc_process->mutex, !pcc_process->module_count);
     member->next = pcc_process->members;
     pcc_process->members = member;
+    pcc_process->wants_calls |= member->calls != NULL;
     bool is_first = pcc_process->module_count++ == 0;
     pcc_end_turn(&turn);
     /* Each plugin asks again, so that the observer sees what has come with it. */
@@ -135,6 +136,16 @@ void pcc_process_look_at_modules(void)
     pcc_leave(saved);
 }
 
+void pcc_process_notice_dlopen(void)
+{
+    int saved = pcc_enter();
+    pcc_process_look_at_modules();
+    if (pcc_process_records_calls())
+        pcc_process->call_recorder->on_modules(!pcc_process_is_filtered() &&
+                                               pcc_process_is_alone());
+    pcc_leave(saved);
+}
+
 void pcc_process_expect_unseen_threads(void)
 {
     if (pcc_process)
@@ -157,6 +168,8 @@ void pcc_process_begin_counting(struct pcc_member *member, char *counters, size_
     if (pcc_process->filter != PCC_FILTER_NONE && pcc_process->sets.phase == SETS_IN_USE)
         pcc_sets_give_up(pcc_process);
     pcc_process_look_at_modules();
+    if (pcc_process_records_calls()) /* a plugin's constructors have the loader to themselves */
+        pcc_process->call_recorder->on_modules(true);
 }
 
 void pcc_process_stay_atomic(struct pcc_member *member)
@@ -187,6 +200,8 @@ void pcc_process_start_thread(void)
 {
     if (pcc_process)
         pcc_sets_enter(pcc_process);
+    if (pcc_process && pcc_process->call_recorder)
+        pcc_process->call_recorder->on_thread();
     call_members(CALL_ON_THREAD, 0);
 }
 

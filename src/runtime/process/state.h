@@ -44,6 +44,8 @@ struct process {
     bool allocated, is_observed, program_has_started;
     const struct pcc_thread_hook *hook; /* the program's, if it has one that is in effect */
     struct image_search search_for_threads, search_for_gs;
+    const struct pcc_call_recorder *call_recorder;
+    bool wants_calls, has_call_gaps;
     struct thread_sets sets;
 };
 

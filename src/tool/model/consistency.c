@@ -1,5 +1,7 @@
 #include "tool/model/consistency.h"
 
+#include "base/arena.h"
+
 static void join_on_line(struct branches branches)
 {
     size_t imported = 0;
@@ -46,6 +48,25 @@ static bool has_run_inside(const struct source *source, const struct function *f
         if (lines.items[at].count)
             return true;
     return false;
+}
+
+void consistency_mark_uncertain(struct source *source)
+{
+    struct lines lines = source->lines;
+    uint64_t *changes =
+        source->doubts.count ? arena_allocate(lines.count + 1, sizeof *changes) : NULL;
+    for (const struct doubt *doubt = source->doubts.items;
+         doubt < source->doubts.items + source->doubts.count; doubt++) {
+        changes[rows_position(ROWS(lines), doubt->line)] += doubt->count;
+        changes[rows_position(ROWS(lines), doubt->last_line + 1)] -= doubt->count;
+    }
+    uint64_t excess = 0;
+    for (size_t i = 0; changes && i < lines.count; i++) {
+        excess += changes[i];
+        lines.items[i].is_uncertain = lines.items[i].count && lines.items[i].count <= excess;
+        if (lines.items[i].is_uncertain)
+            lines.items[i].count = 0;
+    }
 }
 
 void consistency_restore(struct source *source)

@@ -14,4 +14,7 @@ void consistency_join_branches(struct source *source);
  */
 void consistency_restore(struct source *source);
 
+/* Marks each line whose whole count is in doubt, and takes it for missed. */
+void consistency_mark_uncertain(struct source *source);
+
 #endif

@@ -26,7 +26,8 @@ struct coverage {
     size_t left_out;   /* sources that the filter did not let through */
     struct list raced; /* the modules whose counters threads or processes shared without atomics */
     struct list reset; /* and those whose counters the program reset */
-    bool has_unsound_arcs; /* clang's --coverage may have counted calls that never returned */
+    struct list unfollowed; /* and those in which exceptions or jumps may have gone unseen */
+    bool has_unsound_arcs;  /* clang's --coverage may have counted calls that never returned */
     bool has_diff;
     struct list unreported;        /* sources with code that the diff changes, and no data has */
     bool cut_by_snapshot;          /* the counts are those since a snapshot of a running program */

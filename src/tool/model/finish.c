@@ -67,6 +67,7 @@ static void finish_source(struct source *source, const struct selection *selecti
     decisions_judge(source);
     consistency_join_branches(source);
     drop_what_is_not_code(source, &trusted, selection);
+    consistency_mark_uncertain(source);
     consistency_restore(source);
     if (!selection->ignores_markers)
         markers_apply(source, &text);

@@ -66,6 +66,14 @@ static int compare_spans(const void *left, const void *right)
     return order_of(one->end_line, other->end_line);
 }
 
+static int compare_doubts(const void *left, const void *right)
+{
+    const struct doubt *one = left;
+    const struct doubt *other = right;
+    ORDER_BY(one->line, other->line);
+    return order_of(one->last_line, other->last_line);
+}
+
 static void release_function(void *function)
 {
     free((void *)((struct function *)function)->name);
@@ -82,6 +90,7 @@ static const struct row_type branch_type = {compare_branches, NULL};
 static const struct row_type condition_type = {compare_conditions, NULL};
 static const struct row_type vector_type = {compare_vectors, release_vector};
 static const struct row_type span_type = {compare_spans, NULL};
+static const struct row_type doubt_type = {compare_doubts, NULL};
 
 /* Returns the items, with room for one more. Settling before each growth keeps a header that a
  * thousand units include from being held a thousand times. */
@@ -141,6 +150,12 @@ void source_add_span(struct source *source, struct code_span span)
     *PUSH(source->spans, span_type) = span;
 }
 
+void source_add_doubt(struct source *source, struct doubt doubt)
+{
+    if (doubt.count && doubt.line && doubt.line <= doubt.last_line)
+        *PUSH(source->doubts, doubt_type) = doubt;
+}
+
 /* `change` returns how many rows it leaves. */
 static void change_lists(struct source *source,
                          size_t (*change)(struct rows, const struct row_type *))
@@ -151,6 +166,7 @@ static void change_lists(struct source *source,
     source->conditions.count = change(ROWS(source->conditions), &condition_type);
     source->vectors.count = change(ROWS(source->vectors), &vector_type);
     source->spans.count = change(ROWS(source->spans), &span_type);
+    source->doubts.count = change(ROWS(source->doubts), &doubt_type);
 }
 
 void source_settle(struct source *source)

@@ -13,6 +13,13 @@
 
 struct line {
     ROW_HEAD;
+    bool is_uncertain; /* it may or may not have run, and its count is 0 */
+};
+
+/* The counts of the lines up to `last_line` may be too high by so much. */
+struct doubt {
+    ROW_HEAD;
+    uint32_t last_line;
 };
 
 /* Who placed a function. gcc has the number of its major version. */
@@ -82,6 +89,7 @@ struct branches LIST_OF(branch);
 struct conditions LIST_OF(condition);
 struct test_vectors LIST_OF(test_vector);
 struct code_spans LIST_OF(code_span);
+struct doubts LIST_OF(doubt);
 
 /* The lists that a report has figures for. */
 enum measure {
@@ -100,6 +108,7 @@ struct source {
     struct conditions conditions;
     struct test_vectors vectors;
     struct code_spans spans;
+    struct doubts doubts;
     uint64_t modified;
     uint32_t line_count; /* 0 if the text could not be read */
     const unsigned char
@@ -118,6 +127,7 @@ void source_add_branch(struct source *source, struct branch branch);
 void source_add_condition(struct source *source, struct condition condition);
 void source_add_vector(struct source *source, struct test_vector vector);
 void source_add_span(struct source *source, struct code_span span);
+void source_add_doubt(struct source *source, struct doubt doubt);
 
 /* These do to each list what rows.h says. */
 void source_settle(struct source *source);

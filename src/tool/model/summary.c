@@ -15,24 +15,29 @@ struct tally tally_of(struct source *const *sources, size_t count, enum measure 
 }
 
 /* A range goes on over lines without code, but not over those that a diff has left out. */
-static bool continues_range(const struct source *source, const struct line *line)
+static bool follows_closely(const struct source *source, const struct line *line)
 {
     for (uint32_t between = line[-1].line + 1; source->in_diff && between < line->line; between++)
         if (!source_is_in_diff(source, between))
             return false;
-    return !line[-1].count;
+    return true;
 }
 
-static void list_missed(struct file_summary *file, const struct source *source)
+static struct line_ranges list_ranges(const struct source *source, bool only_uncertain)
 {
-    for (size_t i = 0; i < source->lines.count; i++) {
-        const struct line *line = &source->lines.items[i];
-        if (line->count)
-            continue;
-        if (!file->missed_count || !continues_range(source, line))
-            ARENA_PUSH(file->missed, file->missed_count)->first = line->line;
-        file->missed[file->missed_count - 1].last = line->line;
+    struct line_ranges ranges = {0};
+    bool is_open = false;
+    for (const struct line *line = source->lines.items;
+         line < source->lines.items + source->lines.count; line++) {
+        bool belongs = only_uncertain ? line->is_uncertain : !line->count;
+        if (belongs && !(is_open && follows_closely(source, line)))
+            ARENA_PUSH(ranges.items, ranges.count)->first = line->line;
+        if (belongs)
+            ranges.items[ranges.count - 1].last = line->line;
+        ranges.line_count += belongs;
+        is_open = belongs;
     }
+    return ranges;
 }
 
 struct summary summary_make(const struct coverage *coverage, bool lists_missed,
@@ -51,7 +56,10 @@ struct summary summary_make(const struct coverage *coverage, bool lists_missed,
             summary.total.tallies[measure].total += file->tallies[measure].total;
         }
         if (lists_missed)
-            list_missed(file, coverage->sources[i]);
+            file->missed = list_ranges(coverage->sources[i], false);
+        if (coverage->sources[i]->doubts.count)
+            file->uncertain = list_ranges(coverage->sources[i], true);
+        summary.total.uncertain.line_count += file->uncertain.line_count;
     }
     return summary;
 }

@@ -12,11 +12,16 @@ struct line_range {
     uint32_t first, last;
 };
 
+struct line_ranges {
+    struct line_range *items;
+    size_t count, line_count;
+};
+
 struct file_summary {
     const char *path; /* as the outputs give it */
     struct tally tallies[MEASURE_COUNT];
-    struct line_range *missed;
-    size_t missed_count;
+    struct line_ranges missed; /* with the uncertain ones */
+    struct line_ranges uncertain;
 };
 
 /* In the arena. The files are in the order of the coverage's sources. */

@@ -115,6 +115,15 @@ struct list caveats_list(const struct coverage *coverage, const struct summary *
         add_about(&caveats, "Changed, but in none of the data, so the figures leave it out: ",
                   unreported.items[i], ".");
     add_about_runs(&caveats, coverage);
+    add_about(&caveats, "Exceptions and jumps could not all be followed in ",
+              modules_in(coverage->unfollowed),
+              ", so lines after a call that one of them left may be shown as run.");
+    size_t uncertain = summary->total.uncertain.line_count;
+    if (uncertain)
+        list_add(&caveats,
+                 text_format("%s may or may not have run, and %s as missed: some calls were left "
+                             "at places that could not be found.",
+                             counted(uncertain, "line"), uncertain == 1 ? "counts" : "count"));
     add_about_calls_in_flight(&caveats, coverage, sources.in_flight);
     if (corrected)
         list_add(&caveats,

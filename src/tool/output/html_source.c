@@ -125,7 +125,7 @@ static void add_row(struct listing *listing, uint32_t number, struct bytes text)
                       "\">%" PRIu32 "</a><td>",
                       number, state, change, number, number);
     if (line)
-        buffer_add_format(page, "%" PRIu64, line->count);
+        buffer_add_text(page, line->is_uncertain ? "?" : text_format("%" PRIu64, line->count));
     buffer_add_text(page, "<td>");
     add_ways(page, ROWS(branches), false);
     add_ways(page, ROWS(conditions), true);

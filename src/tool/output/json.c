@@ -20,11 +20,11 @@ static void add_tallies(cJSON *object, const struct summary *summary,
     }
 }
 
-static void add_missed(cJSON *object, const struct file_summary *file)
+static void add_ranges(cJSON *object, const char *key, struct line_ranges lines)
 {
-    cJSON *ranges = cJSON_AddArrayToObject(object, "missed_lines");
-    for (size_t i = 0; i < file->missed_count; i++) {
-        int range[] = {(int)file->missed[i].first, (int)file->missed[i].last};
+    cJSON *ranges = cJSON_AddArrayToObject(object, key);
+    for (size_t i = 0; i < lines.count; i++) {
+        int range[] = {(int)lines.items[i].first, (int)lines.items[i].last};
         cJSON_AddItemToArray(ranges, cJSON_CreateIntArray(range, 2));
     }
 }
@@ -76,6 +76,7 @@ static void add_caveats(cJSON *report, const struct coverage *coverage)
     json_add_count(report, "corrected_counts", coverage_wrapped_counts(coverage));
     json_add_list(report, "raced_modules", coverage->raced);
     json_add_list(report, "reset_modules", coverage->reset);
+    json_add_list(report, "unfollowed_modules", coverage->unfollowed);
     cJSON_AddBoolToObject(report, "live_snapshot", coverage->cut_by_snapshot);
     cJSON_AddBoolToObject(report, "unsound_arcs", coverage->has_unsound_arcs);
     cJSON *idle = cJSON_AddObjectToObject(report, "never_ran");
@@ -97,7 +98,8 @@ cJSON *json_report(const struct coverage *coverage, const struct summary *summar
         cJSON_AddBoolToObject(file, "in_flight", source->in_flight);
         add_tallies(file, summary, &summary->files[i]);
         if (summary->lists_missed)
-            add_missed(file, &summary->files[i]);
+            add_ranges(file, "missed_lines", summary->files[i].missed);
+        add_ranges(file, "uncertain_lines", summary->files[i].uncertain);
         if (lists_functions)
             add_functions(file, source->functions);
     }

@@ -27,7 +27,10 @@ void listing_print(FILE *out, const struct coverage *coverage, const char *name)
         while (next < lines.count && lines.items[next].line < number)
             next++;
         const char *count = "         ";
-        if (next < lines.count && lines.items[next].line == number)
+        bool has_line = next < lines.count && lines.items[next].line == number;
+        if (has_line && lines.items[next].is_uncertain)
+            count = terminal_paint(COLOUR_YELLOW, "        ?");
+        else if (has_line)
             count = terminal_paint(lines.items[next].count ? COLOUR_GREEN : COLOUR_RED,
                                    text_format("%9" PRIu64, lines.items[next].count));
         struct bytes line = source_text_take_line(&text);

@@ -56,10 +56,10 @@ static void print_row(FILE *out, const struct summary *summary, const char *name
     for (enum measure measure = 0; measure < summary_measures(summary); measure++)
         fprintf(out, "   %s %*s", percent(file->tallies[measure], 6),
                 fraction_width(summary, measure), fraction(file->tallies[measure]));
-    for (size_t i = 0; i < file->missed_count; i++) {
-        fprintf(out, "%s%" PRIu32, i ? ", " : "   ", file->missed[i].first);
-        if (file->missed[i].last != file->missed[i].first)
-            fprintf(out, "-%" PRIu32, file->missed[i].last);
+    for (size_t i = 0; i < file->missed.count; i++) {
+        fprintf(out, "%s%" PRIu32, i ? ", " : "   ", file->missed.items[i].first);
+        if (file->missed.items[i].last != file->missed.items[i].first)
+            fprintf(out, "-%" PRIu32, file->missed.items[i].last);
     }
     fputc('\n', out);
 }

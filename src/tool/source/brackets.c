@@ -36,6 +36,25 @@ uint64_t bracket_closing_call(const struct source_lines *text, uint64_t start)
     return start;
 }
 
+const char *word_take(const struct source_lines *text, uint64_t *place, uint64_t end)
+{
+    struct buffer word = {0};
+    for (uint64_t next = *place; *place < end; *place = next) {
+        unsigned char character = advance(text, &next);
+        bool is_part = isalnum(character) || character == '_';
+        if (!character || (word.size && !is_part))
+            break;
+        if (isspace(character))
+            continue;
+        buffer_add_char(&word, (char)character);
+        if (!is_part) {
+            *place = next;
+            break;
+        }
+    }
+    return buffer_text(&word);
+}
+
 bool bracket_closes_next(const struct source_lines *text, uint64_t place)
 {
     unsigned char character;

@@ -10,4 +10,7 @@ uint64_t bracket_closing_call(const struct source_lines *text, uint64_t start);
 /* Whether only white space lies between `place` and a closing bracket. */
 bool bracket_closes_next(const struct source_lines *text, uint64_t place);
 
+/* The next word of code, or the next other character, which `place` moves past; "" at `end`. */
+const char *word_take(const struct source_lines *text, uint64_t *place, uint64_t end);
+
 #endif

@@ -200,9 +200,9 @@ static void add_line(const struct unit_reading *unit, const struct share *shares
     }
     struct adjustment which = {.file = shares->line->file, .line = shares->line->line};
     source_add_line(shares->source,
-                    (struct line){(uint64_t)flow_adjust(unit->files->corrections, which,
-                                                        (int64_t)sums[has_blocks]),
-                                  which.line});
+                    (struct line){.count = (uint64_t)flow_adjust(unit->files->corrections, which,
+                                                                 (int64_t)sums[has_blocks]),
+                                  .line = which.line});
 }
 
 /* A call that may throw has two branches: one for the exception, and beside it one for the return.

@@ -6,7 +6,9 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "tool/collect/llvm/counting.h"
+#include "tool/collect/llvm/left_calls.h"
 #include "tool/collect/llvm/pairing.h"
+#include "tool/death/observe/code_sites.h"
 #include "tool/store/llvm/binaries.h"
 #include "tool/system/terminal.h"
 
@@ -24,7 +26,7 @@ struct collection {
 
 /* Subtracting lines' counts would not do, because each is the highest of several regions'. A bit
  * cannot show that a vector has run again, so only the new ones are left. */
-static void subtract(const struct module *now, const struct module *then)
+static void subtract(struct module *now, const struct module *then)
 {
     if (now->sample.version & PROFRAW_BYTE_COUNTERS)
         fail("--since cannot subtract from %s: single-byte coverage has no counts",
@@ -37,6 +39,7 @@ static void subtract(const struct module *now, const struct module *then)
     }
     for (size_t i = 0; i < now->sample.bitmap.size; i++)
         now->bits[i] &= (unsigned char)~then->bits[i];
+    module_subtract_calls(now, then);
 }
 
 static bool is_sound(const struct segment *sample, struct names names)
@@ -75,7 +78,6 @@ static void gather_deaths(struct report_data *report, const struct module *modul
             corrections_add(corrections, group, &report->coverage, binary);
     }
     map_free(&seen);
-    corrections_close(corrections);
 }
 
 /* What has been added of the module cannot be taken back, so damage is an error here. */
@@ -90,8 +92,14 @@ static struct list add_functions(struct collection *collection, const struct mod
     counting.only_marks = module->sample.version & PROFRAW_BYTE_COUNTERS;
     struct corrections corrections = {0};
     gather_deaths(collection->report, module, binary, &corrections);
-    counting.unfinished = calls_locate(&corrections, counting.coverage, binary, names);
-    for (size_t i = 0; i < pairs.count && counting.unfinished.count; i++)
+    uint64_t lost_calls = left_calls_add(&corrections, module, binary);
+    corrections_close(&corrections);
+    struct located_calls *unfinished = &counting.corrector.unfinished;
+    *unfinished = calls_locate(&corrections, counting.coverage, binary, names);
+    unfinished->lost += lost_calls;
+    counting.corrector.presence = code_presence_in_file;
+    counting.corrector.knows_all_calls = !unfinished->lost && !corrections.unplaced;
+    for (size_t i = 0; i < pairs.count && unfinished->count; i++)
         if (pairs.items[i].function)
             counting_place_calls(&counting, pairs.items[i].function);
     for (const struct pair *pair = pairs.items; pair < pairs.items + pairs.count; pair++) {
@@ -104,7 +112,7 @@ static struct list add_functions(struct collection *collection, const struct mod
             fail("cannot read %s: " MAPPING_DAMAGED, binary);
     }
     counting_finish(&counting);
-    calls_finish(counting.unfinished, &corrections);
+    calls_finish(unfinished, &corrections);
     collection->uncorrected = corrections_uncorrected_runs(&corrections, module->runs.abrupt);
     for (size_t i = 0; i < mapping->unit_count; i++)
         map_add(&collection->units, KEY_OF(mapping->units[i].reference));
@@ -158,6 +166,8 @@ static bool add_module(struct collection *collection, const struct module *modul
     for (size_t i = 0; problem && i < (used ? 1 : module->piece_count); i++)
         inventory_skip(data, module->pieces[i].path, problem);
     arena_release(mark);
+    if (used && module->has_call_gaps && binary_can_unwind(file))
+        list_add(&collection->report->coverage.unfollowed, binary);
     file_unmap(file);
     return used;
 }
@@ -187,7 +197,7 @@ void collect_llvm(struct report_data *report)
     struct collection collection = {.report = report, .artefacts.paths = report->data->built_files};
     const char **binaries = binaries_find(report->data, modules, &collection.artefacts.paths);
     for (size_t i = 0; i < modules.count; i++) {
-        const struct module *module = &modules.items[i];
+        struct module *module = &modules.items[i];
         const struct module *then = modules_find(earlier, &module->sample);
         if (binaries[i] && then)
             subtract(module, then);

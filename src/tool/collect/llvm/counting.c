@@ -236,9 +236,22 @@ void counting_place_calls(struct counting *counting, const struct mapped_functio
     struct arena_mark mark = arena_mark();
     struct function_map map;
     if (!mapping_is_unused(function) && function_map_read(function, &map))
-        calls_meet_function(counting->unfinished, &map,
+        calls_meet_function(counting->corrector.unfinished, &map,
                             source_of(counting, function->unit, map.files[map.main].name));
     arena_release(mark);
+}
+
+static void correct(struct counting *counting, struct function_map *map, const char *name,
+                    struct source *home, const uint64_t *counters)
+{
+    struct try_context *corrector = &counting->corrector;
+    struct located_calls calls = corrector->unfinished;
+    corrector->source = home;
+    corrector->texts = &counting->texts;
+    corrector->binary = counting->binary;
+    try_blocks_mend(corrector, map, counters);
+    if (calls.count || calls.lost || calls.without_lines.count)
+        calls_correct_function(calls, map, name, home, &counting->texts);
 }
 
 bool counting_add(struct counting *counting, const struct mapped_function *function,
@@ -255,8 +268,8 @@ bool counting_add(struct counting *counting, const struct mapped_function *funct
         function_map_count(&map, counts.counters);
     bool is_unused = mapping_is_unused(function);
     struct source *home = source_of(counting, function->unit, map.files[map.main].name);
-    if (counting->unfinished.count && counts.counters && home && !counting->only_marks)
-        calls_correct_function(counting->unfinished, &map, home);
+    if (home && !counting->only_marks && has_run(counts))
+        correct(counting, &map, name, home, counts.counters);
     for (const struct mapped_file *file = map.files; file < map.files + map.file_count; file++) {
         size_t negative = limit_counts(file, counting->only_marks);
         struct source *source = source_of(counting, function->unit, file->name);
@@ -284,4 +297,5 @@ void counting_finish(struct counting *counting)
 {
     bodies_commit(&counting->bodies);
     map_free(&counting->sources);
+    text_cache_free(&counting->texts);
 }

@@ -3,7 +3,7 @@
 #define TOOL_COLLECT_LLVM_COUNTING_H
 
 #include "tool/collect/llvm/lines.h"
-#include "tool/death/correct/located_calls.h"
+#include "tool/death/correct/try_blocks.h"
 #include "tool/read/covmap/vectors.h"
 
 struct counting {
@@ -12,7 +12,8 @@ struct counting {
     uint64_t built_at;
     bool only_marks; /* the counters say whether code ran, and not how often */
     struct bodies bodies;
-    struct located_calls unfinished;
+    struct try_context corrector; /* with the module's unfinished calls; its source changes */
+    struct text_cache texts;
     struct map sources; /* by the addresses of their names */
 };
 

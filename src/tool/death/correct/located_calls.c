@@ -1,7 +1,8 @@
 #include "tool/death/correct/located_calls.h"
 
 #include "base/arena.h"
-#include "base/file.h"
+
+#include <string.h>
 
 /* The optimiser puts a dot and more after the names of the copies that it makes. `plain_names` is
  * made on first use. */
@@ -42,8 +43,12 @@ struct located_calls calls_locate(struct corrections *corrections, struct covera
     struct map plain_names = {0};
     for (size_t i = 0; i < corrections->sum.call_count; i++) {
         const struct unfinished_call *call = &corrections->sum.calls[i];
-        if (!call->line && has_counters(call->symbol, names, &plain_names))
+        if (!call->line && call->count && has_counters(call->symbol, names, &plain_names)) {
+            void **place =
+                map_place(&calls.without_lines, text_bytes(text_field(call->symbol, "", ".")));
+            *place = (void *)((uintptr_t)*place + (uintptr_t)magnitude(call->count));
             corrections_give_up(corrections, call->count);
+        }
         struct origin origin = {call->folder, call->name, binary, UINT64_MAX, OWN_SOURCE};
         struct source *source =
             call->line && call->count ? coverage_source(coverage, &origin) : NULL;
@@ -103,13 +108,27 @@ void calls_meet_function(struct located_calls calls, const struct function_map *
         calls.items[i].is_in_mapped_file = true;
     for (size_t i = position_of(calls, source, extent.start),
                 end = position_of(calls, source, extent.end);
-         i < end; i++)
-        if (extent.start > calls.items[i].home)
+         i < end; i++) {
+        if (extent.start > calls.items[i].home) {
             calls.items[i].home = extent.start;
+            calls.items[i].last_line = LINE_OF(extent.end);
+        }
+    }
 }
 
-void calls_correct_function(struct located_calls calls, struct function_map *map,
-                            const struct source *source)
+int64_t calls_between(struct located_calls calls, const struct source *source, uint64_t start,
+                      uint64_t end)
+{
+    int64_t count = 0;
+    for (size_t i = position_of(calls, source, start), last = position_of(calls, source, end);
+         i < last; i++)
+        if (calls.items[i].home < start)
+            count += calls.items[i].count;
+    return count;
+}
+
+static void correct(struct located_calls calls, struct function_map *map,
+                    const struct source *source, struct text_cache *texts, bool is_trial)
 {
     struct extent extent = extent_of(map);
     struct located_call **own = NULL;
@@ -117,27 +136,52 @@ void calls_correct_function(struct located_calls calls, struct function_map *map
     for (size_t i = position_of(calls, source, extent.start),
                 end = position_of(calls, source, PLACE_AT(LINE_OF(extent.end) + 1, 0));
          i < end; i++) {
-        if (calls.items[i].home == extent.start && calls.items[i].count) {
-            own = (struct located_call **)arena_grow((void *)own, count, sizeof(void *));
-            own[count++] = &calls.items[i];
-        }
+        struct located_call *call = &calls.items[i];
+        if (call->home != extent.start || !call->count)
+            continue;
+        own = (struct located_call **)arena_grow((void *)own, count, sizeof(void *));
+        own[count++] =
+            is_trial ? memcpy(arena_allocate(1, sizeof *call), call, sizeof *call) : call;
     }
-    if (!count)
-        return;
-    struct bytes file = text_bytes("");
-    file_map(source->path, &file);
-    struct source_lines text = source_lines_read(file, language_of(source->path));
-    regions_correct(map, own, count, &text);
-    file_unmap(file);
+    if (count)
+        regions_correct(map, own, count, text_cache_lines(texts, source->path));
+}
+
+void calls_correct_function(struct located_calls calls, struct function_map *map, const char *name,
+                            struct source *source, struct text_cache *texts)
+{
+    struct extent extent = extent_of(map);
+    uint64_t unplaced =
+        calls.lost + (uintptr_t)map_get(&calls.without_lines, text_bytes(name_without_unit(name)));
+    source_add_doubt(source,
+                     (struct doubt){unplaced, LINE_OF(extent.start) + 1, LINE_OF(extent.end)});
+    correct(calls, map, source, texts, false);
+}
+
+struct mapped_file calls_try_function(struct located_calls calls, struct function_map *map,
+                                      const struct source *source, struct text_cache *texts)
+{
+    struct mapped_file before = map->files[map->main];
+    correct(calls, map, source, texts, true);
+    struct mapped_file after = map->files[map->main];
+    map->files[map->main] = before;
+    return after;
 }
 
 /* Running code that is in no function is at the name of one that has counted nothing yet. */
-void calls_finish(struct located_calls calls, struct corrections *corrections)
+void calls_finish(struct located_calls *calls, struct corrections *corrections)
 {
-    for (const struct located_call *call = calls.items; call < calls.items + calls.count; call++) {
+    for (const struct located_call *call = calls->items; call < calls->items + calls->count;
+         call++) {
         if (call->is_in_mapped_file && (call->home || !call->is_running)) {
             corrections_give_up(corrections, call->count);
             corrections_give_up(corrections, call->is_guess);
         }
+        if (call->count > 0)
+            source_add_doubt(
+                call->source,
+                (struct doubt){(uint64_t)call->count, LINE_OF(call->place) + 1, call->last_line});
     }
+    corrections->unplaced += calls->lost;
+    map_free(&calls->without_lines);
 }

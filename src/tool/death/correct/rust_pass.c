@@ -36,6 +36,22 @@ static uint64_t order_of_region(const struct source_lines *text, uint64_t start)
     return start;
 }
 
+/* A `for` calls `next` at the start of its iterator. Gives the start of its body for that place, or
+ * 0. A function's name there is taken for the call of that function. */
+static uint64_t body_after_iterator(const struct function_map *map, const struct source_lines *text,
+                                    uint64_t place, uint64_t end)
+{
+    const struct mapped_file *main = &map->files[map->main];
+    if (end != place || !text_ends(text_before(text, place), " in "))
+        return 0;
+    for (const struct region *region = main->regions; region < main->regions + main->count;
+         region++)
+        if (LINE_OF(region->start) == LINE_OF(place) && region->start < place &&
+            order_of_region(text, region->start) > place)
+            return order_of_region(text, region->start);
+    return 0;
+}
+
 /* The blocks are in the order of the main file's regions of code. */
 static struct region_graph graph_of(const struct function_map *map, const struct source_lines *text)
 {
@@ -99,6 +115,16 @@ static struct cycle *find_cycles(struct region_graph *graph, const struct region
     return cycle.counters ? cycles : NULL;
 }
 
+static const struct region_block *last_block_at(const struct region_graph *graph, uint64_t place)
+{
+    const struct region_block *last = NULL;
+    for (const struct region_block *block = graph->blocks; block < graph->blocks + graph->count;
+         block++)
+        if (block->order <= place && (!last || block->order >= last->order))
+            last = block;
+    return last;
+}
+
 const struct region *rust_pass_find(struct function_map *map, const struct source_lines *text,
                                     uint64_t place, uint64_t end, bool *reached)
 {
@@ -106,20 +132,19 @@ const struct region *rust_pass_find(struct function_map *map, const struct sourc
     if (!map->counter_count || main->count > MOST_WEIGHTS / map->counter_count)
         return NULL;
     struct region_graph graph = graph_of(map, text);
-    const struct region_block *last = NULL;
-    for (const struct region_block *block = graph.blocks; block < graph.blocks + graph.count;
-         block++)
-        if (block->order <= place && (!last || block->order >= last->order))
-            last = block;
+    const struct region_block *last = last_block_at(&graph, place);
+    uint64_t body = body_after_iterator(map, text, place, end);
     uint64_t *counters = arena_allocate(graph.counter_count, sizeof *counters);
-    const struct cycle *cycles = last ? find_cycles(&graph, last, counters) : NULL;
+    const struct cycle *cycles =
+        last ? find_cycles(&graph, body ? last_block_at(&graph, body) : last, counters) : NULL;
     if (!cycles)
         return NULL;
 
     for (size_t i = 0; i < graph.counter_count; i++) {
         bool has_region;
         uint64_t order = order_of_counter(&graph, i, &has_region);
-        counters[i] |= !i || (order <= end && cycle_at(cycles, order)[i]);
+        bool is_earlier = order <= end || (!has_region && order <= body);
+        counters[i] |= !i || (is_earlier && cycle_at(cycles, order)[i]);
     }
     const struct region *holder = NULL;
     const struct region_block *block = graph.blocks;

@@ -12,6 +12,7 @@ struct ending {
     struct map by_site; /* 1 more than the index */
     struct stack *threads;
     size_t thread_count;
+    bool is_guest; /* as in struct death */
     bool has_gaps; /* some stack is not known to its end */
     bool exits;    /* some thread is within exit */
 };

@@ -30,6 +30,8 @@ static void add_calls(struct ending *ending, const struct code_site *site, int64
 
 void ending_add_birth(struct ending *ending, const struct backtrace *trace)
 {
+    const char *innermost = trace->stack.count ? trace->stack.sites[0]->symbol : NULL;
+    ending->is_guest = innermost && text_matches(innermost, "*vfork*");
     for (size_t i = 0; i < trace->counting.count && trace->is_whole; i++)
         add_calls(ending, trace->counting.sites[i], -1);
 }
@@ -64,7 +66,7 @@ void ending_add_thread(struct ending *ending, const struct backtrace *trace, boo
 
 struct ending ending_copy(const struct ending *ending)
 {
-    struct ending copy = {.has_gaps = ending->has_gaps};
+    struct ending copy = {.has_gaps = ending->has_gaps, .is_guest = ending->is_guest};
     for (size_t i = 0; i < ending->unfinished_count; i++)
         add_calls(&copy, ending->unfinished[i].site, ending->unfinished[i].count);
     return copy;
@@ -73,11 +75,11 @@ struct ending ending_copy(const struct ending *ending)
 struct death ending_death(const struct ending *ending, const struct memory_map *map, int process,
                           const char *cause)
 {
-    return (struct death){(uint32_t)process,        cause,
-                          !ending->has_gaps,        ending->threads,
-                          ending->thread_count,     ending->unfinished,
-                          ending->unfinished_count, map->parts,
-                          map->part_count};
+    return (struct death){(uint32_t)process,  cause,
+                          !ending->has_gaps,  ending->is_guest,
+                          ending->threads,    ending->thread_count,
+                          ending->unfinished, ending->unfinished_count,
+                          map->parts,         map->part_count};
 }
 
 #define NAMED(signal) {signal, #signal}

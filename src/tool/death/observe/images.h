@@ -22,6 +22,9 @@ int image_find_no_lines(Dwfl_Module *module, void **data, const char *name, Dwar
 /* Whether profcc's runtime is in it. */
 bool image_is_instrumented(const struct image *image);
 
+/* NULL if it has no debug information. */
+Dwarf *image_lines(struct image *image);
+
 /* `address` is as in the file. Only an instrumented image gets positions without `wants_lines`. */
 const struct code_site *image_site(struct image *image, uint64_t address, bool is_call,
                                    bool wants_lines);

@@ -20,6 +20,11 @@ struct image {
     struct bytes build_id;
     Dwfl_Module *bare, *with_lines; /* the second may have a file of debug information as well */
     struct map sites;
+    struct function_range {
+        uint64_t start, size;
+        const char *name;
+    } *functions; /* of `with_lines` if there is that, in the order of their starts */
+    size_t function_count;
 };
 
 int image_find_no_lines(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
@@ -84,13 +89,9 @@ static struct image *load(const struct mapped_module *module, int thread)
     }
     struct object object = object_read(file);
     struct image *image = heap_resize(NULL, 1, sizeof *image);
-    *image = (struct image){heap_text(module->path),
-                            elf,
-                            object_section(&object, ".note.profcc") != NULL,
-                            {0},
-                            NULL,
-                            NULL,
-                            {0}};
+    *image = (struct image){.path = heap_text(module->path),
+                            .elf = elf,
+                            .is_instrumented = object_section(&object, ".note.profcc") != NULL};
     image->bare = report(image, &callbacks);
     GElf_Addr unused;
     dwfl_module_getelf(image->bare, &unused);
@@ -227,32 +228,65 @@ static void add_positions(struct code_site *site, Dwarf *dwarf, uint64_t address
     } while (count);
 }
 
+static int compare_ranges(const void *left, const void *right)
+{
+    const struct function_range *one = left;
+    const struct function_range *other = right;
+    return order_of(one->start, other->start);
+}
+
 /* dwfl_module_addrinfo would also take clang's coverage mapping, which is not loaded, and whose
  * symbols seem to lie at the addresses of code. */
-static const char *function_symbol(Dwfl_Module *module, uint64_t address)
+static void list_functions(struct image *image, Dwfl_Module *module)
 {
-    const char *found = NULL;
-    for (int i = dwfl_module_getsymtab(module); i-- > 0 && !found;) {
+    free(image->functions);
+    image->functions = NULL;
+    image->function_count = 0;
+    for (int i = 0, count = dwfl_module_getsymtab(module); i < count; i++) {
         GElf_Sym symbol;
         GElf_Addr start;
         const char *name = dwfl_module_getsym_info(module, i, &symbol, &start, NULL, NULL, NULL);
-        if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && address - start < symbol.st_size)
-            found = name;
+        if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size)
+            *HEAP_PUSH(image->functions, image->function_count) =
+                (struct function_range){start, symbol.st_size, name};
     }
-    return found;
+    array_sort(image->functions, image->function_count, sizeof *image->functions, compare_ranges);
+}
+
+static const char *function_symbol(const struct image *image, uint64_t address)
+{
+    size_t low = 0;
+    for (size_t high = image->function_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (image->functions[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const struct function_range *range = low ? &image->functions[low - 1] : NULL;
+    return range && address - range->start < range->size ? range->name : NULL;
+}
+
+static Dwfl_Module *module_with_lines(struct image *image)
+{
+    static const Dwfl_Callbacks callbacks = {.find_elf = find_own_file,
+                                             .find_debuginfo = dwfl_standard_find_debuginfo};
+    if (!image->with_lines) {
+        image->with_lines = report(image, &callbacks);
+        list_functions(image, image->with_lines);
+    }
+    return image->with_lines;
 }
 
 static struct code_site *look_up(struct image *image, uint64_t address, bool is_call,
                                  bool wants_lines)
 {
-    static const Dwfl_Callbacks callbacks = {.find_elf = find_own_file,
-                                             .find_debuginfo = dwfl_standard_find_debuginfo};
-    if (wants_lines && !image->with_lines)
-        image->with_lines = report(image, &callbacks);
-    Dwfl_Module *module = wants_lines ? image->with_lines : image->bare;
+    Dwfl_Module *module = wants_lines ? module_with_lines(image) : image->bare;
+    if (!image->functions)
+        list_functions(image, module);
     struct code_site *site = heap_resize(NULL, 1, sizeof *site);
     *site = (struct code_site){
-        image->path, image->build_id, function_symbol(module, address), "", is_call, NULL, 0};
+        image->path, image->build_id, function_symbol(image, address), "", is_call, NULL, 0};
     Dwarf_Addr bias;
     Dwarf *dwarf = wants_lines ? dwfl_module_getdwarf(module, &bias) : NULL;
     if (dwarf)
@@ -269,4 +303,10 @@ const struct code_site *image_site(struct image *image, uint64_t address, bool i
     if (!*place)
         *place = look_up(image, address, is_call, wants_lines);
     return *place;
+}
+
+Dwarf *image_lines(struct image *image)
+{
+    Dwarf_Addr bias;
+    return dwfl_module_getdwarf(module_with_lines(image), &bias);
 }

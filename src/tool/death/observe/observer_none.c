@@ -2,6 +2,7 @@
 #include "tool/death/observe/observer.h"
 
 #include "base/message.h"
+#include "tool/death/observe/code_sites.h"
 
 intptr_t observer_start(const char *record)
 {
@@ -22,4 +23,17 @@ void observer_during_kill(void)
 
 void observer_after_kill(void)
 {
+}
+
+const struct code_site *code_site_in_file(const char *path, uint64_t address, bool is_call)
+{
+    (void)path, (void)address, (void)is_call;
+    return NULL;
+}
+
+enum code_presence code_presence_in_file(const char *path, const char *name, uint32_t line,
+                                         uint64_t start, uint64_t end)
+{
+    (void)path, (void)name, (void)line, (void)start, (void)end;
+    return CODE_UNKNOWN;
 }

@@ -22,6 +22,13 @@ struct code_site {
     size_t count;
 };
 
+/* Whether a part of a source has code in a module. */
+enum code_presence {
+    CODE_UNKNOWN, /* the line tables do not have that part of the source */
+    CODE_ABSENT,
+    CODE_PRESENT
+};
+
 /* Innermost first. */
 struct stack {
     const struct code_site **sites;
@@ -44,6 +51,7 @@ struct death {
     uint32_t process;
     const char *cause; /* a signal's name, "exit", "_exit" or "exec" */
     bool is_whole;     /* every thread's stack is known to its end */
+    bool is_guest;     /* a child of vfork, which counts in its parent's files */
     struct stack *threads;
     size_t thread_count;
     struct unfinished *unfinished;

@@ -40,6 +40,7 @@ struct dying_journal {
 static bool is_abrupt(const struct dying_journal *dying)
 {
     return dying->journal.header->phase == PHASE_RUNNING &&
+           dying->journal.header->process == dying->death->process &&
            !text_equal(dying->death->cause, "exec");
 }
 
@@ -78,15 +79,31 @@ static bool is_same_file(const char *noted, const char *name)
 
 /* How well a function fits a position, whose function has `symbol` if that is not NULL. 0 is not at
  * all. */
-static uint64_t fitness(const struct noted_function *function, const struct position *position,
-                        const char *symbol)
+static uint64_t fitness(const struct noted_function *function, const char *folder,
+                        const struct position *position, const char *symbol)
 {
     if (position->line < function->first_line || position->line > function->last_line ||
         !is_same_file(function->file, position->name))
         return 0;
     bool is_named = text_equal(function->name, position->function) ||
                     (symbol && text_equal(function->name, text_field(symbol, "", ".")));
-    return (uint64_t)is_named << 32 | function->first_line;
+    uint16_t likeness =
+        (uint16_t)path_shared_ending(path_tidy(path_join(folder, function->file)),
+                                     path_tidy(path_join(position->folder, position->name)));
+    return (uint64_t)is_named << 48 | (uint64_t)likeness << 32 | function->first_line;
+}
+
+/* In which the unit was compiled. clang's .gcno does not say, but then its .gcda is as a rule there
+ * or below. */
+static const char *folder_of(const struct dying_journal *dying, uint32_t index,
+                             const struct code_site *site)
+{
+    const char *noted = dying->units[index].notes.folder;
+    const char *built = dying->journal.texts + dying->journal.units[index].built_path;
+    if (noted && *noted == '/')
+        return noted;
+    return text_starts(built, path_join(site->positions->folder, "")) ? site->positions->folder
+                                                                      : path_folder(built);
 }
 
 static bool is_likely_unit(const struct dying_journal *dying, uint32_t index,
@@ -109,8 +126,9 @@ static struct counted_function find_function(const struct dying_journal *dying,
                 pass || is_likely_unit(dying, unit, site) ? notes_of(dying, unit) : NULL;
             for (size_t i = 0; notes && i < notes->count; i++) {
                 const struct noted_function *function = &notes->functions[i];
-                uint64_t fit = fitness(function, &site->positions[level],
-                                       level + 1 == site->count ? site->symbol : NULL);
+                uint64_t fit =
+                    fitness(function, folder_of(dying, unit, site), &site->positions[level],
+                            level + 1 == site->count ? site->symbol : NULL);
                 const struct journal_series *arcs =
                     fit > highest ? arcs_of(&dying->journal, unit, function->identity) : NULL;
                 has_likely |= is_same_file(function->file, site->unit) || arcs;
@@ -299,7 +317,7 @@ static struct group *add_death(struct record *record, const struct death *death)
             continue;
         if (!pcc_journal_read(&dying.journal, (void *)file.data, file.size) &&
             dying.journal.header->unit_count && dying.journal.header->phase != PHASE_UNSTARTED &&
-            dying.journal.header->process == death->process) {
+            (dying.journal.header->process == death->process || death->is_guest)) {
             if (!first)
                 first = group_of(&dying, 0);
             bool is_shared = dying.journal.header->sharing & SHARED_WITH_CHILD;

@@ -12,19 +12,6 @@ static bool is_in_module(const struct code_site *site, const struct segment *seg
                                   : file_is_same(site->module, segment->module);
 }
 
-static void add_calls(struct record *record, struct group *group,
-                      const struct unfinished *unfinished)
-{
-    const struct code_site *site = unfinished->site;
-    if (!site->count || !site->positions[0].line)
-        record_add_call(record, group,
-                        (struct unfinished_call){unfinished->count, "", "",
-                                                 .symbol = site->symbol ? site->symbol : ""});
-    for (size_t level = 0; level < site->count; level++)
-        if (site->positions[level].line)
-            record_add_call(record, group, recording_call(unfinished, level));
-}
-
 /* A process has several segments of a module. Its own is preferred, as the others may be its
  * parent's. */
 struct choice {
@@ -97,7 +84,8 @@ static struct group *add_death(struct record *record, const struct death *death)
             if (death->unfinished[i].count &&
                 is_in_module(death->unfinished[i].site, &choice->segment)) {
                 group = record_group(record, choice->id);
-                add_calls(record, group, &death->unfinished[i]);
+                recording_add_places(record, group, &death->unfinished[i], 0,
+                                     death->unfinished[i].site->count);
             }
         }
         if (!first)

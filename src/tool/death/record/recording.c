@@ -40,6 +40,22 @@ struct unfinished_call recording_call(const struct unfinished *unfinished, size_
                                     .is_running = !level && !site->is_call};
 }
 
+void recording_add_places(struct record *record, struct group *group,
+                          const struct unfinished *unfinished, size_t first_level, size_t end_level)
+{
+    const struct code_site *site = unfinished->site;
+    if (!site->count && !first_level)
+        record_add_call(record, group,
+                        (struct unfinished_call){unfinished->count, "", "",
+                                                 .symbol = site->symbol ? site->symbol : ""});
+    for (size_t level = first_level; level < end_level; level++)
+        record_add_call(record, group,
+                        site->positions[level].line
+                            ? recording_call(unfinished, level)
+                            : (struct unfinished_call){unfinished->count, "", "",
+                                                       .symbol = site->positions[level].function});
+}
+
 /* With the frames that have lines. */
 static struct listed_death list_death(const struct death *death)
 {

@@ -29,4 +29,10 @@ bool recording_has_counts(struct counts_id id);
 /* For the recorders: the calls at one of a site's positions. */
 struct unfinished_call recording_call(const struct unfinished *unfinished, size_t level);
 
+/* For LLVM's counts: adds the calls at some of a site's positions. One without a line gets a
+ * symbol. */
+void recording_add_places(struct record *record, struct group *group,
+                          const struct unfinished *unfinished, size_t first_level,
+                          size_t end_level);
+
 #endif

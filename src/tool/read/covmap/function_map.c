@@ -269,3 +269,26 @@ const int64_t *function_map_weights(const struct function_map *map, uint32_t ter
                        operands[2 * at + side]);
     return (const int64_t *)counters;
 }
+
+size_t function_map_counter(uint32_t term)
+{
+    return term && !(term & TAG_DIFFERENCE) ? term >> TAG_BITS : SIZE_MAX;
+}
+
+static void mark_counter(const struct function_map *map, bool *is_used, uint32_t term)
+{
+    if (function_map_counter(term) < map->counter_count)
+        is_used[function_map_counter(term)] = true;
+}
+
+void function_map_mark_counters(const struct function_map *map, bool *is_used)
+{
+    for (int side = 0; side < 2; side++) {
+        for (size_t i = 0; i < map->expression_count; i++)
+            mark_counter(map, is_used, map->expressions[i].operands[side]);
+        for (const struct mapped_file *file = map->files; file < map->files + map->file_count;
+             file++)
+            for (size_t i = 0; i < file->count; i++)
+                mark_counter(map, is_used, file->regions[i].terms[side]);
+    }
+}

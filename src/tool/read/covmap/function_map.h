@@ -28,4 +28,10 @@ int64_t function_map_value(const struct function_map *map, const uint64_t *count
 /* How much a term grows with each counter. */
 const int64_t *function_map_weights(const struct function_map *map, uint32_t term);
 
+/* The counter that a term is; SIZE_MAX for any other term. */
+size_t function_map_counter(uint32_t term);
+
+/* Sets the flag of each counter that a region or an expression names. */
+void function_map_mark_counters(const struct function_map *map, bool *is_used);
+
 #endif

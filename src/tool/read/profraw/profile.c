@@ -81,6 +81,12 @@ static uint64_t read_note(struct segment *segment, struct bytes note)
         bytes_slice(note, offsetof(struct profile_note, compiler), NOTE_COMPILER_BYTES), 0);
     segment->module = bytes_string(
         bytes_slice(note, offsetof(struct profile_note, module), NOTE_MODULE_BYTES), 0);
+    if (NOTE_NUMBER(version) >= 3 && NOTE_NUMBER(call_slots) <= note.size) {
+        segment->calls = bytes_slice(note, sizeof(struct profile_note),
+                                     NOTE_NUMBER(call_slots) * sizeof(struct call_slot));
+        segment->corrected_runs = NOTE_NUMBER(corrected_runs);
+        segment->has_call_gaps = NOTE_NUMBER(has_call_gaps);
+    }
     return NOTE_NUMBER(segment_bytes);
 }
 
@@ -168,6 +174,19 @@ const char *profile_read(struct bytes file, struct segments *segments)
         rest = skip_zeros(rest, segment.content.size);
     }
     return NULL;
+}
+
+size_t segment_call_count(const struct segment *segment)
+{
+    return segment->calls.size / sizeof(struct call_slot);
+}
+
+struct call_slot segment_call(const struct segment *segment, size_t index)
+{
+    size_t at = index * sizeof(struct call_slot);
+    return (struct call_slot){
+        bytes_number(segment->calls, at, 8, segment->big_endian),
+        (int64_t)bytes_number(segment->calls, at + 8, 8, segment->big_endian)};
 }
 
 size_t segment_function_count(const struct segment *segment)

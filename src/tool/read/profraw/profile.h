@@ -3,6 +3,7 @@
 #define TOOL_READ_PROFRAW_PROFILE_H
 
 #include "base/text.h"
+#include "format/calls.h"
 #include "format/profraw.h"
 
 /* One module's profile within a file. Its bytes point into the file's. */
@@ -19,6 +20,9 @@ struct segment {
     const char *module, *compiler;
     uint64_t signature, creator, runs_started, runs_finished, flags;
     uint32_t writer_id;
+    struct bytes calls; /* the table of format/calls.h, if it has one */
+    uint64_t corrected_runs;
+    bool has_call_gaps;
 };
 
 struct segments {
@@ -30,6 +34,9 @@ bool profile_has_magic(struct bytes file);
 
 /* Returns NULL, or what is wrong with the file. */
 const char *profile_read(struct bytes file, struct segments *segments);
+
+size_t segment_call_count(const struct segment *segment);
+struct call_slot segment_call(const struct segment *segment, size_t index);
 
 size_t segment_function_count(const struct segment *segment);
 

@@ -87,6 +87,47 @@ static void add_counters(struct module *module, const struct segment *segment)
     }
 }
 
+static void add_call(struct module *module, uint64_t key, uint64_t count)
+{
+    size_t low = 0;
+    for (size_t high = module->call_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (module->calls[middle].key < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == module->call_count || module->calls[low].key != key) {
+        ARENA_PUSH(module->calls, module->call_count)->key = key;
+        memmove(module->calls + low + 1, module->calls + low,
+                (module->call_count - 1 - low) * sizeof *module->calls);
+        module->calls[low] = (struct call_slot){key, 0};
+    }
+    module->calls[low].count = (int64_t)((uint64_t)module->calls[low].count + count);
+}
+
+static void add_calls(struct module *module, const struct segment *segment)
+{
+    module->corrected_runs += segment->corrected_runs;
+    module->has_call_gaps |= segment->has_call_gaps || !segment->calls.size;
+    for (size_t i = 0; i < segment_call_count(segment); i++) {
+        uint64_t count;
+        memcpy(&count,
+               segment->calls.data + i * sizeof(struct call_slot) +
+                   offsetof(struct call_slot, count),
+               sizeof count);
+        if (count)
+            add_call(module, segment_call(segment, i).key,
+                     (uint64_t)segment_call(segment, i).count);
+    }
+}
+
+void module_subtract_calls(struct module *now, const struct module *then)
+{
+    for (size_t i = 0; i < then->call_count; i++)
+        add_call(now, then->calls[i].key, 0 - (uint64_t)then->calls[i].count);
+}
+
 static struct runs runs_of(const struct segment *segment, const struct pcc_file *file, size_t index)
 {
     struct runs runs = {.all = segment->runs_started};
@@ -130,6 +171,7 @@ static void add_pieces(struct modules *modules, const char *path, struct bytes c
             module->flags |= NOTE_THREADS_RACED;
         if (module->sums)
             add_counters(module, segment);
+        add_calls(module, segment);
         runs_add(&module->runs, runs_of(segment, opened ? &file : NULL, i));
     }
     if (opened)

@@ -23,8 +23,12 @@ struct module {
     struct runs runs;
     uint64_t flags; /* of all its segments' notes together */
     uint64_t *sums; /* of all pieces' counters, where one that only marks is 0 or 1; NULL for PGO */
-    unsigned char *bits; /* of all pieces' bitmaps */
-    size_t twin;         /* 1 more than the index of an earlier module with its signature, or 0 */
+    unsigned char *bits;     /* of all pieces' bitmaps */
+    struct call_slot *calls; /* of all pieces' tables, in the order of their keys */
+    size_t call_count;
+    uint64_t corrected_runs;
+    bool has_call_gaps; /* calls may have been left that no table has */
+    size_t twin;        /* 1 more than the index of an earlier module with its signature, or 0 */
 };
 
 struct modules {
@@ -39,6 +43,9 @@ struct modules modules_read(struct inventory *inventory, struct list paths);
 /* A snapshot's copies of the segments that `present` has. The rest are of files that have been
  * removed or replaced since, or that were not asked for. */
 struct modules modules_read_earlier(struct inventory *snapshot, struct modules present);
+
+/* Takes the calls of an earlier reading away from the module's. */
+void module_subtract_calls(struct module *now, const struct module *then);
 
 /* NULL if no module has that segment's build. */
 struct module *modules_find(struct modules modules, const struct segment *segment);

@@ -1,0 +1,27 @@
+/* What the runtime records for each way in which calls are left, or return twice. The frame is that
+ * of the innermost call, and is used up. These are safe in a signal handler. */
+#ifndef RUNTIME_UNWIND_EVENTS_H
+#define RUNTIME_UNWIND_EVENTS_H
+
+#include "runtime/unwind/frame.h"
+
+/* A personality routine is about to enter the frame whose stack pointer is `landing`. `resume` is
+ * the address of _Unwind_Resume, or 0. */
+void pcc_event_landing(struct pcc_frame *frame, uintptr_t landing, uintptr_t resume);
+void pcc_event_catch(struct pcc_frame *frame);
+void pcc_event_longjmp(struct pcc_frame *frame, const uintptr_t *buffer);
+
+void pcc_event_thread_end(struct pcc_frame *frame, uintptr_t resume);
+
+/* The process ends. An abrupt end skips the destructors. */
+void pcc_event_end(struct pcc_frame *frame, bool is_abrupt);
+void pcc_event_exec(struct pcc_frame *frame, int sign);
+void pcc_event_fork(struct pcc_frame *frame);
+
+/* Calls may have been left unseen, in any module. */
+void pcc_event_gap(void);
+
+/* Call at the start, and in each forked child. */
+void pcc_events_begin_run(void);
+
+#endif

@@ -1,0 +1,190 @@
+#include "runtime/unwind/events.h"
+
+#include "runtime/process/module.h"
+#include "runtime/process/process.h"
+#include "runtime/unwind/walk.h"
+
+#include <features.h>
+#include <sys/auxv.h>
+
+enum {
+    MOST_FRAMES = 1 << 22, /* signal frames may lead round in a circle */
+    ENTRY_CODE_BYTES = 38, /* glibc's has no fewer, and musl's is never reached */
+    JUMP_BUFFER_SP = 6,
+    JUMP_BUFFER_IP = 7
+};
+
+static uint32_t own_process;
+static uintptr_t entry;
+
+/* The process for which the thread's whole stack has been recorded. A child of vfork shares this.
+ */
+static __thread uint32_t ended_process __attribute__((tls_model("initial-exec")));
+
+static uint32_t present_process(void)
+{
+    return pcc_process_is_filtered() ? own_process : pcc_process_id();
+}
+
+static bool has_ended(void)
+{
+    return ended_process && ended_process == present_process();
+}
+
+/* A module that is on the stack cannot be unloaded, so its table needs no lock. */
+struct recording {
+    const void *program_headers;
+    const struct pcc_call_table *table;
+};
+
+static void record_at(struct recording *recording, const struct pcc_image_range *image,
+                      uintptr_t address, enum call_kind kind, int64_t count)
+{
+    if (recording->program_headers != image->program_headers) {
+        const int32_t *note = pcc_image_note(image->bias, image->program_headers,
+                                             image->header_count, CALL_TABLE_NOTE_TYPE);
+        recording->program_headers = image->program_headers;
+        recording->table = note ? (const void *)((const char *)note + *note) : NULL;
+    }
+    const struct pcc_call_table *table = recording->table;
+    if (table && table->slots)
+        call_table_add(table->slots, table->slot_count, call_key(address - image->bias, kind),
+                       count);
+}
+
+static void record(struct recording *recording, const struct pcc_frame *frame, enum call_kind kind,
+                   int64_t count)
+{
+    record_at(recording, &frame->image, frame->registers[REGISTER_IP],
+              frame->is_running ? CALL_RUNNING : kind, count);
+}
+
+/* It would be in every table, and send every report to the line tables. */
+static bool is_at_entry(const struct pcc_frame *frame)
+{
+    return frame->registers[REGISTER_IP] - entry <= ENTRY_CODE_BYTES;
+}
+
+/* A frame that calls _Unwind_Resume was recorded when the exception landed in it. */
+static bool record_stack(struct pcc_frame *frame, int64_t count, uintptr_t resume)
+{
+    struct recording recording = {NULL, NULL};
+    enum pcc_step step = STEP_MADE;
+    for (size_t depth = 0; step == STEP_MADE && depth < MOST_FRAMES; depth++) {
+        if ((!resume || frame->callee != resume) && !is_at_entry(frame))
+            record(&recording, frame, CALL_LEFT, count);
+        step = pcc_frame_step(frame);
+    }
+#ifdef __GLIBC__
+    return step == STEP_PAST_OUTERMOST;
+#else
+    return step != STEP_MADE; /* musl's own frames have no unwind tables */
+#endif
+}
+
+void pcc_event_gap(void)
+{
+    pcc_process_mark_call_gap();
+}
+
+void pcc_event_landing(struct pcc_frame *frame, uintptr_t landing, uintptr_t resume)
+{
+    struct recording recording = {NULL, NULL};
+    frame->is_trusted = true;
+    if (has_ended())
+        return;
+    do {
+        bool is_last = frame->registers[REGISTER_SP] == landing;
+        if (frame->callee != resume)
+            record(&recording, frame, is_last ? CALL_LANDED : CALL_LEFT, 1);
+        if (is_last)
+            return;
+    } while (pcc_frame_step(frame) == STEP_MADE);
+    pcc_event_gap();
+}
+
+void pcc_event_catch(struct pcc_frame *frame)
+{
+    struct recording recording = {NULL, NULL};
+    if (!has_ended())
+        record(&recording, frame, CALL_CAUGHT, -1);
+}
+
+static uintptr_t saved_pointer(const uintptr_t *buffer, size_t index)
+{
+    uintptr_t pointer = buffer[index];
+#ifdef __GLIBC__ /* which disguises it */
+    __asm__("ror $17, %0\n xor %%fs:0x30, %0" : "+r"(pointer) : : "cc");
+#endif
+    return pointer;
+}
+
+/* How many frames there are up to the one that holds the address, with that one; 0 if none does. */
+static size_t count_frames(const struct pcc_frame *innermost, uintptr_t address)
+{
+    struct pcc_frame frame;
+    pcc_copy(&frame, innermost, sizeof frame);
+    for (size_t count = 1; count < MOST_FRAMES; count++) {
+        uintptr_t low = frame.registers[REGISTER_SP];
+        if (pcc_frame_step(&frame) != STEP_MADE)
+            return 0;
+        if (!frame.is_running && address >= low && address < frame.registers[REGISTER_SP])
+            return count;
+    }
+    return 0;
+}
+
+/* After a jump to another stack, no one knows which of this one's calls will go on. */
+void pcc_event_longjmp(struct pcc_frame *frame, const uintptr_t *buffer)
+{
+    struct recording recording = {NULL, NULL};
+    size_t count = count_frames(frame, saved_pointer(buffer, JUMP_BUFFER_SP));
+    if (!count)
+        pcc_event_gap();
+    record(&recording, frame, CALL_LEFT, 1);
+    for (; count > 1 && pcc_frame_step(frame) == STEP_MADE; count--)
+        record(&recording, frame, CALL_LEFT, 1);
+    uintptr_t target = saved_pointer(buffer, JUMP_BUFFER_IP);
+    pcc_image_find(&frame->image, target);
+    record_at(&recording, &frame->image, target, CALL_LEFT, -1);
+}
+
+void pcc_event_thread_end(struct pcc_frame *frame, uintptr_t resume)
+{
+    if (!has_ended() && !record_stack(frame, 1, resume))
+        pcc_event_gap();
+    ended_process = present_process();
+}
+
+/* The observer takes the stacks at a fork and at the end itself, and those of the other threads
+ * too.
+ */
+void pcc_event_exec(struct pcc_frame *frame, int sign)
+{
+    if (!pcc_process_is_observed() && record_stack(frame, sign, 0) && !pcc_process_is_filtered() &&
+        own_process == pcc_process_id() && pcc_process_is_alone())
+        pcc_process_count_corrected_run(sign);
+}
+
+void pcc_event_end(struct pcc_frame *frame, bool is_abrupt)
+{
+    if (has_ended())
+        return;
+    ended_process = present_process();
+    if (is_abrupt)
+        pcc_event_exec(frame, 1);
+    else if (!pcc_process_is_observed() && !record_stack(frame, 1, 0))
+        pcc_event_gap();
+}
+
+void pcc_event_fork(struct pcc_frame *frame)
+{
+    if (!pcc_process_is_observed() && !record_stack(frame, -1, 0))
+        pcc_event_gap();
+}
+
+void pcc_events_begin_run(void)
+{
+    entry = getauxval(AT_ENTRY);
+    own_process = pcc_process_is_filtered() ? own_process + 1 : pcc_process_id();
+}

@@ -1,0 +1,52 @@
+#include "tool/collect/llvm/left_calls.h"
+
+#include "binary/bytes.h"
+#include "tool/death/observe/code_sites.h"
+#include "tool/death/record/recording.h"
+
+/* A panic that lands in a frame goes no further than a catch_unwind that is inlined there. */
+static size_t levels_left(const struct code_site *site)
+{
+    for (size_t level = 0; level < site->count; level++)
+        if (text_matches_any(site->positions[level].function,
+                             "catch_unwind* _*3std*catch_unwind* _*3std9panicking3try*") &&
+            text_ends(site->positions[level].name, ".rs"))
+            return level;
+    return site->count;
+}
+
+uint64_t left_calls_add(struct corrections *corrections, const struct module *module,
+                        const char *binary)
+{
+    uint64_t lost = 0;
+    corrections->sum.observed += module->corrected_runs;
+    for (const struct call_slot *call = module->calls; call < module->calls + module->call_count;
+         call++) {
+        enum call_kind kind = call->key % (1 << CALL_KIND_BITS);
+        bool is_call = kind != CALL_RUNNING;
+        /* A return address may be the first of the next line, so the byte before it is looked up.
+         */
+        struct unfinished unfinished = {
+            call->key && call->count
+                ? code_site_in_file(binary, (call->key >> CALL_KIND_BITS) - is_call, is_call)
+                : NULL,
+            call->count};
+        if (!unfinished.site)
+            lost += magnitude(call->count);
+        else
+            recording_add_places(
+                &corrections->index, &corrections->sum, &unfinished, kind == CALL_CAUGHT,
+                kind == CALL_LANDED ? levels_left(unfinished.site) : unfinished.site->count);
+    }
+    return lost;
+}
+
+bool binary_can_unwind(struct bytes file)
+{
+    static const char *const signs[] = {"_personality",      "__cxa_throw", "CxxFrameHandler",
+                                        "CxxThrowException", "longjmp",     "setjmp"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (bytes_hold(file, signs[i]))
+            return true;
+    return false;
+}

@@ -1,0 +1,192 @@
+#include "tool/death/correct/try_blocks.h"
+
+#include "base/arena.h"
+#include "base/path.h"
+#include "tool/source/brackets.h"
+
+#include <string.h>
+
+struct try_statement {
+    const struct region *block, *first_handler;
+    uint64_t end;
+    bool has_handled;
+};
+
+static bool is_in_branch(const struct function_map *map, uint32_t term)
+{
+    for (const struct mapped_file *file = map->files; file < map->files + map->file_count; file++)
+        for (size_t i = 0; i < file->count; i++)
+            if (region_is_branch(&file->regions[i]) && file->regions[i].terms[0] == term)
+                return true;
+    return false;
+}
+
+/* A handler has a counter that no branch has. Most functions have none, and need no text. */
+static bool may_have_idle_handler(const struct function_map *map)
+{
+    const struct mapped_file *main = &map->files[map->main];
+    for (const struct region *region = main->regions + 1; region < main->regions + main->count;
+         region++)
+        if (region->kind == REGION_CODE && !region->counts[0] &&
+            function_map_counter(region->terms[0]) != SIZE_MAX &&
+            !is_in_branch(map, region->terms[0]))
+            return true;
+    return false;
+}
+
+static const struct region *code_from(const struct mapped_file *main, uint64_t place)
+{
+    for (const struct region *region = main->regions; region < main->regions + main->count;
+         region++)
+        if (region->kind == REGION_CODE && region->start >= place)
+            return region;
+    return NULL;
+}
+
+static const struct region *handler_after(const struct mapped_file *main,
+                                          const struct source_lines *text, uint64_t place)
+{
+    return text_equal(word_take(text, &place, UINT64_MAX), "catch") ? code_from(main, place) : NULL;
+}
+
+static int compare_ends(const void *left, const void *right)
+{
+    return order_of(((const struct try_statement *)left)->end,
+                    ((const struct try_statement *)right)->end);
+}
+
+/* In the order of their ends. A block is the widest region that ends before a first `catch`. */
+static size_t list_statements(const struct mapped_file *main, const struct source_lines *text,
+                              struct try_statement **statements)
+{
+    size_t count = 0;
+    struct map ends = {0};
+    for (const struct region *region = main->regions + 1; region < main->regions + main->count;
+         region++) {
+        const struct region *handler =
+            region->kind == REGION_CODE ? handler_after(main, text, region->end) : NULL;
+        if (!handler || !map_add(&ends, KEY_OF(region->end)))
+            continue;
+        struct try_statement *statement = ARENA_PUSH(*statements, count);
+        *statement = (struct try_statement){region, handler, 0, false};
+        for (; handler && map_add(&ends, KEY_OF(handler->end));
+             handler = handler_after(main, text, handler->end)) {
+            statement->end = handler->end;
+            statement->has_handled |= handler->counts[0] != 0;
+        }
+    }
+    map_free(&ends);
+    array_sort(*statements, count, sizeof **statements, compare_ends);
+    return count;
+}
+
+/* Counters are numbered in the order of the text. The statement's own is the last before those
+ * within it, of the ones that the map uses. SIZE_MAX if that belongs to earlier code. */
+static size_t counter_after(const struct function_map *map, const struct try_statement *statement,
+                            const bool *is_taken)
+{
+    const struct mapped_file *main = &map->files[map->main];
+    size_t earlier = 0;
+    size_t within = function_map_counter(statement->first_handler->terms[0]);
+    bool *is_used = arena_allocate(map->counter_count, sizeof *is_used);
+    function_map_mark_counters(map, is_used);
+    for (const struct mapped_file *file = map->files; file < map->files + map->file_count; file++) {
+        const struct region *use = NULL;
+        for (const struct mapped_file *outer = file; outer->user;
+             outer = &map->files[outer->parent])
+            use = outer->user;
+        for (const struct region *region = file->regions;
+             region < file->regions + file->count && (use || file == main); region++) {
+            size_t counter = function_map_counter(region->terms[0]);
+            uint64_t start = (use ? use : region)->start;
+            if (counter != SIZE_MAX && start <= statement->block->start && counter > earlier)
+                earlier = counter;
+            if (counter != SIZE_MAX && start < statement->end && start > statement->block->start)
+                is_used[counter] = false;
+        }
+    }
+    for (size_t counter = within; within != SIZE_MAX && counter-- > earlier + 1;)
+        if (is_used[counter] && !is_taken[counter])
+            return counter;
+    return SIZE_MAX;
+}
+
+/* The rest of a region after a call that was left is a gap. */
+static int64_t count_at(const struct mapped_file *main, uint64_t place)
+{
+    const struct region *innermost = NULL;
+    for (const struct region *region = main->regions; region < main->regions + main->count;
+         region++)
+        if ((region->kind == REGION_CODE || region->kind == REGION_GAP) && region->start <= place &&
+            place < region->end &&
+            (!innermost || region->start > innermost->start ||
+             (region->start == innermost->start && region->end <= innermost->end)))
+            innermost = region;
+    return innermost ? innermost->counts[0] : 0;
+}
+
+/* How often the block came to its end. A `break` or a macro may or may not have left it. */
+static int64_t completions(const struct try_context *context, struct function_map *map,
+                           const struct region *given, bool *is_certain)
+{
+    struct mapped_file corrected =
+        calls_try_function(context->unfinished, map, context->source, context->texts);
+    const struct mapped_file *main = &corrected;
+    const struct region *block = &main->regions[given - map->files[map->main].regions];
+    const struct source_lines *text = text_cache_lines(context->texts, context->source->path);
+    int64_t count = block->counts[0] -
+                    calls_between(context->unfinished, context->source, block->start, block->end);
+    uint64_t place = block->start;
+    for (const char *word; *(word = word_take(text, &place, block->end));) {
+        if (text_equal(word, "return"))
+            count -= count_at(main, place - 1);
+        else if (text_matches_any(word, "break continue goto co_return co_await co_yield"))
+            *is_certain &= !count_at(main, place - 1);
+    }
+    for (const struct region *region = block;
+         region < main->regions + map->files[map->main].count && region->start < block->end;
+         region++)
+        *is_certain &=
+            region->kind != REGION_EXPANSION || !region->counts[0] ||
+            count_at(main, bracket_closing_call(text, region->start) + 1) == region->counts[0];
+    return count;
+}
+
+void try_blocks_mend(const struct try_context *context, struct function_map *map,
+                     const uint64_t *counters)
+{
+    const struct mapped_file *main = &map->files[map->main];
+    struct try_statement *statements = NULL;
+    if (!map->counter_count || !counters[0] || !main->count ||
+        text_matches_any(main->name, "*.c *.rs") || !may_have_idle_handler(map))
+        return;
+    size_t count =
+        list_statements(main, text_cache_lines(context->texts, context->source->path), &statements);
+    uint64_t *mended = memcpy(arena_allocate(map->counter_count, sizeof *mended), counters,
+                              map->counter_count * sizeof *mended);
+    bool *is_taken = arena_allocate(map->counter_count, sizeof *is_taken);
+    for (const struct try_statement *statement = statements; statement < statements + count;
+         statement++) {
+        size_t counter = counter_after(map, statement, is_taken);
+        if (counter == SIZE_MAX)
+            continue;
+        is_taken[counter] = true;
+        bool is_certain = context->knows_all_calls;
+        int64_t ends = statement->has_handled || mended[counter]
+                           ? 0
+                           : completions(context, map, statement->block, &is_certain);
+        enum code_presence presence =
+            ends > 0 && context->presence
+                ? context->presence(context->binary, path_base(main->name),
+                                    LINE_OF(main->regions->start), statement->first_handler->start,
+                                    statement->end)
+                : CODE_UNKNOWN;
+        if (ends > 0 && presence != CODE_PRESENT)
+            mended[counter] = (uint64_t)ends;
+        function_map_count(map, mended);
+        if (ends > 0 && presence != CODE_PRESENT && (!is_certain || presence == CODE_UNKNOWN))
+            source_add_doubt(context->source,
+                             (struct doubt){(uint64_t)ends, LINE_OF(statement->end) + 1,
+                                            LINE_OF(main->regions->end)});
+    }
+}

@@ -1,0 +1,56 @@
+#include "tool/source/text_cache.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/heap.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct cached_text {
+    struct bytes file;
+    struct source_lines lines;
+    unsigned char *code;
+};
+
+static struct cached_text *read_text(const char *path)
+{
+    struct cached_text text = {.file = text_bytes("")};
+    struct arena_mark mark = arena_mark();
+    file_map(path, &text.file);
+    text.lines = source_lines_read(text.file, language_of(path));
+    struct source_line *items = heap_resize(NULL, text.lines.count + 1, sizeof *items);
+    unsigned char *code = text.code = heap_resize(NULL, text.file.size + 1, 1);
+    for (size_t line = 1; line <= text.lines.count; line++) {
+        items[line] = text.lines.items[line];
+        items[line].code = memcpy(code, items[line].code, items[line].text.size);
+        code += items[line].text.size;
+    }
+    text.lines.items = items;
+    arena_release(mark);
+    return (struct cached_text *)heap_copy(&text, sizeof text);
+}
+
+const struct source_lines *text_cache_lines(struct text_cache *cache, const char *path)
+{
+    void **place = map_place(&cache->by_path, text_bytes(path));
+    if (!*place) {
+        cache->items =
+            (struct cached_text **)heap_grow((void *)cache->items, cache->count, sizeof(void *));
+        cache->items[cache->count++] = *place = read_text(path);
+    }
+    return &((struct cached_text *)*place)->lines;
+}
+
+void text_cache_free(struct text_cache *cache)
+{
+    for (size_t i = 0; i < cache->count; i++) {
+        file_unmap(cache->items[i]->file);
+        free(cache->items[i]->lines.items);
+        free(cache->items[i]->code);
+        free(cache->items[i]);
+    }
+    free((void *)cache->items);
+    map_free(&cache->by_path);
+    *cache = (struct text_cache){0};
+}

@@ -1,0 +1,19 @@
+/* The lines of sources, each read once however many functions ask for them. */
+#ifndef TOOL_SOURCE_TEXT_CACHE_H
+#define TOOL_SOURCE_TEXT_CACHE_H
+
+#include "base/map.h"
+#include "tool/source/source_lines.h"
+
+/* On the heap. Starts zeroed. */
+struct text_cache {
+    struct map by_path;
+    struct cached_text **items;
+    size_t count;
+};
+
+/* A file that cannot be read has no lines. */
+const struct source_lines *text_cache_lines(struct text_cache *cache, const char *path);
+void text_cache_free(struct text_cache *cache);
+
+#endif
