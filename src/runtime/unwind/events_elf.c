@@ -2,6 +2,7 @@
 
 #include "runtime/process/module.h"
 #include "runtime/process/process.h"
+#include "runtime/unwind/tail_calls.h"
 #include "runtime/unwind/walk.h"
 
 #include <features.h>
@@ -37,8 +38,9 @@ struct recording {
     const struct pcc_call_table *table;
 };
 
-static void record_at(struct recording *recording, const struct pcc_image_range *image,
-                      uintptr_t address, enum call_kind kind, int64_t count)
+/* NULL if the image has no slots. */
+static const struct pcc_call_table *table_of(struct recording *recording,
+                                             const struct pcc_image_range *image)
 {
     if (recording->program_headers != image->program_headers) {
         const int32_t *note = pcc_image_note(image->bias, image->program_headers,
@@ -46,15 +48,37 @@ static void record_at(struct recording *recording, const struct pcc_image_range 
         recording->program_headers = image->program_headers;
         recording->table = note ? (const void *)((const char *)note + *note) : NULL;
     }
-    const struct pcc_call_table *table = recording->table;
-    if (table && table->slots)
+    return recording->table && recording->table->slots ? recording->table : NULL;
+}
+
+static void record_at(struct recording *recording, const struct pcc_image_range *image,
+                      uintptr_t address, enum call_kind kind, int64_t count)
+{
+    const struct pcc_call_table *table = table_of(recording, image);
+    if (table)
         call_table_add(table->slots, table->slot_count, call_key(address - image->bias, kind),
                        count);
+}
+
+static void record_tail_call(struct recording *recording, const struct pcc_frame *frame,
+                             int64_t count)
+{
+    uintptr_t function = pcc_tail_caller(frame);
+    struct pcc_image_range image;
+    if (!function)
+        return;
+    pcc_copy(&image, &frame->image, sizeof image);
+    pcc_image_find(&image, function);
+    uintptr_t address =
+        table_of(recording, &image) ? pcc_tail_call_in(&image, function, frame->callee) : 0;
+    if (address)
+        record_at(recording, &image, address, CALL_LEFT, count);
 }
 
 static void record(struct recording *recording, const struct pcc_frame *frame, enum call_kind kind,
                    int64_t count)
 {
+    record_tail_call(recording, frame, count);
     record_at(recording, &frame->image, frame->registers[REGISTER_IP],
               frame->is_running ? CALL_RUNNING : kind, count);
 }

@@ -238,7 +238,8 @@ bool pcc_rules_find(struct pcc_rules *rules, const unsigned char *index, uintptr
     rules->index = index;
     rules->function = (uintptr_t)(index + word_at(pair));
     rules->is_signal_frame = common.is_signal_frame;
-    if (address - rules->function >= take_fixed(&at, width))
+    rules->function_size = take_fixed(&at, width);
+    if (address - rules->function >= rules->function_size)
         return false;
     int64_t skipped = take_number(&at, false);
     copy_row(&rules->row, &blank);

@@ -25,7 +25,7 @@ struct pcc_rule_row {
 struct pcc_rules {
     const unsigned char *index;
     struct pcc_rule_row row;
-    uintptr_t function;
+    uintptr_t function, function_size;
     bool is_signal_frame;
 };
 

@@ -280,7 +280,9 @@ static int64_t most_calls(const struct work *work, int64_t wanted)
     return wanted;
 }
 
-static void apply_call(struct work *work, struct located_call *call)
+/* Returns the region of the call, or NULL. With `is_wary`, it takes no more calls than leave every
+ * count at 0 or above. */
+static const struct entry *apply_call(struct work *work, struct located_call *call, bool is_wary)
 {
     struct arena_mark mark = arena_mark();
     /* A call's arguments have run, though they may be on later lines than its name. */
@@ -288,11 +290,11 @@ static void apply_call(struct work *work, struct located_call *call)
     const struct entry *innermost =
         work->is_rust ? find_rust_errors(work, call, place) : find_clang_errors(work, call, place);
     arena_release(mark);
-    if (!innermost ||
-        (call->count > 0 && (innermost->counts[0] - call->count * innermost->errors[0] <= 0 ||
-                             (work->is_rust && work->entries[0].counts[0] <= 0))))
-        return;
-    int64_t taken = most_calls(work, call->count);
+    if (!innermost || (call->count > 0 && work->is_rust && work->entries[0].counts[0] <= 0) ||
+        (call->count > 0 && is_wary &&
+         innermost->counts[0] - call->count * innermost->errors[0] <= 0))
+        return NULL;
+    int64_t taken = is_wary ? most_calls(work, call->count) : call->count;
     call->count -= taken;
     for (struct entry *entry = work->entries; entry < work->entries + work->count; entry++) {
         if (entry->is_cut)
@@ -301,6 +303,36 @@ static void apply_call(struct work *work, struct located_call *call)
         for (int side = 0; side < 2; side++)
             entry->counts[side] -= taken * entry->errors[side];
     }
+    return innermost;
+}
+
+/* One call may raise a count that another lowers, so only the sum of them all has to be sound. */
+static bool apply_all(struct work *work, struct located_call *const *calls, size_t count)
+{
+    struct located_call *copies = arena_allocate(count, sizeof *copies);
+    const struct entry **regions = (const struct entry **)arena_allocate(count, sizeof(void *));
+    bool is_sound = true;
+    for (size_t i = 0; i < count; i++) {
+        copies[i] = *calls[i];
+        regions[i] = apply_call(work, &copies[i], false);
+    }
+    for (size_t i = 0; i < count; i++)
+        is_sound &= !regions[i] || calls[i]->count < 0 || regions[i]->counts[0] > 0;
+    for (const struct entry *entry = work->entries; entry < work->entries + work->count; entry++)
+        is_sound &=
+            entry->region->kind == REGION_GAP || (entry->counts[0] >= 0 && entry->counts[1] >= 0);
+    for (size_t i = 0; i < count && is_sound; i++)
+        *calls[i] = copies[i];
+    return is_sound;
+}
+
+/* Forks come first, since they add what the deaths take away. */
+static void apply_those_that_fit(struct work *work, struct located_call *const *calls, size_t count)
+{
+    for (int pass = 0; pass < 2; pass++)
+        for (size_t i = 0; i < count; i++)
+            if (pass ? calls[i]->count > 0 : calls[i]->count < 0)
+                apply_call(work, calls[i], true);
 }
 
 static void list_entries(struct work *work)
@@ -356,16 +388,17 @@ static void write_back(struct work *work)
     main->count += work->cut_count;
 }
 
-/* Forks come first, since they add what the deaths take away. */
 void regions_correct(struct function_map *map, struct located_call **calls, size_t count,
                      const struct source_lines *text)
 {
-    struct work work = {.map = map, .text = text, .is_rust = text->language == LANGUAGE_RUST};
-    list_entries(&work);
-    for (int pass = 0; pass < 2 && work.count; pass++)
-        for (size_t i = 0; i < count; i++)
-            if (pass ? calls[i]->count > 0 : calls[i]->count < 0)
-                apply_call(&work, calls[i]);
-    if (work.count)
-        write_back(&work);
+    struct work wary = {.map = map, .text = text, .is_rust = text->language == LANGUAGE_RUST};
+    struct work bold = wary;
+    list_entries(&wary);
+    list_entries(&bold);
+    if (!bold.count)
+        return;
+    bool is_sound = apply_all(&bold, calls, count);
+    if (!is_sound)
+        apply_those_that_fit(&wary, calls, count);
+    write_back(is_sound ? &bold : &wary);
 }

@@ -25,6 +25,15 @@ int64_t cycle_visits(const struct region_graph *graph, const struct region_block
     return sum;
 }
 
+bool block_is_counted_by(const struct region_graph *graph, const struct region_block *block,
+                         size_t counter)
+{
+    for (size_t i = 0; i < graph->counter_count; i++)
+        if (block->weights[i] != (i == counter))
+            return false;
+    return true;
+}
+
 static void set_counter(struct search *search, size_t counter, bool value)
 {
     struct region_graph *graph = search->graph;
@@ -42,7 +51,10 @@ static const struct region_block *find_wrong(const struct search *search, int64_
     size_t fewest = SIZE_MAX;
     for (size_t i = 0; i < search->graph->count; i++) {
         const struct region_block *block = &search->graph->blocks[i];
-        int64_t move = search->visits[i] > 1 ? -1 : search->visits[i] < (block == search->through);
+        int64_t most =
+            block->order < search->graph->shut_from || block->order > search->graph->shut_to;
+        int64_t move =
+            search->visits[i] > most ? -1 : search->visits[i] < (block == search->through);
         size_t cures = 0;
         for (size_t j = 0; move && j < search->graph->counter_count; j++)
             cures += block->weights[j] * move > 0 && !search->counters[j] && !search->barred[j];
@@ -213,7 +225,7 @@ struct cycle cycle_around(struct region_graph *graph, const struct cycle *inner,
         barred[i] = true;
         if (outer.counters[i] && inner->counters[i])
             passed[i] |= !shared;
-        else if (outer.counters[i])
+        else if (outer.counters[i] && graph->has_hidden_entry)
             passed[i] |= !find_flow(graph, NULL, i, SIZE_MAX, inner->counters) &&
                          !find_around(graph, inner, barred, &unused).counters;
         barred[i] = false;

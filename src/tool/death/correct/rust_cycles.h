@@ -12,12 +12,15 @@
 struct region_block {
     const int64_t *weights;
     uint64_t order; /* the place in the text at which it runs */
+    bool is_hidden; /* it has no region */
 };
 
 struct region_graph {
     struct region_block *blocks;
     size_t count, counter_count;
-    int64_t effort; /* what the searches have spent, which is bounded */
+    uint64_t shut_from, shut_to; /* no cycle goes through the blocks between these orders */
+    bool has_hidden_entry;       /* a loop around the call is entered from a block with no region */
+    int64_t effort;              /* what the searches have spent, which is bounded */
 };
 
 /* One round of a loop or, if it has counter 0, a way from the entry to the exit. */
@@ -26,6 +29,8 @@ struct cycle {
     uint64_t start; /* the order of its first block */
 };
 
+bool block_is_counted_by(const struct region_graph *graph, const struct region_block *block,
+                         size_t counter);
 int64_t cycle_visits(const struct region_graph *graph, const struct region_block *block,
                      const bool *counters);
 struct cycle cycle_through(struct region_graph *graph, const struct region_block *block);

@@ -4,6 +4,8 @@
 
 #include "base/arena.h"
 #include "tool/death/correct/rust_cycles.h"
+#include "tool/death/correct/rust_loops.h"
+#include "tool/source/brackets.h"
 
 #include <string.h>
 
@@ -60,18 +62,10 @@ static struct region_graph graph_of(const struct function_map *map, const struct
     for (const struct region *region = main->regions; region < main->regions + main->count;
          region++)
         if (region->kind == REGION_CODE)
-            *ARENA_PUSH(graph.blocks, graph.count) = (struct region_block){
-                function_map_weights(map, region->terms[0]), order_of_region(text, region->start)};
+            *ARENA_PUSH(graph.blocks, graph.count) =
+                (struct region_block){function_map_weights(map, region->terms[0]),
+                                      order_of_region(text, region->start), false};
     return graph;
-}
-
-static bool is_counted_by(const struct region_graph *graph, const struct region_block *block,
-                          size_t counter)
-{
-    for (size_t i = 0; i < graph->counter_count; i++)
-        if (block->weights[i] != (i == counter))
-            return false;
-    return true;
 }
 
 /* A counter is at its first region. One that has none, such as that of a `for`'s call of `next`, is
@@ -85,7 +79,8 @@ static uint64_t order_of_counter(const struct region_graph *graph, size_t counte
          block++) {
         if (block->weights[counter] && block->order < other)
             other = block->order;
-        if (block->weights[counter] && block->order < own && is_counted_by(graph, block, counter))
+        if (block->weights[counter] && block->order < own &&
+            block_is_counted_by(graph, block, counter))
             own = block->order;
     }
     *has_region = own != UINT64_MAX;
@@ -115,14 +110,69 @@ static struct cycle *find_cycles(struct region_graph *graph, const struct region
     return cycle.counters ? cycles : NULL;
 }
 
+/* Among those that have a region. */
 static const struct region_block *last_block_at(const struct region_graph *graph, uint64_t place)
 {
     const struct region_block *last = NULL;
     for (const struct region_block *block = graph->blocks; block < graph->blocks + graph->count;
          block++)
-        if (block->order <= place && (!last || block->order >= last->order))
+        if (!block->is_hidden && block->order <= place && (!last || block->order >= last->order))
             last = block;
     return last;
+}
+
+/* The call of `next` is the only counter of the loop's own that rises when its body does not run.
+ */
+static size_t find_head_counter(struct region_graph *graph, const struct rust_loop *loop)
+{
+    const struct region_block *before = last_block_at(graph, loop->open - 1);
+    graph->shut_from = loop->open;
+    graph->shut_to = loop->close;
+    struct cycle past = before ? cycle_through(graph, before) : (struct cycle){0};
+    graph->shut_from = graph->shut_to = 0;
+    for (size_t i = 0; past.counters && i < graph->counter_count; i++) {
+        bool has_region;
+        uint64_t order = past.counters[i] ? order_of_counter(graph, i, &has_region) : 0;
+        if (order >= loop->open && order <= loop->close && !has_region)
+            return i;
+    }
+    return SIZE_MAX;
+}
+
+/* Adds the block that calls `next`, and the one that leaves when that gives nothing. */
+static void add_hidden_blocks(struct region_graph *graph, const struct rust_loop *loop,
+                              const struct source_lines *text)
+{
+    uint64_t place = loop->open + 1;
+    bool starts_with_loop = text_matches_any(word_take(text, &place, loop->close), "loop while '");
+    size_t counter = find_head_counter(graph, loop);
+    if (counter == SIZE_MAX)
+        return;
+    const struct region_block *body = NULL;
+    for (const struct region_block *block = graph->blocks; block < graph->blocks + graph->count;
+         block++)
+        if (block->order >= loop->open && (!body || block->order < body->order))
+            body = block;
+    int64_t *head = arena_allocate(graph->counter_count, sizeof *head);
+    int64_t *exit = arena_allocate(graph->counter_count, sizeof *exit);
+    head[counter] = 1;
+    for (size_t i = 0; i < graph->counter_count && body && !starts_with_loop; i++)
+        exit[i] = head[i] - body->weights[i];
+    *ARENA_PUSH(graph->blocks, graph->count) = (struct region_block){head, loop->open - 1, true};
+    *ARENA_PUSH(graph->blocks, graph->count) = (struct region_block){exit, loop->close + 1, true};
+}
+
+static void add_loops(struct region_graph *graph, const struct mapped_file *main,
+                      const struct source_lines *text, uint64_t place)
+{
+    struct rust_loops loops =
+        rust_loops_find(text, main->regions->start, main->regions[main->count - 1].end);
+    for (const struct rust_loop *loop = loops.items; loop < loops.items + loops.count; loop++) {
+        if (loop->is_for)
+            add_hidden_blocks(graph, loop, text);
+        else if (loop->starts_block && place < loop->close && LINE_OF(place) >= LINE_OF(loop->open))
+            graph->has_hidden_entry = true;
+    }
 }
 
 const struct region *rust_pass_find(struct function_map *map, const struct source_lines *text,
@@ -132,6 +182,7 @@ const struct region *rust_pass_find(struct function_map *map, const struct sourc
     if (!map->counter_count || main->count > MOST_WEIGHTS / map->counter_count)
         return NULL;
     struct region_graph graph = graph_of(map, text);
+    add_loops(&graph, main, text, place);
     const struct region_block *last = last_block_at(&graph, place);
     uint64_t body = body_after_iterator(map, text, place, end);
     uint64_t *counters = arena_allocate(graph.counter_count, sizeof *counters);
@@ -143,7 +194,7 @@ const struct region *rust_pass_find(struct function_map *map, const struct sourc
     for (size_t i = 0; i < graph.counter_count; i++) {
         bool has_region;
         uint64_t order = order_of_counter(&graph, i, &has_region);
-        bool is_earlier = order <= end || (!has_region && order <= body);
+        bool is_earlier = order <= end || order < body + !has_region;
         counters[i] |= !i || (is_earlier && cycle_at(cycles, order)[i]);
     }
     const struct region *holder = NULL;

@@ -81,9 +81,10 @@ static size_t list_statements(const struct mapped_file *main, const struct sourc
 }
 
 /* Counters are numbered in the order of the text. The statement's own is the last before those
- * within it, of the ones that the map uses. SIZE_MAX if that belongs to earlier code. */
-static size_t counter_after(const struct function_map *map, const struct try_statement *statement,
-                            const bool *is_taken)
+ * within it, of the ones that the map uses. SIZE_MAX if that belongs to earlier code. The
+ * increment of a `for` is earlier in the text, but may have that counter. */
+static size_t counter_after(const struct function_map *map, const struct source_lines *text,
+                            const struct try_statement *statement, const bool *is_taken)
 {
     const struct mapped_file *main = &map->files[map->main];
     size_t earlier = 0;
@@ -99,7 +100,8 @@ static size_t counter_after(const struct function_map *map, const struct try_sta
              region < file->regions + file->count && (use || file == main); region++) {
             size_t counter = function_map_counter(region->terms[0]);
             uint64_t start = (use ? use : region)->start;
-            if (counter != SIZE_MAX && start <= statement->block->start && counter > earlier)
+            if (counter != SIZE_MAX && start <= statement->block->start && counter > earlier &&
+                (use || region->kind != REGION_CODE || !bracket_closes_next(text, region->end)))
                 earlier = counter;
             if (counter != SIZE_MAX && start < statement->end && start > statement->block->start)
                 is_used[counter] = false;
@@ -160,14 +162,14 @@ void try_blocks_mend(const struct try_context *context, struct function_map *map
     if (!map->counter_count || !counters[0] || !main->count ||
         text_matches_any(main->name, "*.c *.rs") || !may_have_idle_handler(map))
         return;
-    size_t count =
-        list_statements(main, text_cache_lines(context->texts, context->source->path), &statements);
+    const struct source_lines *text = text_cache_lines(context->texts, context->source->path);
+    size_t count = list_statements(main, text, &statements);
     uint64_t *mended = memcpy(arena_allocate(map->counter_count, sizeof *mended), counters,
                               map->counter_count * sizeof *mended);
     bool *is_taken = arena_allocate(map->counter_count, sizeof *is_taken);
     for (const struct try_statement *statement = statements; statement < statements + count;
          statement++) {
-        size_t counter = counter_after(map, statement, is_taken);
+        size_t counter = counter_after(map, text, statement, is_taken);
         if (counter == SIZE_MAX)
             continue;
         is_taken[counter] = true;
