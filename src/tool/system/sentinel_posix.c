@@ -26,14 +26,27 @@ double sentinel_clock(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-static bool take_pending(int number)
+static bool is_pending(int number)
 {
     sigset_t signals;
-    if (sigpending(&signals) != 0 || sigismember(&signals, number) != 1)
-        return false;
-    sigemptyset(&signals);
-    sigaddset(&signals, number);
-    return sigwait(&signals, &number) == 0;
+    return sigpending(&signals) == 0 && sigismember(&signals, number) == 1;
+}
+
+/* A signal that stops and one that continues each discard the other, even while this looks. */
+static bool take_pending(int number)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+#ifdef SIGRTMIN
+    if (sigtimedwait(&only, NULL, &(struct timespec){0, 0}) == number)
+#else
+    if (is_pending(number) && sigwait(&only, &number) == 0)
+#endif
+        return true;
+    if (number == SIGCONT)
+        return is_pending(SIGTSTP) || is_pending(SIGTTIN) || is_pending(SIGTTOU);
+    return (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU) && is_pending(SIGCONT);
 }
 
 /* No process can catch its own SIGSTOP, or see that another has sent the command on. */
