@@ -1,4 +1,5 @@
-fuzz_targets = files('fuzz/report_inputs.c', 'fuzz/targets.c') + tool_os
+fuzz_targets = files('fuzz/report_inputs.c', 'fuzz/targets.c',
+                     '../src/tool/death/observe/observer_none.c') + tool_os
 
 check = dependency('check', required: get_option('tests'), include_type: 'system')
 if check.found() and not windows

@@ -1,5 +1,7 @@
 #include "format/gcda.h"
 
+#include "format/gcda_calls.h"
+
 static uint32_t take_word(struct gcov_reader *reader)
 {
     if (reader->end - reader->at < 4) {
@@ -257,12 +259,14 @@ static bool merge_counters(struct gcda_writer *writer, const struct gcov_record 
 
 struct stream {
     struct gcov_reader *reader;
-    struct gcov_record record; /* its tag is 0 at the end */
+    struct gcov_record record; /* its tag is 0 after the functions */
 };
 
 static bool next_in_function(struct stream *stream)
 {
-    if (!pcc_gcov_next(stream->reader, &stream->record))
+    const struct gcov_reader *reader = stream->reader;
+    if ((reader->end - reader->at >= 4 && gcov_word(reader->at) == TAG_LEFT_CALLS) ||
+        !pcc_gcov_next(stream->reader, &stream->record))
         stream->record.tag = 0;
     return stream->record.tag && stream->record.tag != TAG_FUNCTION;
 }
@@ -308,8 +312,10 @@ bool pcc_gcda_merge(struct gcda_writer *writer, struct gcov_reader newer, struct
     while (one.record.tag && other.record.tag)
         if (!merge_function(writer, &one, &other))
             return false;
+    if (one.record.tag != other.record.tag || !pcc_gcda_merge_calls(writer, newer, older))
+        return false;
     pcc_gcda_end(writer);
-    return one.record.tag == other.record.tag && !newer.damaged && !older.damaged;
+    return true;
 }
 
 bool pcc_gcda_is_laid_out_alike(const unsigned char *one, const unsigned char *other, size_t size)

@@ -1,5 +1,6 @@
 #include "format/journal.h"
 
+#include "format/gcda_calls.h"
 #include "format/hash.h"
 
 uint64_t pcc_journal_description_end(const struct journal_header *header)
@@ -74,7 +75,9 @@ static bool series_fit(const struct journal *journal)
             (gcov_combining(series->kind) == BY_VALUE && series->word_count % SITE_WORDS))
             return false;
     }
-    return words <= journal->header->counter_words;
+    size_t slots = journal_call_slots(journal->header);
+    return words + 2 * slots <= journal->header->counter_words && slots <= MOST_GCDA_CALLS &&
+           (!slots || journal->header->text_bytes > BUILD_DIGITS);
 }
 
 const char *pcc_journal_read(struct journal *journal, void *file, uint64_t size)
@@ -145,6 +148,26 @@ uint32_t pcc_journal_abrupt_runs(const struct journal *journal, uint32_t index, 
     return earlier + (has_ended && journal->header->phase != PHASE_EXITED);
 }
 
+/* The next slot after `slot` that is the unit's, or 0. */
+static size_t next_call(const struct journal *journal, const struct journal_unit *unit,
+                        const uint64_t *counters, size_t slot)
+{
+    size_t count = journal_call_slots(journal->header);
+    if (!count || !(journal_calls(journal, journal->live)->key & CALLS_IN_USE))
+        return 0;
+    const struct call_slot *slots = journal_calls(journal, counters);
+    while (++slot < count)
+        if ((slots[slot].key >> CALL_OWNER_SHIFT) - 1 - unit->first_function < unit->function_count)
+            return slot;
+    return 0;
+}
+
+static int64_t unfolded_calls(const struct journal *journal, const uint64_t *counters, size_t slot)
+{
+    int64_t folded = journal->folded ? journal_calls(journal, journal->folded)[slot].count : 0;
+    return (int64_t)((uint64_t)journal_calls(journal, counters)[slot].count - (uint64_t)folded);
+}
+
 bool pcc_journal_is_settled(const struct journal *journal, uint32_t index)
 {
     const struct journal_unit *unit = &journal->units[index];
@@ -157,6 +180,9 @@ bool pcc_journal_is_settled(const struct journal *journal, uint32_t index)
              word < (size_t)series->first_word + series->word_count; word++)
             if (journal_count(journal, word) != journal->folded[word])
                 return false;
+    for (size_t slot = 0; (slot = next_call(journal, unit, journal->live, slot));)
+        if (unfolded_calls(journal, journal->live, slot))
+            return false;
     return true;
 }
 
@@ -202,6 +228,34 @@ static void write_series(struct gcda_writer *writer, const struct journal *journ
     pcc_gcda_close_record(writer, way != BY_VALUE);
 }
 
+/* Calls that found no slot may be any unit's. Each fold adds them anew, which errs on the safe
+ * side. */
+static void write_calls(struct gcda_writer *writer, const struct journal *journal, uint32_t index,
+                        const uint64_t *counters)
+{
+    const struct journal_unit *unit = &journal->units[index];
+    const struct call_slot *head = journal_calls(journal, journal->live);
+    size_t slot = next_call(journal, unit, counters, 0);
+    struct gcda_calls calls;
+    calls.has_gaps = !index && head->key & CALLS_HAVE_GAPS;
+    calls.build = journal->texts + journal->header->text_bytes - BUILD_DIGITS - 1;
+    calls.module = journal->texts + journal->header->module;
+    if (!slot && !head->count && !calls.has_gaps)
+        return;
+    pcc_gcda_open_calls(writer, &calls);
+    if (head->count)
+        pcc_gcda_add_call(writer, (struct gcda_call){ANY_FUNCTION, 0, head->count});
+    for (; slot; slot = next_call(journal, unit, counters, slot)) {
+        uint64_t key = journal_calls(journal, counters)[slot].key;
+        size_t function = (size_t)(key >> CALL_OWNER_SHIFT) - 1;
+        if (function < journal->header->function_count)
+            pcc_gcda_add_call(writer, (struct gcda_call){journal->functions[function].identity[0],
+                                                         call_without_owner(key),
+                                                         unfolded_calls(journal, counters, slot)});
+    }
+    pcc_gcda_close_record(writer, false);
+}
+
 void pcc_journal_write_unit(struct gcda_writer *writer, const struct journal *journal,
                             uint32_t index, const uint64_t *counters, uint32_t peak)
 {
@@ -219,6 +273,8 @@ void pcc_journal_write_unit(struct gcda_writer *writer, const struct journal *jo
         for (uint32_t kind = 0; kind < unit->series_per_function && function->present; kind++)
             write_series(writer, journal, series + kind, counters);
     }
+    if (journal_call_slots(journal->header) && gcov_is_clang(unit->version))
+        write_calls(writer, journal, index, counters ? counters : journal->live);
     pcc_gcda_end(writer);
 }
 
@@ -231,4 +287,10 @@ void pcc_journal_copy_unit(const struct journal *journal, uint32_t index, uint64
         for (size_t word = series->first_word;
              word < (size_t)series->first_word + series->word_count; word++)
             to[word] = from ? from[word] : journal_count(journal, word);
+    if (!from)
+        from = journal->live;
+    for (size_t slot = 0; (slot = next_call(journal, unit, from, slot));) {
+        journal_calls(journal, to)[slot].key = journal_calls(journal, from)[slot].key;
+        journal_calls(journal, to)[slot].count = journal_calls(journal, from)[slot].count;
+    }
 }

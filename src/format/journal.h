@@ -4,6 +4,7 @@
 #ifndef FORMAT_JOURNAL_H
 #define FORMAT_JOURNAL_H
 
+#include "format/calls.h"
 #include "format/gcda.h"
 
 #define JOURNAL_MAGIC UINT64_C(0x316a6363666f7270)
@@ -13,6 +14,7 @@
 enum {
     JOURNAL_VERSION = 3,
     JOURNAL_WINDOWS_PATHS = 1,
+    JOURNAL_CALL_SLOTS_SHIFT = 16, /* from version 3, the flags have that number from this bit on */
     SITE_WORDS = sizeof(struct site) / 8
 };
 
@@ -122,6 +124,25 @@ static inline uint64_t journal_thread_count(const struct journal *journal, size_
 static inline uint64_t journal_count(const struct journal *journal, size_t word)
 {
     return journal->live[word] + journal_thread_count(journal, word);
+}
+
+/* The table of left calls is the end of the counters. A call's owner is 1 more than the index of a
+ * function, or 0. The key of slot 0 has these bits. The last text gives the module's build id. */
+enum {
+    CALLS_IN_USE = 1,
+    CALLS_HAVE_GAPS = 2
+};
+
+static inline size_t journal_call_slots(const struct journal_header *header)
+{
+    return header->flags >> JOURNAL_CALL_SLOTS_SHIFT;
+}
+
+static inline struct call_slot *journal_calls(const struct journal *journal,
+                                              const uint64_t *counters)
+{
+    const struct journal_header *header = journal->header;
+    return (struct call_slot *)(counters + header->counter_words) - journal_call_slots(header);
 }
 
 static inline struct journal_ledger *journal_ledger(const struct journal_header *header)

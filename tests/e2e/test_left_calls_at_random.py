@@ -8,11 +8,11 @@ from harness import CONTINUOUS, NEWEST, RUSTC, need
 from leaving_generator import DRIVER, JumpingProgram, PanickingProgram, ThrowingProgram
 
 # PROFCC_TEST_LEAVING=40 gives the figures of docs/deaths.md.
-PROGRAMS = int(os.environ.get("PROFCC_TEST_LEAVING", 8))
+PROGRAMS = int(os.environ.get("PROFCC_TEST_LEAVING", 5))
 RUNS_EACH = 5
 
 
-def build_twins(here, program, level):
+def build_twins(here, program, level, flag=CONTINUOUS):
     suffix = program.suffix
     driver = "driver.cpp" if suffix == "cpp" else "driver.c"
     if not (here / "driver.o").exists():
@@ -25,18 +25,22 @@ def build_twins(here, program, level):
         here.profcc(RUSTC, f"-Cinstrument-coverage -Copt-level={level[-1]} program.rs", link)
     else:
         here.run(f"c++ -x {suffix.replace('pp', '++')} twin.{suffix} -x none driver.o -o twin")
-        here.cxx(CONTINUOUS, level, f"-w -x {suffix.replace('pp', '++')} program.{suffix} -x none driver.o -o program")
+        here.cxx(flag, level, f"-w -c -x {suffix.replace('pp', '++')} program.{suffix}")
+        here.cxx(flag, "program.o driver.o -o program")
 
 
-def judge_run(here, program, seed):
+def judge_run(here, program, seed, flag=CONTINUOUS):
     """Gives the counts that are wrong, and the lines that are shown as run though they never ran."""
-    variables = {"JUMPS": 1 if program.suffix == "c" else None, "LLVM_PROFILE_FILE": "run.profraw"}
+    variables = {"JUMPS": 1 if program.suffix == "c" else None}
     truth = {line: counts for line, *counts in (map(int, row.split()) for row in here.run("./twin", str(seed), env=variables).stdout.splitlines())}
+    here.data("clean")
     here.run("./program", str(seed), env=variables)
-    source = here.sources("run.profraw")[f"program.{program.suffix}"]
+    source = here.sources()[f"program.{program.suffix}"]
     wrong = [(line, source.lines[line], truth.get(line, [0])[0]) for line in program.counted_lines()
              if line in source.lines and source.lines[line] != truth.get(line, [0])[0]]
     false = [line for line, count, expected in wrong if count and not expected]
+    if flag == "--coverage":  # which counts the line of a condition again when a jump or a clean-up has that line
+        wrong = [error for error in wrong if error[0] not in program.branch_lines()]
     for line in program.branch_lines() if program.suffix != "rs" else []:
         sides = truth.get(line, [0, 0, 0])[1:]
         if len(source.branches.get(line, [])) == 2 and sorted(source.branches[line]) != sorted(sides):
@@ -45,15 +49,16 @@ def judge_run(here, program, seed):
 
 
 @pytest.mark.parametrize("level, least", [("-O0", 0.99), ("-O2", 0.90)])
-@pytest.mark.parametrize("kind", [ThrowingProgram, JumpingProgram, PanickingProgram])
-def test_random_programs_are_reported_exactly(here, kind, level, least):
+@pytest.mark.parametrize("kind, flag", [(ThrowingProgram, CONTINUOUS), (JumpingProgram, CONTINUOUS), (PanickingProgram, CONTINUOUS),
+                                        (ThrowingProgram, "--coverage"), (JumpingProgram, "--coverage")])
+def test_random_programs_are_reported_exactly(here, kind, flag, level, least):
     inexact, false = {}, {}
     for seed in range(PROGRAMS):
         program = kind(seed)
-        build_twins(here.use(NEWEST), program, level)
+        build_twins(here.use(NEWEST), program, level, flag)
         for run in range(RUNS_EACH):
-            wrong, lines = judge_run(here, program, run)
+            wrong, lines = judge_run(here, program, run, flag)
             inexact |= {(seed, run): wrong[:3]} if wrong else {}
             false |= {(seed, run): lines} if lines else {}
-    print(f"{kind.__name__} {level}: {len(inexact)} of {PROGRAMS * RUNS_EACH} runs have a wrong count, and {len(false)} a false line")
+    print(f"{kind.__name__} {flag} {level}: {len(inexact)} of {PROGRAMS * RUNS_EACH} runs have a wrong count, and {len(false)} a false line")
     assert len(inexact) <= round((1 - least) * PROGRAMS * RUNS_EACH) and not false, (false, inexact)

@@ -2,6 +2,7 @@
 #include "driver/command/inputs.h"
 #include "driver/plan/link_gcov.h"
 #include "driver/plan/link_llvm.h"
+#include "driver/plan/link_unwind.h"
 #include "driver/plan/llvm_options.h"
 #include "driver/plan/plan.h"
 #include "driver/plan/threads.h"
@@ -77,7 +78,12 @@ static void plan_clang_gcov(const struct facts *facts, struct plan *plan)
         list_add(&plan->link_flags, "-fdata-sections");
         link_llvm_lto(facts, plan);
     }
-    if (job->links && !job->partial_link && !link_gcov(facts, plan))
+    if (!job->links || job->partial_link)
+        return;
+    if (plan_is_x86_64_linux(facts))
+        list_add(&plan->early_link_flags, "-Wl,--build-id");
+    link_unwind(facts, plan);
+    if (!link_gcov(facts, plan))
         plan_refuse(plan,
                     "the linker does not run, or profcc cannot give the counters pages with it",
                     "link with a working -fuse-ld=bfd, gold, lld or mold");

@@ -4,8 +4,7 @@
 
 #include "driver/plan/plan.h"
 
-/* For an ELF link with profcc's runtime, before that is added. It does nothing but for a program
- * for x86-64 Linux. */
+/* For a link with one of profcc's runtimes. It does nothing but for a program for x86-64 Linux. */
 void link_unwind(const struct facts *facts, struct plan *plan);
 
 #endif

@@ -35,7 +35,7 @@ void llvm_writeout_files(void)
 
 void llvm_reset_counters(void)
 {
-    pcc_gcov_do_everywhere(GCOV_RESTART);
+    pcc_gcov_after_exec();
 }
 
 REPLACEABLE int profcc_is_live(void)

@@ -29,6 +29,20 @@ void pcc_gcov_before_exec(void)
     pcc_gcov_do(GCOV_FINISH);
 }
 
+void pcc_gcov_after_exec(void)
+{
+    pcc_gcov_do_everywhere(GCOV_RESTART);
+}
+
+void pcc_gcov_bind_calls(const struct journal *journal)
+{
+    (void)journal;
+}
+
+void pcc_gcov_record_fork(void)
+{
+}
+
 void pcc_gcov_watch_late_writers(const char *path)
 {
     (void)path;

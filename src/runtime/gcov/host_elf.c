@@ -32,12 +32,6 @@ void pcc_gcov_do_everywhere(enum gcov_request request)
         pcc_process_send_gcov_request(request);
 }
 
-void pcc_gcov_before_exec(void)
-{
-    pcc_process_announce(NOTICE_EXEC);
-    pcc_gcov_do_everywhere(GCOV_FINISH);
-}
-
 /* The units have not registered yet. A thread that is older than the runtime keeps the code atomic.
  */
 void pcc_runtime_expect_thread(void)
@@ -61,6 +55,8 @@ __attribute__((constructor(101))) static void start_counting(void)
     pcc_module_find();
     member->on_race = pcc_gcov_notice_race;
     member->on_thread = pcc_gcov_has_shared_code() ? pcc_gcov_notice_race : NULL;
+    if (PCC_CAN_RECORD_CALLS && pcc_units_are_clangs())
+        member->calls = &pcc_call_table;
     pcc_process_join(member);
     pcc_late_writers_start();
     pcc_leave(saved);

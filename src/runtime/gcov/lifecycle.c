@@ -110,6 +110,7 @@ static void open_journal(bool keep_counts)
         pcc_free(blank, blank ? journal_bytes(blank) : 0);
     state.process = pcc_process_id();
     state.finished = !file->journal.header;
+    pcc_gcov_bind_calls(state.finished ? NULL : &file->journal);
     if (state.finished || state.borrowed)
         return;
     bind_sites();
@@ -164,6 +165,8 @@ static void continue_in_child(void)
         share_with_parent();
     }
     pcc_end_turn(&turn);
+    if (!state.finished)
+        pcc_gcov_record_fork();
 }
 
 bool pcc_gcov_start(struct pcc_pages pages)
@@ -219,8 +222,12 @@ static void reset(void)
     const struct journal *journal = &state.file.journal;
     if (state.borrowed)
         return; /* most of the counts are another process's */
-    /* One store for each count, and none in a set that its thread may be raising. */
+    /* One store for each count, and none in a set that its thread may be raising. A call keeps its
+     * slot. */
+    size_t calls = (size_t)journal->header->counter_words - 2 * journal_call_slots(journal->header);
     for (size_t word = 0; word < journal->header->counter_words; word++) {
+        if (word >= calls && (word - calls) % 2 == 0)
+            continue;
         uint64_t own =
             (journal->staged ? journal->staged[word] : 0) - journal_thread_count(journal, word);
         if (journal->live[word] != own)
@@ -334,6 +341,7 @@ void pcc_gcov_unload(void)
     int saved = pcc_enter();
     state.finished = true;
     pcc_units_bind(NULL);
+    pcc_gcov_bind_calls(NULL);
     pcc_clang_units_free();
     pcc_journal_unmap(&state.file.journal);
     if (!PCC_MAPS_IN_PLACE)

@@ -46,7 +46,15 @@ int pcc_gcov_sync(void);
 /* The rest is the host's part. This is pcc_gcov_do in every module that __gcov_dump is to reach. */
 void pcc_gcov_do_everywhere(enum gcov_request request);
 
+/* Around each exec that clang has seen. */
 void pcc_gcov_before_exec(void);
+void pcc_gcov_after_exec(void);
+
+/* Has the calls that are left recorded in this journal; NULL for none. */
+void pcc_gcov_bind_calls(const struct journal *journal);
+
+/* Call in a forked child, once it has its journal. */
+void pcc_gcov_record_fork(void);
 
 /* Starts to watch who else comes to count in the journal at `path`. */
 void pcc_gcov_watch_late_writers(const char *path);

@@ -1,9 +1,11 @@
 #include "runtime/gcov/units.h"
 
+#include "format/gcda_calls.h"
 #include "os/os.h"
 #include "os/report.h"
 #include "runtime/gcov/gcc_units.h"
 #include "runtime/gcov/paths.h"
+#include "runtime/process/left_calls.h"
 #include "runtime/process/module.h"
 
 /* gcc gives a value site three counters. The last holds the address of our `struct site`. */
@@ -238,6 +240,30 @@ static void notice_stray(struct walk *walk, uint64_t *values, const struct journ
         stray = *name_of(walking);
 }
 
+static bool records_calls(void)
+{
+    return PCC_CAN_RECORD_CALLS && has_clang_units;
+}
+
+static void describe_calls(struct walk *walk)
+{
+    enum {
+        FEWEST_SLOTS = 256,
+        MOST_SLOTS = 8192
+    };
+    static struct pcc_text build;
+    uint32_t slots = FEWEST_SLOTS + 2 * walk->totals.function_count;
+    if (slots > MOST_SLOTS)
+        slots = MOST_SLOTS;
+    walk->totals.flags = slots << JOURNAL_CALL_SLOTS_SHIFT;
+    walk->totals.counter_words += 2 * (uint64_t)slots;
+    pcc_text_cut(&build, 0);
+    for (size_t i = 0; i < BUILD_DIGITS / 2; i++)
+        pcc_text_add_number(&build, i < pcc_module.build_id_size ? pcc_module.build_id[i] : 0, 16,
+                            2);
+    add_text(walk, build.bytes);
+}
+
 static const struct walk *describe_into(struct journal_header *header)
 {
     if (!module_path.length)
@@ -252,6 +278,8 @@ static const struct walk *describe_into(struct journal_header *header)
     walk->totals.folder = add_text(walk, journal_folder.bytes);
     walk->totals.module = add_text(walk, module_path.bytes);
     walk->totals.compiler = add_text(walk, PROFCC_COMPILER);
+    if (records_calls())
+        describe_calls(walk);
     return walk;
 }
 
@@ -273,7 +301,7 @@ struct journal_header *pcc_units_describe(void)
     header->version = JOURNAL_VERSION;
     header->counters = start;
     header->counter_words = words;
-    header->flags = pcc_is_separator('\\') ? JOURNAL_WINDOWS_PATHS : 0;
+    header->flags |= pcc_is_separator('\\') ? JOURNAL_WINDOWS_PATHS : 0;
     journal_ledger(header)->bytes = (uint32_t)ledger_bytes;
     const struct walk *walk = describe_into(header);
     if (walk->totals.text_bytes != header->text_bytes) {

@@ -128,14 +128,19 @@ char *pcc_profile_add_segment(intptr_t *hold)
     return added.view;
 }
 
+static void mark_call_gap(void)
+{
+    image_note(pcc_profile.view)->has_call_gaps = true;
+}
+
 static void point_code_at(char *view)
 {
-    pcc_profile.view = view;
     pcc_call_table.slots = NULL;
+    pcc_profile.view = view;
     if (view && pcc_image.call_slots) {
         pcc_call_table.slot_count = pcc_image.call_slots;
         pcc_call_table.corrected_runs = &image_note(view)->corrected_runs;
-        pcc_call_table.has_gaps = &image_note(view)->has_call_gaps;
+        pcc_call_table.mark_gap = mark_call_gap;
         pcc_call_table.slots = image_calls(view);
         pcc_profile.member.calls = &pcc_call_table;
     }

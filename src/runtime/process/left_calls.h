@@ -18,8 +18,12 @@
 struct pcc_call_table {
     struct call_slot *slots; /* NULL while the module has none */
     size_t slot_count;
-    uint64_t *corrected_runs; /* the abrupt ones whose whole stack is in the table */
-    uint64_t *has_gaps;       /* some calls may have been left unseen */
+    uint64_t *corrected_runs; /* the abrupt ones whose whole stack is in the table; or NULL */
+    void (*mark_gap)(void);   /* some calls may have been left unseen */
+
+    /* Only a journal's table has this. `call` is an offset in the function. Such a module records
+     * a fork itself, since its parent's journal may be gone by then. */
+    uint64_t (*find_owner)(const unsigned char *function, size_t size, size_t call);
 };
 
 extern struct pcc_call_table pcc_call_table;
@@ -32,6 +36,7 @@ struct pcc_call_recorder {
 
     /* With 1 before an exec, and with -1 when that has failed. */
     void (*on_exec)(int sign);
+    void (*on_fork)(const struct pcc_call_table *only);
 };
 
 #endif

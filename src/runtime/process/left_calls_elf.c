@@ -16,13 +16,20 @@ bool pcc_process_records_calls(void)
     return pcc_process && pcc_process->call_recorder && pcc_process->wants_calls;
 }
 
+static const struct pcc_call_recorder *own_recorder;
+
 void pcc_process_set_call_recorder(const struct pcc_call_recorder *recorder)
 {
-    if (!pcc_process)
-        return;
-    pcc_process->call_recorder = recorder;
-    if (pcc_process->wants_calls)
+    own_recorder = recorder;
+    pcc_process_share_call_recorder();
+    if (pcc_process_records_calls())
         recorder->on_modules(pcc_process_is_filtered() || pcc_process_is_alone());
+}
+
+void pcc_process_share_call_recorder(void)
+{
+    if (pcc_process && own_recorder)
+        pcc_process->call_recorder = own_recorder;
 }
 
 static void mark_tables(bool has_gaps, int corrected_runs)
@@ -33,8 +40,10 @@ static void mark_tables(bool has_gaps, int corrected_runs)
              member = member->next) {
             if (!member->calls || !member->calls->slots)
                 continue;
-            *member->calls->has_gaps |= has_gaps;
-            *member->calls->corrected_runs += (uint64_t)(int64_t)corrected_runs;
+            if (has_gaps)
+                member->calls->mark_gap();
+            if (member->calls->corrected_runs)
+                *member->calls->corrected_runs += (uint64_t)(int64_t)corrected_runs;
         }
     }
     pcc_end_turn(&turn);
@@ -61,4 +70,10 @@ void pcc_process_record_exec(int sign)
 {
     if (pcc_process_records_calls())
         pcc_process->call_recorder->on_exec(sign);
+}
+
+void pcc_process_record_fork(const struct pcc_call_table *only)
+{
+    if (pcc_process_records_calls())
+        pcc_process->call_recorder->on_fork(only);
 }

@@ -73,6 +73,7 @@ bool pcc_process_has_call_gaps(void);
 
 /* As on_exec in left_calls.h. */
 void pcc_process_record_exec(int sign);
+void pcc_process_record_fork(const struct pcc_call_table *only);
 
 /* Whether the calling thread is surely the only one. */
 bool pcc_process_is_alone(void);

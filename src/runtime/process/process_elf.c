@@ -57,6 +57,7 @@ void pcc_process_join(struct pcc_member *member)
     member->next = pcc_process->members;
     pcc_process->members = member;
     pcc_process->wants_calls |= member->calls != NULL;
+    pcc_process_share_call_recorder();
     bool is_first = pcc_process->module_count++ == 0;
     pcc_end_turn(&turn);
     /* Each plugin asks again, so that the observer sees what has come with it. */

@@ -52,4 +52,7 @@ struct process {
 /* NULL unless the module has joined. */
 extern struct process *pcc_process;
 
+/* A program's recorder may start before the program has joined. */
+void pcc_process_share_call_recorder(void);
+
 #endif

@@ -3,6 +3,7 @@
 #ifndef RUNTIME_UNWIND_EVENTS_H
 #define RUNTIME_UNWIND_EVENTS_H
 
+#include "runtime/process/left_calls.h"
 #include "runtime/unwind/frame.h"
 
 /* A personality routine is about to enter the frame whose stack pointer is `landing`. `resume` is
@@ -17,6 +18,9 @@ void pcc_event_thread_end(struct pcc_frame *frame, uintptr_t resume);
 void pcc_event_end(struct pcc_frame *frame, bool is_abrupt);
 void pcc_event_exec(struct pcc_frame *frame, int sign);
 void pcc_event_fork(struct pcc_frame *frame);
+
+/* While this is on, only that table is added to; or with NULL, those that are no journal's. */
+void pcc_events_filter_fork(bool is_on, const struct pcc_call_table *only);
 
 /* Calls may have been left unseen, in any module. */
 void pcc_event_gap(void);

@@ -2,6 +2,7 @@
 
 #include "runtime/process/module.h"
 #include "runtime/process/process.h"
+#include "runtime/unwind/rules.h"
 #include "runtime/unwind/tail_calls.h"
 #include "runtime/unwind/walk.h"
 
@@ -38,6 +39,12 @@ struct recording {
     const struct pcc_call_table *table;
 };
 
+/* While a forked child, which has one thread, records its fork. */
+static struct {
+    bool is_on;
+    const struct pcc_call_table *only; /* NULL for all that are no journal's */
+} fork_filter;
+
 /* NULL if the image has no slots. */
 static const struct pcc_call_table *table_of(struct recording *recording,
                                              const struct pcc_image_range *image)
@@ -48,16 +55,38 @@ static const struct pcc_call_table *table_of(struct recording *recording,
         recording->program_headers = image->program_headers;
         recording->table = note ? (const void *)((const char *)note + *note) : NULL;
     }
-    return recording->table && recording->table->slots ? recording->table : NULL;
+    const struct pcc_call_table *table = recording->table;
+    if (!table || !table->slots)
+        return NULL;
+    return !fork_filter.is_on || (fork_filter.only ? table == fork_filter.only : !table->find_owner)
+               ? table
+               : NULL;
+}
+
+/* 0 if the key cannot hold both. */
+static uint64_t with_owner(const struct pcc_call_table *table, const struct pcc_image_range *image,
+                           uintptr_t address, uint64_t key)
+{
+    struct pcc_rules rules;
+    bool is_running = key % (1 << CALL_KIND_BITS) == CALL_RUNNING;
+    if (key >> CALL_OWNER_SHIFT)
+        return 0;
+    if (call_table_has(table->slots, table->slot_count, key) || !image->unwind_index ||
+        !pcc_rules_find(&rules, image->unwind_index, address - !is_running))
+        return key;
+    return key | table->find_owner((const unsigned char *)rules.function, rules.function_size,
+                                   address - rules.function)
+                     << CALL_OWNER_SHIFT;
 }
 
 static void record_at(struct recording *recording, const struct pcc_image_range *image,
                       uintptr_t address, enum call_kind kind, int64_t count)
 {
     const struct pcc_call_table *table = table_of(recording, image);
+    uint64_t key = call_key(address - image->bias, kind);
     if (table)
-        call_table_add(table->slots, table->slot_count, call_key(address - image->bias, kind),
-                       count);
+        call_table_add(table->slots, table->slot_count,
+                       table->find_owner ? with_owner(table, image, address, key) : key, count);
 }
 
 static void record_tail_call(struct recording *recording, const struct pcc_frame *frame,
@@ -205,6 +234,12 @@ void pcc_event_fork(struct pcc_frame *frame)
 {
     if (!pcc_process_is_observed() && !record_stack(frame, -1, 0))
         pcc_event_gap();
+}
+
+void pcc_events_filter_fork(bool is_on, const struct pcc_call_table *only)
+{
+    fork_filter.is_on = is_on;
+    fork_filter.only = only;
 }
 
 void pcc_events_begin_run(void)

@@ -192,13 +192,20 @@ static void on_exec(int sign)
     pcc_with_frame(sign > 0 ? record_exec : record_failed_exec);
 }
 
+static void record_fork(const struct pcc_call_table *only)
+{
+    pcc_events_filter_fork(true, only);
+    pcc_with_frame(pcc_event_fork);
+    pcc_events_filter_fork(false, NULL);
+}
+
 static void on_fork(void)
 {
     extern char __libc_single_threaded __attribute__((weak, visibility("default")));
     if (&__libc_single_threaded && !__libc_single_threaded)
         pcc_images_avoid_lock();
     pcc_events_begin_run();
-    pcc_with_frame(pcc_event_fork);
+    record_fork(NULL);
 }
 
 static void on_cancellation(void *unused)
@@ -229,7 +236,8 @@ __asm__(".pushsection .note.profcc,\"a\",%note\n.balign 4\n"
 
 static void start_recording(void)
 {
-    static const struct pcc_call_recorder recorder = {on_thread, pcc_hooks_rebind, on_exec};
+    static const struct pcc_call_recorder recorder = {on_thread, pcc_hooks_rebind, on_exec,
+                                                      record_fork};
     int error = pcc_enter();
     find_wrapped_functions();
     pcc_events_begin_run();

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/heap.h"
 #include "base/path.h"
+#include "binary/bytes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -183,4 +184,27 @@ void coverage_add_end(struct coverage *coverage, struct run_end end)
         *HEAP_PUSH(coverage->ends, coverage->end_count) = end;
         *place = (void *)(uintptr_t)coverage->end_count;
     }
+}
+
+static bool can_unwind(struct bytes file)
+{
+    static const char *const signs[] = {"_personality",      "__cxa_throw", "CxxFrameHandler",
+                                        "CxxThrowException", "longjmp",     "setjmp"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (bytes_hold(file, signs[i]))
+            return true;
+    return false;
+}
+
+void coverage_add_unfollowed(struct coverage *coverage, const char *module)
+{
+    struct bytes file;
+    for (size_t i = 0; i < coverage->unfollowed.count; i++)
+        if (text_equal(coverage->unfollowed.items[i], module))
+            return;
+    if (!file_map(module, &file))
+        return;
+    if (can_unwind(file))
+        *HEAP_PUSH(coverage->unfollowed.items, coverage->unfollowed.count) = heap_text(module);
+    file_unmap(file);
 }

@@ -76,6 +76,10 @@ void coverage_free(struct coverage *coverage);
 /* `name` is a path to a source, or the end of one. NULL if it means none, and fatal if several. */
 const struct source *coverage_find(const struct coverage *coverage, const char *name);
 
+/* For a module whose runs were not watched for unwinds. One that has no means to unwind is not
+ * listed. */
+void coverage_add_unfollowed(struct coverage *coverage, const char *module);
+
 /* Equal ends add up. */
 void coverage_add_end(struct coverage *coverage, struct run_end end);
 

@@ -182,7 +182,8 @@ static void add_pairs(struct report_data *report, struct pairs pairs)
         struct unit_files files = {.gcno = pair->gcno,
                                    .counts = pair->unit.counts,
                                    .is_unsteady = !pair->unit.as_on_disk,
-                                   .corrections = pair->corrections ? pair->corrections : &none};
+                                   .corrections = pair->corrections ? pair->corrections : &none,
+                                   .built_files = report->data->built_files};
         if (add_unit(coverage, &files, report->data, pair->unit.path)) {
             coverage_add_runs(coverage, pair->unit.runs, files.has_main);
             coverage_add_runs(&own_runs, pair->unit.runs, files.has_main);

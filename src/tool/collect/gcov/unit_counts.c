@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "format/hash.h"
+#include "tool/collect/gcov/left_calls.h"
 #include "tool/collect/gcov/system_headers.h"
-#include "tool/death/correct/flows.h"
 #include "tool/model/demangle.h"
 
 #include <string.h>
@@ -55,15 +55,18 @@ static struct source *source_named(struct unit_reading *unit, const char *name)
 }
 
 /* A negative arc is left where some call did not return, and no record says where. */
-static bool solve(struct unit_reading *unit, struct solved_function *function)
+static bool solve(struct unit_reading *unit, struct solved_function *function,
+                  const struct left_calls *left)
 {
     struct flow_graph *graph = &function->graph;
     if (!flow_graph_read(graph, function->noted))
         return false;
     function->corrected = flow_correct(graph, function->noted, unit->files->corrections);
-    int64_t *flow = function->corrected.flow;
-    if (!flow)
+    if (!function->corrected.flow)
         return false;
+    if (left)
+        flow_add_left_calls(graph, function->noted, &function->corrected, left);
+    int64_t *flow = function->corrected.flow;
     if ((graph->by_clang || unit->files->is_unsteady) && flow_graph_remove_negatives(graph, flow))
         unit->coverage->has_unsound_arcs |= graph->by_clang;
     function->calls = flow[graph->arc_count - 1];
@@ -185,6 +188,14 @@ static int compare_shares(const void *left, const void *right)
     return order_of((uintptr_t)one->line, (uintptr_t)other->line);
 }
 
+static uint64_t doubt_of(const struct solved_function *function,
+                         const struct source_line_places *line)
+{
+    const struct corrected_flow *corrected = &function->corrected;
+    return (line->line == function->noted->first_line ? 0 : corrected->given_up) +
+           (corrected->doubts ? corrected->doubts[line - function->graph.lines] : 0);
+}
+
 /* Where a line ends some function's block, a function that only passes through it counts nothing.
  */
 static void add_line(const struct unit_reading *unit, const struct share *shares, size_t count)
@@ -197,6 +208,8 @@ static void add_line(const struct unit_reading *unit, const struct share *shares
         sums[owns] +=
             (uint64_t)flow_corrected_count(&function->graph, &function->corrected, share->line);
         has_blocks |= owns;
+        source_add_doubt(share->source, (struct doubt){doubt_of(function, share->line),
+                                                       share->line->line, share->line->line});
     }
     struct adjustment which = {.file = shares->line->file, .line = shares->line->line};
     source_add_line(shares->source,
@@ -352,11 +365,13 @@ const char *unit_counts_add(struct coverage *coverage, struct unit_files *files)
                                                 ? PRODUCER_CLANG_GCOV
                                                 : (unsigned)gcov_major(notes.version)};
     struct solved_function *functions = arena_allocate(notes.count, sizeof *functions);
+    const struct left_calls *left =
+        left_calls_of_unit(coverage, &notes, files->counts, files->built_files);
     size_t count = 0;
     for (const struct noted_function *noted = notes.functions;
          noted < notes.functions + notes.count; noted++) {
         functions[count] = (struct solved_function){.noted = noted};
-        if (!solve(&unit, &functions[count]))
+        if (!solve(&unit, &functions[count], left ? &left[noted - notes.functions] : NULL))
             return NOTES_DAMAGED;
         count += !noted->is_made_up;
     }

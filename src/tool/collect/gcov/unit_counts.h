@@ -11,6 +11,7 @@ struct unit_files {
     struct bytes counts; /* has passed gcda_check, or is empty if the unit never ran */
     bool is_unsteady;    /* the counts are not all of runs that have ended and been folded */
     struct corrections *corrections;
+    struct list built_files;             /* among which the modules that ran may be */
     bool has_main, has_lines_past_limit; /* results */
 };
 

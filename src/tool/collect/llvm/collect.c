@@ -166,8 +166,8 @@ static bool add_module(struct collection *collection, const struct module *modul
     for (size_t i = 0; problem && i < (used ? 1 : module->piece_count); i++)
         inventory_skip(data, module->pieces[i].path, problem);
     arena_release(mark);
-    if (used && module->has_call_gaps && binary_can_unwind(file))
-        list_add(&collection->report->coverage.unfollowed, binary);
+    if (used && module->has_call_gaps)
+        coverage_add_unfollowed(&collection->report->coverage, binary);
     file_unmap(file);
     return used;
 }

@@ -1,6 +1,5 @@
 #include "tool/collect/llvm/left_calls.h"
 
-#include "binary/bytes.h"
 #include "tool/death/observe/code_sites.h"
 #include "tool/death/record/recording.h"
 
@@ -23,14 +22,8 @@ uint64_t left_calls_add(struct corrections *corrections, const struct module *mo
     for (const struct call_slot *call = module->calls; call < module->calls + module->call_count;
          call++) {
         enum call_kind kind = call->key % (1 << CALL_KIND_BITS);
-        bool is_call = kind != CALL_RUNNING;
-        /* A return address may be the first of the next line, so the byte before it is looked up.
-         */
         struct unfinished unfinished = {
-            call->key && call->count
-                ? code_site_in_file(binary, (call->key >> CALL_KIND_BITS) - is_call, is_call)
-                : NULL,
-            call->count};
+            call->key && call->count ? code_site_of_call(binary, call->key) : NULL, call->count};
         if (!unfinished.site)
             lost += magnitude(call->count);
         else
@@ -39,14 +32,4 @@ uint64_t left_calls_add(struct corrections *corrections, const struct module *mo
                 kind == CALL_LANDED ? levels_left(unfinished.site) : unfinished.site->count);
     }
     return lost;
-}
-
-bool binary_can_unwind(struct bytes file)
-{
-    static const char *const signs[] = {"_personality",      "__cxa_throw", "CxxFrameHandler",
-                                        "CxxThrowException", "longjmp",     "setjmp"};
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (bytes_hold(file, signs[i]))
-            return true;
-    return false;
 }

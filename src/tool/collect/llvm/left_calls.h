@@ -9,7 +9,4 @@
 uint64_t left_calls_add(struct corrections *corrections, const struct module *module,
                         const char *binary);
 
-/* Whether a binary has code that throws, catches, cleans up after an exception, or jumps. */
-bool binary_can_unwind(struct bytes file);
-
 #endif

@@ -59,8 +59,10 @@ struct corrected_flow flow_correct(struct flow_graph *graph, const struct noted_
     if (fits &&
         flow_graph_negatives(graph, corrected.flow) <= flow_graph_negatives(graph, stored.flow))
         return corrected;
-    for (size_t i = 0; i < corrected.count; i++)
+    for (size_t i = 0; i < corrected.count; i++) {
         corrections_give_up(corrections, corrected.calls[i].count);
+        stored.given_up += magnitude(corrected.calls[i].count);
+    }
     return stored;
 }
 

@@ -16,6 +16,8 @@ struct corrected_flow {
     int64_t *flow; /* NULL if the counters do not fit the graph */
     struct placed_call *calls;
     size_t count;
+    uint64_t given_up; /* calls that may have been anywhere in the function */
+    uint64_t *doubts;  /* for each of the graph's lines, how much too high it may be; or NULL */
 };
 
 struct corrected_flow flow_correct(struct flow_graph *graph, const struct noted_function *function,

@@ -5,8 +5,8 @@
 
 #include "tool/death/record/death.h"
 
-/* `address` is as in the file. NULL if the file cannot be read. */
-const struct code_site *code_site_in_file(const char *path, uint64_t address, bool is_call);
+/* `key` is as call_key makes it. NULL if the file cannot be read. */
+const struct code_site *code_site_of_call(const char *path, uint64_t key);
 
 /* Whether any code comes from the places after `start` and before `end`, each a line above a
  * column, in a source with that base name. To be known, some line from `line` up to there has to

@@ -1,6 +1,7 @@
 #include "tool/death/observe/code_sites.h"
 
 #include "base/path.h"
+#include "format/calls.h"
 #include "tool/death/observe/images.h"
 
 #include <dwarf.h>
@@ -10,10 +11,12 @@ static struct image *image_at(const char *path)
     return image_open(&(struct mapped_module){.path = path}, 0);
 }
 
-const struct code_site *code_site_in_file(const char *path, uint64_t address, bool is_call)
+const struct code_site *code_site_of_call(const char *path, uint64_t key)
 {
     struct image *image = image_at(path);
-    return image ? image_site(image, address, is_call, true) : NULL;
+    bool is_call = key % (1 << CALL_KIND_BITS) != CALL_RUNNING;
+    /* A return address may be the first of the next line, so the byte before it is looked up. */
+    return image ? image_site(image, (key >> CALL_KIND_BITS) - is_call, is_call, true) : NULL;
 }
 
 static bool names_file(Dwarf_Die *unit, const char *name)

@@ -25,9 +25,9 @@ void observer_after_kill(void)
 {
 }
 
-const struct code_site *code_site_in_file(const char *path, uint64_t address, bool is_call)
+const struct code_site *code_site_of_call(const char *path, uint64_t key)
 {
-    (void)path, (void)address, (void)is_call;
+    (void)path, (void)key;
     return NULL;
 }
 

@@ -71,28 +71,6 @@ static const struct journal_series *arcs_of(const struct journal *journal, uint3
     return NULL;
 }
 
-/* Prefix maps may differ between the two, so the names' ends have to do. */
-static bool is_same_file(const char *noted, const char *name)
-{
-    return text_equal(path_base(noted), path_base(name));
-}
-
-/* How well a function fits a position, whose function has `symbol` if that is not NULL. 0 is not at
- * all. */
-static uint64_t fitness(const struct noted_function *function, const char *folder,
-                        const struct position *position, const char *symbol)
-{
-    if (position->line < function->first_line || position->line > function->last_line ||
-        !is_same_file(function->file, position->name))
-        return 0;
-    bool is_named = text_equal(function->name, position->function) ||
-                    (symbol && text_equal(function->name, text_field(symbol, "", ".")));
-    uint16_t likeness =
-        (uint16_t)path_shared_ending(path_tidy(path_join(folder, function->file)),
-                                     path_tidy(path_join(position->folder, position->name)));
-    return (uint64_t)is_named << 48 | (uint64_t)likeness << 32 | function->first_line;
-}
-
 /* In which the unit was compiled. clang's .gcno does not say, but then its .gcda is as a rule there
  * or below. */
 static const char *folder_of(const struct dying_journal *dying, uint32_t index,
@@ -126,12 +104,12 @@ static struct counted_function find_function(const struct dying_journal *dying,
                 pass || is_likely_unit(dying, unit, site) ? notes_of(dying, unit) : NULL;
             for (size_t i = 0; notes && i < notes->count; i++) {
                 const struct noted_function *function = &notes->functions[i];
-                uint64_t fit =
-                    fitness(function, folder_of(dying, unit, site), &site->positions[level],
-                            level + 1 == site->count ? site->symbol : NULL);
+                uint64_t fit = placement_fitness(function, folder_of(dying, unit, site),
+                                                 &site->positions[level],
+                                                 level + 1 == site->count ? site->symbol : NULL);
                 const struct journal_series *arcs =
                     fit > highest ? arcs_of(&dying->journal, unit, function->identity) : NULL;
-                has_likely |= is_same_file(function->file, site->unit) || arcs;
+                has_likely |= placement_is_same_file(function->file, site->unit) || arcs;
                 if (arcs) {
                     best = (struct counted_function){unit, function, arcs, {0}};
                     highest = fit;
@@ -140,17 +118,6 @@ static struct counted_function find_function(const struct dying_journal *dying,
         }
     }
     return best;
-}
-
-/* The file's name in the function's lines; NULL if it has no such line. */
-static const char *find_line(const struct noted_function *function, const struct position *position)
-{
-    struct block_lines lines = notes_lines(function);
-    for (size_t i = 0; i < lines.count; i++)
-        if (lines.items[i].line == position->line &&
-            is_same_file(lines.items[i].file, position->name))
-            return lines.items[i].file;
-    return NULL;
 }
 
 static bool may_have_counters(const struct dying_journal *dying, const struct code_site *site)
@@ -273,7 +240,7 @@ static void add_site(struct dying_journal *dying, const struct unfinished *unfin
         size_t outer = site->count;
         while (!file && outer-- > level) {
             function = find_function(dying, site, outer);
-            file = function.noted ? find_line(function.noted, &site->positions[level]) : NULL;
+            file = function.noted ? placement_file(function.noted, &site->positions[level]) : NULL;
         }
         if (file) {
             add_call(dying, function, recording_call(unfinished, level), file);

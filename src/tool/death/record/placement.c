@@ -1,6 +1,7 @@
 #include "tool/death/record/placement.h"
 
 #include "base/arena.h"
+#include "base/path.h"
 
 #include <string.h>
 
@@ -77,4 +78,33 @@ struct unfinished_calls placement_find(struct flow_graph *graph, int64_t *flow,
     for (size_t i = 0; i < calls.count; i++)
         fits &= calls.items[i].block_line != 0;
     return fits ? calls : (struct unfinished_calls){0};
+}
+
+bool placement_is_same_file(const char *noted, const char *name)
+{
+    return text_equal(path_base(noted), path_base(name));
+}
+
+uint64_t placement_fitness(const struct noted_function *function, const char *folder,
+                           const struct position *position, const char *symbol)
+{
+    if (position->line < function->first_line || position->line > function->last_line ||
+        !placement_is_same_file(function->file, position->name))
+        return 0;
+    bool is_named = text_equal(function->name, position->function) ||
+                    (symbol && text_equal(function->name, text_field(symbol, "", ".")));
+    uint16_t likeness =
+        (uint16_t)path_shared_ending(path_tidy(path_join(folder, function->file)),
+                                     path_tidy(path_join(position->folder, position->name)));
+    return (uint64_t)is_named << 48 | (uint64_t)likeness << 32 | function->first_line;
+}
+
+const char *placement_file(const struct noted_function *function, const struct position *position)
+{
+    struct block_lines lines = notes_lines(function);
+    for (size_t i = 0; i < lines.count; i++)
+        if (lines.items[i].line == position->line &&
+            placement_is_same_file(lines.items[i].file, position->name))
+            return lines.items[i].file;
+    return NULL;
 }

@@ -17,4 +17,15 @@ struct unfinished_calls {
 struct unfinished_calls placement_find(struct flow_graph *graph, int64_t *flow,
                                        struct unfinished_calls calls);
 
+/* Prefix maps may differ between a .gcno and a line table, so the names' ends have to do. */
+bool placement_is_same_file(const char *noted, const char *name);
+
+/* How well a function fits a position, whose function has `symbol` if that is not NULL. 0 is not at
+ * all. */
+uint64_t placement_fitness(const struct noted_function *function, const char *folder,
+                           const struct position *position, const char *symbol);
+
+/* The file's name in the function's lines; NULL if it has no such line. */
+const char *placement_file(const struct noted_function *function, const struct position *position);
+
 #endif

@@ -3,6 +3,9 @@
 #include "base/arena.h"
 #include "binary/bytes.h"
 #include "format/flow.h"
+#include "format/gcda_calls.h"
+
+#include <string.h>
 
 static struct gcov_reader open_counts(struct bytes counts)
 {
@@ -45,8 +48,11 @@ const char *gcda_check(struct bytes *file)
     if (file->size >= 8 && !gcov_is_known(reader.header.version))
         return gcov_version_problem(reader.header.version);
     const unsigned char *last = reader.at;
-    for (struct gcov_record record; !reader.damaged && pcc_gcov_next(&reader, &record);)
+    for (struct gcov_record record; !reader.damaged && pcc_gcov_next(&reader, &record);) {
         last = reader.at;
+        if (record.tag == TAG_LEFT_CALLS && !pcc_gcda_calls_read(&record, &(struct gcda_calls){0}))
+            return "its record of left calls is damaged, or from a later version of profcc";
+    }
     return reader.damaged || last + (gcov_is_clang(reader.header.version) ? 0 : 4) != reader.end
                ? "the file is cut short or damaged"
                : NULL;
@@ -84,9 +90,33 @@ static bool next_arcs(struct gcov_reader *reader, struct gcov_record *arcs)
     return false;
 }
 
+/* Those of a module that has been linked anew have lost their places, and stay. */
+static void subtract_calls(struct bytes counts, struct bytes earlier)
+{
+    struct gcov_reader reader = open_counts(counts);
+    struct gcda_calls now;
+    struct gcda_calls then;
+    for (struct gcov_record record; pcc_gcov_next(&reader, &record);) {
+        if (!pcc_gcda_calls_read(&record, &now) ||
+            !pcc_gcda_find_calls(open_counts(earlier), now.module, &then))
+            continue;
+        bool is_same_build = memcmp(now.build, then.build, BUILD_DIGITS) == 0;
+        for (size_t i = 0; i < now.count; i++) {
+            struct gcda_call call = pcc_gcda_call(&now, i);
+            for (size_t j = 0; j < then.count && (is_same_build || !call.key); j++) {
+                struct gcda_call old = pcc_gcda_call(&then, j);
+                if (old.key == call.key && old.function == call.function)
+                    pcc_gcda_set_call_count(&now, i,
+                                            (int64_t)((uint64_t)call.count - (uint64_t)old.count));
+            }
+        }
+    }
+}
+
 bool gcda_subtract(struct bytes *counts, struct bytes earlier)
 {
     make_private(counts);
+    subtract_calls(*counts, earlier);
     struct gcov_reader now = open_counts(*counts);
     struct gcov_reader then = open_counts(earlier);
     struct gcov_record after;

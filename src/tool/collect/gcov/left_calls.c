@@ -1,0 +1,116 @@
+#include "tool/collect/gcov/left_calls.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "format/calls.h"
+#include "format/gcda_calls.h"
+#include "tool/death/observe/code_sites.h"
+#include "tool/death/record/recording.h"
+
+#include <string.h>
+
+static bool is_of_build(const struct code_site *site, const char *build)
+{
+    struct buffer digits = {0};
+    for (size_t i = 0; i < site->build_id.size && i < BUILD_DIGITS / 2; i++)
+        buffer_add_format(&digits, "%02x", site->build_id.data[i]);
+    return digits.size == BUILD_DIGITS && memcmp(buffer_text(&digits), build, BUILD_DIGITS) == 0;
+}
+
+/* Of a template's instances, the one whose counter lies nearest is preferred. */
+static const struct noted_function *find_function(const struct notes *notes,
+                                                  const struct code_site *site, size_t level,
+                                                  uint32_t nearest)
+{
+    const struct position *position = &site->positions[level];
+    const struct noted_function *best = NULL;
+    uint64_t highest = 0;
+    for (const struct noted_function *function = notes->functions;
+         function < notes->functions + notes->count; function++) {
+        uint64_t fit = placement_fitness(function, position->folder, position,
+                                         level + 1 == site->count ? site->symbol : NULL);
+        if (fit && (fit > highest || (fit == highest && function->identity == nearest))) {
+            best = function;
+            highest = fit;
+        }
+    }
+    return best;
+}
+
+static void lose(struct left_calls *all, const struct notes *notes, struct gcda_call call)
+{
+    for (size_t i = 0; i < notes->count; i++)
+        if (call.function == ANY_FUNCTION || call.function == notes->functions[i].identity)
+            all[i].lost += magnitude(call.count);
+}
+
+static void add_site(struct left_calls *all, const struct notes *notes,
+                     const struct code_site *site, struct gcda_call call)
+{
+    enum call_kind kind = call.key % (1 << CALL_KIND_BITS);
+    struct unfinished unfinished = {site, call.count};
+    if (kind == CALL_LANDED && site->count == 1)
+        return;
+    for (size_t level = kind == CALL_CAUGHT; level < site->count; level++) {
+        const struct noted_function *function = find_function(notes, site, level, call.function);
+        const char *file = function ? placement_file(function, &site->positions[level]) : NULL;
+        if (!site->positions[level].line)
+            lose(all, notes, call);
+        if (!file)
+            continue;
+        struct left_calls *own = &all[function - notes->functions];
+        struct unfinished_calls *list = kind >= CALL_LANDED ? &own->unless_caught : &own->certain;
+        struct unfinished_call placed = recording_call(&unfinished, level);
+        placed.name = file;
+        *ARENA_PUSH(list->items, list->count) = placed;
+    }
+}
+
+/* A module that has been moved is looked for by its name. */
+static const char *find_module(const struct coverage *coverage, struct list built_files,
+                               const char *path)
+{
+    const char *moved = path_map_apply(&coverage->selection.path_map, path);
+    if (moved || file_status(path).kind != FILE_MISSING)
+        return moved ? moved : path;
+    for (size_t i = 0; i < built_files.count; i++)
+        if (text_equal(path_base(built_files.items[i]), path_base(path)))
+            return built_files.items[i];
+    return path;
+}
+
+static void add_module(struct left_calls *all, struct coverage *coverage, const struct notes *notes,
+                       const struct gcda_calls *calls, const char *module)
+{
+    if (calls->has_gaps)
+        coverage_add_unfollowed(coverage, module);
+    for (size_t i = 0; i < calls->count; i++) {
+        struct gcda_call call = pcc_gcda_call(calls, i);
+        const struct code_site *site =
+            call.key && call.count ? code_site_of_call(module, call.key) : NULL;
+        if (site && site->count && is_of_build(site, calls->build))
+            add_site(all, notes, site, call);
+        else if (call.key % (1 << CALL_KIND_BITS) != CALL_CAUGHT)
+            lose(all, notes, call);
+    }
+}
+
+struct left_calls *left_calls_of_unit(struct coverage *coverage, const struct notes *notes,
+                                      struct bytes counts, struct list built_files)
+{
+    struct left_calls *all = NULL;
+    struct gcov_reader reader;
+    if (!gcov_is_clang(notes->version) ||
+        !pcc_gcov_open(&reader, GCDA_MAGIC, counts.data, counts.size))
+        return NULL;
+    for (struct gcov_record record; pcc_gcov_next(&reader, &record);) {
+        struct gcda_calls calls;
+        if (!pcc_gcda_calls_read(&record, &calls))
+            continue;
+        if (!all)
+            all = arena_allocate(notes->count, sizeof *all);
+        add_module(all, coverage, notes, &calls, find_module(coverage, built_files, calls.module));
+    }
+    return all;
+}

@@ -1,0 +1,120 @@
+#include "tool/death/correct/left_flows.h"
+
+#include "base/arena.h"
+
+#include <string.h>
+
+/* The index of the second arc out of a block that has just two; else SIZE_MAX. */
+static size_t second_of_two(const struct flow_graph *graph, uint32_t block)
+{
+    uint32_t first = graph->first_out[block];
+    uint32_t second = first ? graph->next_out[first - 1] : 0;
+    return second && !graph->next_out[second - 1] ? second - 1 : SIZE_MAX;
+}
+
+/* A .gcno does not mark landing pads. clang gives them the function's last line, and they are
+ * reached only by calls, as the second of two ways. */
+static bool has_landing_pad(const struct flow_graph *graph, const struct noted_function *function,
+                            uint32_t block)
+{
+    size_t arc = second_of_two(graph, block);
+    if (arc == SIZE_MAX)
+        return false;
+    uint32_t pad = graph->graph.arcs[arc].to;
+    for (uint32_t in = graph->first_in[pad]; in; in = graph->next_in[in - 1])
+        if (second_of_two(graph, graph->graph.arcs[in - 1].from) != in - 1)
+            return false;
+    for (size_t i = 0; i < graph->places.count; i++)
+        if (graph->places.items[i].block == pad)
+            return graph->places.items[i].line == function->last_line;
+    return false;
+}
+
+static bool may_be_caught(const struct flow_graph *graph, const struct noted_function *function,
+                          const struct unfinished_call *call)
+{
+    const struct source_line_places *line = flow_graph_line(graph, call->name, call->line);
+    for (size_t i = 0; line && i < line->count; i++)
+        if (has_landing_pad(graph, function, line->places[i]->block))
+            return true;
+    return false;
+}
+
+/* Adds to the doubts what would be lower with the call in another block. */
+static void try_other_block(struct flow_graph *graph, struct corrected_flow *corrected,
+                            struct placed_call *call, const struct block_line *other,
+                            uint64_t *lower)
+{
+    struct corrected_flow trial = *corrected;
+    const struct block_line *chosen = call->place;
+    trial.flow = memcpy(arena_allocate(graph->arc_count, sizeof *trial.flow), corrected->flow,
+                        graph->arc_count * sizeof *trial.flow);
+    if (!flow_graph_add_exits(graph, trial.flow, chosen->block, -call->count) ||
+        !flow_graph_add_exits(graph, trial.flow, other->block, call->count) ||
+        flow_graph_negatives(graph, trial.flow) > flow_graph_negatives(graph, corrected->flow))
+        return;
+    for (size_t i = 0; i < graph->line_count; i++) {
+        int64_t count = flow_corrected_count(graph, corrected, &graph->lines[i]);
+        call->place = other;
+        int64_t other_count = flow_corrected_count(graph, &trial, &graph->lines[i]);
+        call->place = chosen;
+        if (other_count < count && (uint64_t)count - (uint64_t)other_count > lower[i])
+            lower[i] = (uint64_t)count - (uint64_t)other_count;
+    }
+}
+
+/* A line may have several blocks that fit the counters equally well. */
+static void find_doubts(struct flow_graph *graph, struct corrected_flow *corrected, size_t first)
+{
+    corrected->doubts = arena_allocate(graph->line_count, sizeof *corrected->doubts);
+    for (struct placed_call *call = corrected->calls + first;
+         call < corrected->calls + corrected->count; call++) {
+        struct arena_mark mark = arena_mark();
+        uint64_t *lower = arena_allocate(graph->line_count, sizeof *lower);
+        const struct source_line_places *line =
+            flow_graph_line(graph, call->place->file, call->place->line);
+        for (size_t i = 0; i < line->count; i++)
+            if (line->places[i]->block != call->place->block)
+                try_other_block(graph, corrected, call, line->places[i], lower);
+        for (size_t i = 0; i < graph->line_count; i++)
+            corrected->doubts[i] += lower[i];
+        arena_release(mark);
+    }
+}
+
+static void add_placed(struct corrected_flow *corrected, size_t first, struct placed_call call)
+{
+    for (size_t i = first; i < corrected->count; i++) {
+        if (corrected->calls[i].place == call.place) {
+            corrected->calls[i].count += call.count;
+            return;
+        }
+    }
+    *ARENA_PUSH(corrected->calls, corrected->count) = call;
+}
+
+void flow_add_left_calls(struct flow_graph *graph, const struct noted_function *function,
+                         struct corrected_flow *corrected, const struct left_calls *left)
+{
+    struct unfinished_calls calls = left->certain;
+    corrected->given_up += left->lost;
+    for (size_t i = 0; i < left->unless_caught.count; i++)
+        if (!may_be_caught(graph, function, &left->unless_caught.items[i]))
+            *ARENA_PUSH(calls.items, calls.count) = left->unless_caught.items[i];
+    if (!calls.count)
+        return;
+    int64_t *flow = memcpy(arena_allocate(graph->arc_count, sizeof *flow), corrected->flow,
+                           graph->arc_count * sizeof *flow);
+    struct unfinished_calls placed = placement_find(graph, flow, calls);
+    for (size_t i = 0; i < calls.count && !placed.count; i++)
+        corrected->given_up += magnitude(calls.items[i].count);
+    if (!placed.count)
+        return;
+    size_t first = corrected->count;
+    corrected->flow = flow;
+    for (size_t i = 0; i < placed.count; i++)
+        add_placed(corrected, first,
+                   (struct placed_call){placed.items[i].count,
+                                        &graph->places.items[placed.items[i].block_line - 1]});
+    find_doubts(graph, corrected, first);
+}
