@@ -1,4 +1,5 @@
-"""Seeded programs whose calls are left by exceptions, jumps and panics. Each run goes its own way, by the seed in its argument."""
+"""Seeded programs whose calls are left by exceptions, jumps and panics. Each run goes its own way, by the seed in its argument.
+With the seed 0, nothing is thrown in C++ and no jump is made."""
 
 from generator import HEAD, Program
 from rust_generator import HEAD as RUST_HEAD, RustProgram
@@ -13,21 +14,22 @@ extern "C" {
 long lines[9999], sides[9999][2];
 jmp_buf *handler;
 static unsigned state;
-static int cell;
+static int cell, is_calm;
 int top(void);
 int roll(int sides) { return (int)((state = state * 1103515245u + 12345u) >> 16) % sides; }
 int *place(void) { return &cell; }
 int side(int line, int value) { return sides[line][!!value]++, value; }
 #ifdef __cplusplus
-int step(void) { if (!roll(6)) { if (roll(3)) throw 1; throw 'c'; } return 1; }
+int step(void) { if (!is_calm && !roll(6)) { if (roll(3)) throw 1; throw 'c'; } return 1; }
 }
 static void attempt(void) { try { top(); } catch (...) {} }
 #else
-int step(void) { if (handler && !roll(6)) longjmp(*handler, 1); return 1; }
-static void attempt(void) { jmp_buf outermost; handler = getenv("JUMPS") ? &outermost : 0; if (!setjmp(outermost)) top(); }
+int step(void) { if (!is_calm && !roll(6)) longjmp(*handler, 1); return 1; }
+static void attempt(void) { jmp_buf outermost; handler = &outermost; if (!setjmp(outermost)) top(); }
 #endif
 int main(int argc, char **argv) {
     state = (unsigned)atol(argv[1]);
+    is_calm = !state;
     for (int i = 0; i < 6; i++)
         attempt();
     for (int i = 0; i < 9999; i++)

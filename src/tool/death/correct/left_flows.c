@@ -4,28 +4,26 @@
 
 #include <string.h>
 
-/* The index of the second arc out of a block that has just two; else SIZE_MAX. */
-static size_t second_of_two(const struct flow_graph *graph, uint32_t block)
+static bool has_two_ways(const struct flow_graph *graph, uint32_t block)
 {
     uint32_t first = graph->first_out[block];
     uint32_t second = first ? graph->next_out[first - 1] : 0;
-    return second && !graph->next_out[second - 1] ? second - 1 : SIZE_MAX;
+    return second && !graph->next_out[second - 1];
 }
 
-/* A .gcno does not mark landing pads. clang gives them the function's last line, and they are
- * reached only by calls, as the second of two ways. */
-static bool has_landing_pad(const struct flow_graph *graph, const struct noted_function *function,
-                            uint32_t block)
+/* A .gcno does not mark landing pads. clang starts them on the function's last line, each block
+ * that leads to one may also return from its call, and none returns from the function. */
+static bool is_landing_pad(const struct flow_graph *graph, const struct noted_function *function,
+                           uint32_t block)
 {
-    size_t arc = second_of_two(graph, block);
-    if (arc == SIZE_MAX)
+    uint32_t out = graph->first_out[block];
+    if (!out || graph->graph.arcs[out - 1].to == EXIT_BLOCK)
         return false;
-    uint32_t pad = graph->graph.arcs[arc].to;
-    for (uint32_t in = graph->first_in[pad]; in; in = graph->next_in[in - 1])
-        if (second_of_two(graph, graph->graph.arcs[in - 1].from) != in - 1)
+    for (uint32_t in = graph->first_in[block]; in; in = graph->next_in[in - 1])
+        if (!has_two_ways(graph, graph->graph.arcs[in - 1].from))
             return false;
     for (size_t i = 0; i < graph->places.count; i++)
-        if (graph->places.items[i].block == pad)
+        if (graph->places.items[i].block == block)
             return graph->places.items[i].line == function->last_line;
     return false;
 }
@@ -35,7 +33,8 @@ static bool may_be_caught(const struct flow_graph *graph, const struct noted_fun
 {
     const struct source_line_places *line = flow_graph_line(graph, call->name, call->line);
     for (size_t i = 0; line && i < line->count; i++)
-        if (has_landing_pad(graph, function, line->places[i]->block))
+        for (uint32_t out = graph->first_out[line->places[i]->block]; out; out = graph->next_out[out - 1])
+        if (is_landing_pad(graph, function, graph->graph.arcs[out - 1].to))
             return true;
     return false;
 }
