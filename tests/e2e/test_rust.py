@@ -142,7 +142,7 @@ def test_a_response_file_is_read_and_a_later_off_wins(here):
 def test_starting_programs_does_not_swell_the_profile(here):
     rustc(here, 'fn main() { std::process::Command::new("true").status().unwrap(); }', COVERAGE)
     here.run("./main")
-    assert sum(path.stat().st_size for path in here.files()) <= 4 * 4096
+    assert sum(path.stat().st_size for path in here.files()) <= 5 * 4096
 
 
 def test_a_child_counts_after_the_program_gives_up_root(here, open_to_all):

@@ -70,18 +70,22 @@ bool run_graph(struct bytes input)
 {
     struct coverage coverage = {0};
     struct corrections corrections = {0};
+    struct text_cache texts = {0};
     size_t second = bytes_find(input, "oncg");
     struct unit_files unit = {.gcno = "/fuzz.gcno",
                               .notes = bytes_slice(input, second, input.size - second),
                               .counts = bytes_slice(input, 0, second),
                               .is_unsteady = true,
-                              .corrections = &corrections};
+                              .has_raced = input.size % 2,
+                              .corrections = &corrections,
+                              .texts = &texts};
     if (unit.counts.size && gcda_check(&unit.counts))
         return false;
     invent_deaths(&corrections, unit.notes);
     bool accepted = !unit_counts_add(&coverage, &unit);
     require(accepted || !coverage.count);
     coverage_free(&coverage);
+    text_cache_free(&texts);
     return accepted;
 }
 

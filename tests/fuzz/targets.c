@@ -134,7 +134,9 @@ static bool run_mapping(struct bytes input)
         return false;
     memset(bits, 0xff, sizeof bits);
     bool accepted = mapping.function_count;
-    struct counting counting = counting_start(&coverage, "");
+    struct text_cache texts = {0};
+    struct counting counting = counting_start(&coverage, &texts, "");
+    counting.has_raced = input.size % 2;
     for (size_t i = 0; i < mapping.function_count && accepted; i++) {
         struct function_map map;
         accepted = function_map_read(&mapping.functions[i], &map) && map.counter_count < MOST_LINES;
@@ -152,6 +154,7 @@ static bool run_mapping(struct bytes input)
                                          counters, map.counter_count, {KEY_OF(bits), i % 2}});
     }
     counting_finish(&counting);
+    text_cache_free(&texts);
     for (size_t i = 0; i < coverage.count; i++) {
         source_settle(coverage.sources[i]);
         decisions_judge(coverage.sources[i]);

@@ -8,20 +8,22 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from fnmatch import fnmatch
 from pathlib import Path
 
 import gcov_reference
 import server
 import truth
+from excuses import Excuse, read_excuses, reason_for
 from projects import PROJECTS
 from tree import COMPILERS, GCOV, ROOT, SOURCES, Failure, Results, Tree
 
 SHUTDOWN_SECONDS = 60  # for a server that the tests did not wait for
 PINNED = Path(__file__).with_name("pinned.tsv")
 FINDINGS = ROOT / "build/real-findings"
-FAULTS = "false", "hidden", "absent"
-ROW = "{:16} {:8} {:>6} {:>7} {:>6} {:>7} {:>7} {:>6} {:>6}"
+FAULTS = "false", "hidden", "absent", "uncertain"
+ROW = "{:16} {:8} {:>6} {:>7} {:>6} {:>7} {:>7} {:>9} {:>7} {:>6} {:>6}"
 
 Figures = dict[str, int]  # "tests", and the FAULTS if the project's lines are judged
 
@@ -47,18 +49,21 @@ def require_same(expected: Results, got: Results, how: str) -> None:
                       f"\nonly in the plain build: {list(expected.outcomes - got.outcomes)}")
 
 
-def judge_lines(plain: Tree, counts: dict[truth.Line, int], expected: Results, findings: Path) -> Figures:
+def judge_lines(plain: Tree, covered: Tree, expected: Results, excuses: list[Excuse], findings: Path) -> Figures:
     traces = plain.path.with_name("traces")
     truth.put_under_valgrind(plain.path, traces)
     require_same(expected, plain.test(), "under valgrind")
-    verdict = truth.judge(plain.path, traces, counts)
+    verdict = truth.judge(plain.path, traces, truth.read_lcov(covered.path, covered.path / "report.info"),
+                          truth.read_uncertain(covered.path, covered.path / "report.json"))
     if not verdict.judged:
         raise Failure("valgrind saw no line of the project")
-    faults = dict(zip(FAULTS, (verdict.false, verdict.hidden, verdict.absent)))
+    rows = [(kind, line, reason_for(excuses, kind, line))
+            for kind, lines in zip(FAULTS, (verdict.false, verdict.hidden, verdict.absent, verdict.uncertain)) for line in lines]
     findings.parent.mkdir(exist_ok=True)
-    findings.write_text("".join(f"{kind} {line[0]}:{line[1]}: {truth.text_of(plain.path, line)}\n"
-                                for kind, lines in faults.items() for line in lines))
-    return {"judged": verdict.judged, **{kind: len(lines) for kind, lines in faults.items()}}
+    findings.write_text("".join(f"{f'excused ({reason}) ' if reason else ''}{kind} {line[0]}:{line[1]}: "
+                                f"{truth.text_of(plain.path, line)}\n" for kind, line, reason in rows))
+    counts = Counter("excused" if reason else kind for kind, _, reason in rows)
+    return {"judged": verdict.judged, **{kind: counts[kind] for kind in (*FAULTS, "excused")}}
 
 
 def compare_with_gcov(covered: Tree) -> None:
@@ -103,7 +108,10 @@ def measure(name: str, compiler: str, folder: Path) -> Figures:
     require_same(expected, covered.test(), "through profcc")
     observed = covered.test("profcc-data run --clean --")
     require_same(expected, observed, "under run")
-    covered.require("profcc-data report --lcov report.info")
+    report = covered.require("profcc-data report --json --lcov report.info").output
+    if not report.startswith("{"):
+        raise Failure(f"the report warns:\n{report[:3000]}")
+    (covered.path / "report.json").write_text(report)
     counts = truth.read_lcov(covered.path, covered.path / "report.info")
     if not any(counts.values()):
         raise Failure("the report shows no line as run")
@@ -111,9 +119,9 @@ def measure(name: str, compiler: str, folder: Path) -> Figures:
         compare_with_gcov(covered)
     figures = {"tests": sum(count for (_, result), count in expected.outcomes.items() if result == project.passed)}
     if project.is_deterministic:
-        figures |= judge_lines(plain, counts, expected, FINDINGS / f"{name}-{compiler}.txt")
+        figures |= judge_lines(plain, covered, expected, read_excuses(name, compiler), FINDINGS / f"{name}-{compiler}.txt")
     print(ROW.format(name, compiler, figures["tests"], figures.pop("judged", "-"), *(figures.get(kind, "-") for kind in FAULTS),
-                     f"{build_ratio:.2f}", f"{observed.completed.seconds / expected.completed.seconds:.2f}"), flush=True)
+                     figures.pop("excused", "-"), f"{build_ratio:.2f}", f"{observed.completed.seconds / expected.completed.seconds:.2f}"), flush=True)
     if project.threaded:
         atomic = Tree(project, compiler, folder / "atomic", is_covered=True, update="atomic")
         print(f"  {compare_with_atomic(covered, atomic)}", flush=True)
@@ -156,7 +164,8 @@ def main() -> int:
     pinned = read_pinned()
     builds = [(name, compiler) for name in names for compiler in COMPILERS if options.compiler in (None, compiler)]
     failed = 0
-    print(ROW.format("Project", "Compiler", "Tests", "Judged", "False", "Hidden", "Absent", "Build", "Test"), flush=True)
+    print(ROW.format("Project", "Compiler", "Tests", "Judged", "False", "Hidden", "Absent", "Uncertain", "Excused",
+                     "Build", "Test"), flush=True)
     for name, compiler in builds:
         folder = Path(tempfile.mkdtemp(prefix=f"{name}-{compiler}-")).resolve()
         try:

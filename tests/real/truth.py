@@ -1,6 +1,7 @@
 """Which lines have instructions and which of them ran, by valgrind, and how a report differs from that."""
 
 import functools
+import json
 import os
 import re
 import shlex
@@ -11,7 +12,7 @@ from pathlib import Path
 Line = tuple[str, int]  # a path from the top of the tree, and a number
 
 # What is left of a line that does nothing of its own, once its comment and punctuation are gone.
-BARE_WORDS = re.compile(r"(else|do|try|break|loop|unsafe|default *:|case\b.*:|catch\b.*|#.*)?")
+BARE_WORDS = re.compile(r"(else|do|for|try|break|('\w+: *)?loop|unsafe|default *:|case\b.*:|catch\b.*|#.*)?")
 COMMENT_OR_PUNCTUATION = re.compile(r"//.*|/\*.*|[][(){};,]")
 
 
@@ -21,6 +22,7 @@ class Verdict:
     false: list[Line]  # shown as run, though none of its instructions ran
     hidden: list[Line]  # shown as missed, though it ran
     absent: list[Line]  # has instructions, is not a function's head, and is left out
+    uncertain: list[Line]  # marked so by the report, and none of the above
 
 
 @functools.cache
@@ -106,7 +108,12 @@ def read_lcov(top: Path, report: Path) -> dict[Line, int]:
     return counts
 
 
-def judge(top: Path, traces: Path, counts: dict[Line, int]) -> Verdict:
+def read_uncertain(top: Path, report: Path) -> set[Line]:
+    return {(from_top(top, file["path"]), number) for file in json.loads(report.read_text(errors="replace"))["files"]
+            for first, last in file["uncertain_lines"] for number in range(first, last + 1)}
+
+
+def judge(top: Path, traces: Path, counts: dict[Line, int], uncertain: set[Line]) -> Verdict:
     ran, modules = read_traces(top, traces)
     code: set[Line] = set()
     heads: set[Line] = set()
@@ -118,5 +125,6 @@ def judge(top: Path, traces: Path, counts: dict[Line, int]) -> Verdict:
     statements = sorted(line for line in code if is_statement(top, line))
     return Verdict(judged=len(statements),
                    false=[line for line in statements if counts.get(line, 0) > 0 and line not in ran],
-                   hidden=[line for line in statements if counts.get(line) == 0 and line in ran],
-                   absent=[line for line in statements if line not in counts and line not in heads])
+                   hidden=[line for line in statements if counts.get(line) == 0 and line in ran and line not in uncertain],
+                   absent=[line for line in statements if line not in counts and line not in heads],
+                   uncertain=sorted(uncertain & counts.keys()))

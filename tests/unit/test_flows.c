@@ -103,9 +103,11 @@ static struct bytes make_counts(uint32_t checksum, const uint32_t counters[3])
 static const char *describe(struct bytes notes, struct bytes counts,
                             struct corrections *corrections)
 {
+    static struct text_cache texts;
     struct coverage coverage = {0};
     const char *problem = unit_counts_add(
-        &coverage, &(struct unit_files){"/p/a.gcno", notes, counts, .corrections = corrections});
+        &coverage, &(struct unit_files){"/p/a.gcno", notes, counts, .corrections = corrections,
+                                        .texts = &texts});
     struct buffer text = {0};
     if (!problem) {
         struct source *source = coverage.sources[0];

@@ -15,6 +15,7 @@
     " -Xclang -mlink-bitcode-file -Xclang per-thread.bc -Xclang -fprofile-instrument-path=" name
 #define RUNTIME                                                                                    \
     "-Wl,-u,__pcc_thread_start -Wl,RUNTIME "                                                       \
+    "-Wl,--wrap=_Unwind_SetIP,--wrap=__cxa_begin_catch -Wl,-u,__pcc_call_recorder -Wl,RUNTIME "    \
     "-Wl,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap=execl,--wrap=execlp,--wrap=execle "       \
     "-Wl,--wrap=prctl -Wl,--wrap=syscall -Wl,--wrap=dlopen -Wl,--wrap=dlsym -Wl,dl.ld "            \
     "-Wl,-u,__pcc_llvm_runtime -Wl,-u,__pcc_llvm_pages -Wl,RUNTIME"

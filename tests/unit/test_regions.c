@@ -66,12 +66,14 @@ START_TEST(counts_follow_from_the_counters_and_the_record)
     struct corrections corrections = {.sum = {.calls = &call, .call_count = 1}};
     ck_assert(file_write("a.c", text_bytes(SOURCE)));
 
-    struct counting counting = counting_start(&coverage, "a.c");
+    struct text_cache texts = {0};
+    struct counting counting = counting_start(&coverage, &texts, "a.c");
     counting.corrector.unfinished = calls_locate(&corrections, &coverage, "a.c", (struct names){0});
     counting_place_calls(&counting, &function);
     ck_assert(counting_add(&counting, &function, "f",
                            (struct function_counts){.counters = runs[_i].counters, .count = 2}));
     counting_finish(&counting);
+    text_cache_free(&texts);
     calls_finish(&counting.corrector.unfinished, &corrections);
 
     struct source *source = coverage.sources[0];

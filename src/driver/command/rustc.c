@@ -79,6 +79,7 @@ static void read_option(struct scan *scan, const char *name, const char *value)
     scan->is_query |= text_equal(name, "--explain") ||
                       (text_matches_any(name, "-W -Z") && text_equal(value, "help"));
     scan->job.names_libraries |= text_matches_any(name, "--extern -l -L");
+    scan->job.is_of_macros |= text_equal(name, "--extern") && text_equal(value, "proc_macro");
 }
 
 /* Returns how many words it took. */

@@ -9,6 +9,7 @@ struct rust_job {
     bool links;
     bool names_libraries; /* which may have counters although the crate has none */
     bool is_build_tool;   /* a build script or a procedural macro */
+    bool is_of_macros;    /* a crate of procedural macros, even if it is built for its unit tests */
     enum choice coverage;
     bool generates_profile, uses_profile;
     bool chooses_debug_level, strips_debug;

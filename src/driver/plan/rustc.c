@@ -28,6 +28,8 @@ enum demand rust_demand(const struct rust_job *job, enum choice variable)
         return variable == CHOICE_ON ? DEMAND_EXPLICIT : DEMAND_IMPLICIT;
     if (job->is_build_tool)
         return DEMAND_NONE;
+    if (job->is_of_macros) /* what its tests miss may have run in the compiler */
+        return job->links ? DEMAND_INPUTS : DEMAND_NONE;
     if (variable == CHOICE_ON && job->coverage != CHOICE_OFF)
         return DEMAND_EXPLICIT;
     return job->links && job->names_libraries ? DEMAND_INPUTS : DEMAND_NONE;

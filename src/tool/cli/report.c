@@ -90,7 +90,8 @@ static struct coverage make_coverage(const struct arguments *arguments, struct i
                                  {0},
                                  {.selection = selection},
                                  {.selection = selection},
-                                 has_diff || argument(arguments, OPTION_ALL)};
+                                 has_diff || argument(arguments, OPTION_ALL),
+                                 NULL};
     if (!argument(arguments, OPTION_ALL))
         inventory_require_data(data);
     collect(&report);

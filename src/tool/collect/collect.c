@@ -24,8 +24,9 @@ static void collect_tracefiles(struct report_data *report)
     }
 }
 
-void collect(struct report_data *report)
+static void collect_with(struct report_data *report, struct text_cache *texts)
 {
+    report->texts = texts;
     store_recover(report->data, false);
     records_read(&report->deaths, report->data, 1);
     records_read(&report->deaths, report->snapshot, -1);
@@ -33,6 +34,14 @@ void collect(struct report_data *report)
     collect_gcov(report);
     collect_tracefiles(report);
     record_close(&report->deaths);
+    report->texts = NULL;
+}
+
+void collect(struct report_data *report)
+{
+    struct text_cache texts = {0};
+    collect_with(report, &texts);
+    text_cache_free(&texts);
 }
 
 /* A run's folder has no binaries, which are where the search of all the data has found them. */
@@ -40,6 +49,7 @@ void collect_named_runs(struct inventory *data, struct selection selection,
                         void (*visit)(void *context, const char *name, struct coverage *coverage),
                         void *context)
 {
+    struct text_cache texts = {0};
     selection.wants_only_hits = true;
     selection.wants_spans = false;
     for (size_t i = 0; i < data->run_labels.count; i++) {
@@ -54,7 +64,7 @@ void collect_named_runs(struct inventory *data, struct selection selection,
         own.built_files = data->built_files;
         list_extend(&own.gcno_files, data->gcno_files);
         if (name) {
-            collect(&report);
+            collect_with(&report, &texts);
             for (size_t source = 0; source < report.coverage.count; source++)
                 source_settle(report.coverage.sources[source]);
             visit(context, name, &report.coverage);
@@ -64,4 +74,5 @@ void collect_named_runs(struct inventory *data, struct selection selection,
         }
         arena_release(mark);
     }
+    text_cache_free(&texts);
 }

@@ -67,6 +67,14 @@ void consistency_mark_uncertain(struct source *source)
         if (lines.items[i].is_uncertain)
             lines.items[i].count = 0;
     }
+    for (const struct doubt *doubt = source->doubts.items;
+         doubt < source->doubts.items + source->doubts.count; doubt++) {
+        for (size_t i = rows_position(ROWS(lines), doubt->line);
+             i < lines.count && lines.items[i].line <= doubt->last_line &&
+             !(source->doubt_reasons & 1U << doubt->reason);
+             i++)
+            source->doubt_reasons |= (unsigned)lines.items[i].is_uncertain << doubt->reason;
+    }
 }
 
 void consistency_restore(struct source *source)
@@ -78,7 +86,8 @@ void consistency_restore(struct source *source)
         bool holds_another = i + 1 < functions.count && function[1].line < function->end_line;
         if (function->count && function->end_line && !has_run_inside(source, function) &&
             is_missed(source, function->line))
-            source_line_at(source, function->line)->count = 1;
+            *source_line_at(source, function->line) =
+                (struct line){.count = 1, .line = function->line};
         else if (!function->count && source->in_flight && !holds_another &&
                  has_run_inside(source, function))
             function->count = 1;

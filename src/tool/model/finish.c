@@ -7,6 +7,7 @@
 #include "tool/model/decisions.h"
 #include "tool/model/functions.h"
 #include "tool/model/markers.h"
+#include "tool/model/uncounted.h"
 
 #include <string.h>
 
@@ -69,6 +70,7 @@ static void finish_source(struct source *source, const struct selection *selecti
     drop_what_is_not_code(source, &trusted, selection);
     consistency_mark_uncertain(source);
     consistency_restore(source);
+    uncounted_add(source, &trusted);
     if (!selection->ignores_markers)
         markers_apply(source, &text);
     file_unmap(file);

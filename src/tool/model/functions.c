@@ -3,10 +3,15 @@
 #include "base/arena.h"
 #include "base/heap.h"
 #include "tool/model/demangle.h"
+#include "tool/source/brackets.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    LONGEST_HEAD_LINES = 30
+};
 
 /* The instances of one function form a tree, whose root is the one that stands for them. */
 struct instance {
@@ -61,6 +66,13 @@ static void join_by_label(struct instance *instances, size_t count)
     }
 }
 
+/* clang starts a function at its brace, but at the name of a macro that it cannot see into. */
+static bool starts_at_macro(const struct function *function, const struct source_lines *text)
+{
+    unsigned char first = character_at(text, PLACE_AT(function->line, function->column));
+    return text->language == LANGUAGE_C && first > ' ' && first != '{';
+}
+
 static bool is_in_macro(const struct function *function, const struct source_lines *text)
 {
     return function->in_macro == IN_MACRO ||
@@ -79,7 +91,10 @@ static void join_by_place(struct instance *instances, size_t count, const struct
             end++;
         for (size_t i = first; i < end && end - first > 1; i++)
             instances[i].label =
-                is_in_macro(function, text) ? demangle_definition(instances[i].function->name) : "";
+                is_in_macro(function, text) ||
+                        (function->producer == PRODUCER_CLANG && starts_at_macro(function, text))
+                    ? demangle_definition(instances[i].function->name)
+                    : "";
         if (end - first > 1)
             join_by_label(instances + first, end - first);
     }
@@ -134,9 +149,41 @@ static void make_names_differ(struct functions functions)
     map_free(&names);
 }
 
+/* Whether the declaration that leads up to the body has that word. */
+static bool is_consteval(const struct function *function, const struct source_lines *text)
+{
+    for (uint32_t line = function->line; line && function->line - line < LONGEST_HEAD_LINES;
+         line--) {
+        const char *code = source_line_code(text, line);
+        size_t end = strlen(code);
+        if (line == function->line && function->column - 1 < end)
+            end = function->column - 1;
+        size_t start = end;
+        while (start && !strchr(";{}", code[start - 1]))
+            start--;
+        uint64_t place = PLACE_AT(line, start + 1);
+        for (const char *word; *(word = word_take(text, &place, PLACE_AT(line, end + 1)));)
+            if (text_equal(word, "consteval"))
+                return true;
+        if (start)
+            break;
+    }
+    return false;
+}
+
+/* Such a function exists only in the compiler. */
+static void drop_consteval(struct source *source, const struct source_lines *text)
+{
+    for (size_t i = 0; i < source->functions.count && text->language == LANGUAGE_C; i++)
+        if (source->functions.items[i].is_unused && is_consteval(&source->functions.items[i], text))
+            source->functions.items[i].line = 0;
+    source_sweep(source);
+}
+
 void functions_unify(struct source *source, const struct source_lines *text)
 {
     struct functions *functions = &source->functions;
+    drop_consteval(source, text);
     if (!functions->count)
         return;
     struct instance *instances = arena_allocate(functions->count, sizeof *instances);

@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "binary/bytes.h"
+#include "tool/source/brackets.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -23,6 +24,7 @@ static const char *const prefixes[] = {"LCOV_", "GCOV_", "GCOVR_"};
 
 struct scan {
     struct source *source;
+    const struct source_lines *text;
     unsigned char *excluded; /* for each line, a bit for each exclusion */
     size_t line_count;
     struct block {
@@ -43,13 +45,40 @@ static void complain(const struct scan *scan, uint32_t line, const char *marker,
     warn("%s:%" PRIu32 ": %s%s", short_path(scan->source->path), line, marker, problem);
 }
 
-/* clang starts a function at its brace, which may be on the line after the marker. */
+/* The end of the first body from that line on; 0 if a declaration ends before one starts. A brace
+ * within brackets is a default argument's, and one after a name an initialiser's. */
+static uint32_t end_of_body(const struct source_lines *text, uint32_t line)
+{
+    uint64_t place = PLACE_AT(line, 1);
+    bool has_initialisers = false;
+    int depth = 0;
+    for (const char *word, *last = ""; *(word = word_take(text, &place, UINT64_MAX)); last = word) {
+        depth += (*word == '(' || *word == '[') - (*word == ')' || *word == ']');
+        has_initialisers |= depth <= 0 && *word == ':' && text_matches_any(last, ") noexcept");
+        if (depth <= 0 && (*word == ';' || *word == '}'))
+            return 0;
+        if (depth > 0 || *word != '{')
+            continue;
+        place = bracket_closing_brace(text, place - 1);
+        if (!place || !has_initialisers || strchr(")}", *last))
+            return LINE_OF(place);
+        place++;
+        word = "}";
+    }
+    return 0;
+}
+
+/* clang starts a function at its brace, however far below its name, and a tracefile may not say
+ * where one ends. */
 static void exclude_function(struct scan *scan, uint32_t line, const char *prefix)
 {
     struct functions functions = scan->source->functions;
     size_t at = rows_position(ROWS(functions), line);
-    if (at < functions.count && functions.items[at].line <= line + 1)
-        exclude(scan, EXCLUDE_ALL, line, functions.items[at].end_line);
+    uint32_t end = end_of_body(scan->text, line);
+    const struct function *function = at < functions.count ? &functions.items[at] : NULL;
+    if (function && (function->line <= line + 1 || function->line <= end) &&
+        (function->end_line || end))
+        exclude(scan, EXCLUDE_ALL, line, function->end_line > end ? function->end_line : end);
     else
         complain(scan, line, prefix, "EXCL_FUNCTION is not on the first line of a function");
 }
@@ -136,6 +165,7 @@ static void remove_excluded(const struct scan *scan)
 void markers_apply(struct source *source, const struct source_lines *text)
 {
     struct scan scan = {.source = source,
+                        .text = text,
                         .excluded = arena_allocate(text->count + 1, 1),
                         .line_count = text->count};
     for (uint32_t line = 1; line <= text->count; line++)

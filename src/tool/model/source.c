@@ -71,6 +71,7 @@ static int compare_doubts(const void *left, const void *right)
     const struct doubt *one = left;
     const struct doubt *other = right;
     ORDER_BY(one->line, other->line);
+    ORDER_BY(one->reason, other->reason);
     return order_of(one->last_line, other->last_line);
 }
 

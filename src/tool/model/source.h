@@ -16,10 +16,18 @@ struct line {
     bool is_uncertain; /* it may or may not have run, and its count is 0 */
 };
 
+enum doubt_reason {
+    DOUBT_UNPLACED,    /* a call was left at a place that is not known */
+    DOUBT_RACED,       /* the count is derived from counters that threads raced on */
+    DOUBT_NO_COUNTERS, /* the compiler gave the code none of its own */
+    DOUBT_REASONS
+};
+
 /* The counts of the lines up to `last_line` may be too high by so much. */
 struct doubt {
     ROW_HEAD;
     uint32_t last_line;
+    enum doubt_reason reason;
 };
 
 /* Who placed a function. gcc has the number of its major version. */
@@ -114,9 +122,10 @@ struct source {
     const unsigned char
         *in_diff; /* a flag for each line up to `last_in_diff`; NULL without a diff */
     uint32_t last_in_diff;
-    bool missing, changed; /* since some of its counts' code was built */
-    bool in_flight;        /* a function has run on although its entry was not counted */
-    bool is_only_system;   /* every unit so far took it for a system header */
+    bool missing, changed;  /* since some of its counts' code was built */
+    bool in_flight;         /* a function has run on although its entry was not counted */
+    bool is_only_system;    /* every unit so far took it for a system header */
+    unsigned doubt_reasons; /* a bit for each that has made some line uncertain */
     size_t wrapped_counts;
 };
 

@@ -30,8 +30,10 @@ static struct line_ranges list_ranges(const struct source *source, bool only_unc
     for (const struct line *line = source->lines.items;
          line < source->lines.items + source->lines.count; line++) {
         bool belongs = only_uncertain ? line->is_uncertain : !line->count;
-        if (belongs && !(is_open && follows_closely(source, line)))
-            ARENA_PUSH(ranges.items, ranges.count)->first = line->line;
+        if (belongs && !(is_open && line[-1].is_uncertain == line->is_uncertain &&
+                         follows_closely(source, line)))
+            *ARENA_PUSH(ranges.items, ranges.count) =
+                (struct line_range){line->line, 0, line->is_uncertain};
         if (belongs)
             ranges.items[ranges.count - 1].last = line->line;
         ranges.line_count += belongs;
@@ -57,9 +59,11 @@ struct summary summary_make(const struct coverage *coverage, bool lists_missed,
         }
         if (lists_missed)
             file->missed = list_ranges(coverage->sources[i], false);
-        if (coverage->sources[i]->doubts.count)
+        if (coverage->sources[i]->doubt_reasons)
             file->uncertain = list_ranges(coverage->sources[i], true);
         summary.total.uncertain.line_count += file->uncertain.line_count;
+        if (file->uncertain.count)
+            summary.doubt_reasons |= coverage->sources[i]->doubt_reasons;
     }
     return summary;
 }

@@ -10,6 +10,7 @@ struct tally {
 
 struct line_range {
     uint32_t first, last;
+    bool is_uncertain;
 };
 
 struct line_ranges {
@@ -29,6 +30,7 @@ struct summary {
     struct file_summary *files;
     size_t count;
     struct file_summary total;
+    unsigned doubt_reasons; /* as in a source */
     bool lists_missed;
     size_t skipped_files; /* of data */
 };

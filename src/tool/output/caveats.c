@@ -101,6 +101,23 @@ static void add_about_calls_in_flight(struct list *caveats, const struct coverag
                   ", so its counts " MAY_BE_OFF ".");
 }
 
+static void add_about_uncertain_lines(struct list *caveats, const struct summary *summary)
+{
+    static const char *const texts[DOUBT_REASONS] = {
+        [DOUBT_UNPLACED] = "calls were left at places that could not be found",
+        [DOUBT_RACED] = "counts are derived from counters that may have raced",
+        [DOUBT_NO_COUNTERS] = "the compiler gave some code no counters of its own"};
+    size_t count = summary->total.uncertain.line_count;
+    struct list reasons = {0};
+    for (unsigned reason = 0; reason < DOUBT_REASONS; reason++)
+        if (summary->doubt_reasons & 1U << reason)
+            list_add(&reasons, texts[reason]);
+    if (count)
+        list_add(caveats, text_format("%s may or may not have run, and %s as missed: %s.",
+                                      counted(count, "line"), count == 1 ? "counts" : "count",
+                                      list_join(reasons, "; ")));
+}
+
 struct list caveats_list(const struct coverage *coverage, const struct summary *summary)
 {
     struct list caveats = {0};
@@ -118,12 +135,7 @@ struct list caveats_list(const struct coverage *coverage, const struct summary *
     add_about(&caveats, "Exceptions and jumps could not all be followed in ",
               modules_in(coverage->unfollowed),
               ", so lines after a call that one of them left may be shown as run.");
-    size_t uncertain = summary->total.uncertain.line_count;
-    if (uncertain)
-        list_add(&caveats,
-                 text_format("%s may or may not have run, and %s as missed: some calls were left "
-                             "at places that could not be found.",
-                             counted(uncertain, "line"), uncertain == 1 ? "counts" : "count"));
+    add_about_uncertain_lines(&caveats, summary);
     add_about_calls_in_flight(&caveats, coverage, sources.in_flight);
     if (corrected)
         list_add(&caveats,

@@ -117,6 +117,8 @@ static void add_row(struct listing *listing, uint32_t number, struct bytes text)
     bool is_partial = rows_covered(ROWS(branches)) < branches.count ||
                       rows_covered(ROWS(conditions)) < conditions.count;
     const char *state = !line ? "" : !line->count ? "missed" : is_partial ? "partial" : "ran";
+    if (line && line->is_uncertain)
+        state = "missed uncertain";
     const char *change = source_is_in_diff(source, number) ? " changed"
                          : is_near_diff(source, number)    ? ""
                                                            : " far";

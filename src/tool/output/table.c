@@ -60,6 +60,8 @@ static void print_row(FILE *out, const struct summary *summary, const char *name
         fprintf(out, "%s%" PRIu32, i ? ", " : "   ", file->missed.items[i].first);
         if (file->missed.items[i].last != file->missed.items[i].first)
             fprintf(out, "-%" PRIu32, file->missed.items[i].last);
+        if (file->missed.items[i].is_uncertain)
+            fputc('?', out);
     }
     fputc('\n', out);
 }

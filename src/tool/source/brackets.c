@@ -55,6 +55,36 @@ const char *word_take(const struct source_lines *text, uint64_t *place, uint64_t
     return buffer_text(&word);
 }
 
+unsigned char character_at(const struct source_lines *text, uint64_t place)
+{
+    return advance(text, &place);
+}
+
+uint64_t bracket_after_arguments(const struct source_lines *text, uint64_t place)
+{
+    uint64_t next = place;
+    unsigned char character = character_at(text, place - 1);
+    if (!isalnum(character) && character != '_')
+        return place;
+    while ((character = advance(text, &next)) == ' ' || character == '\t')
+        continue;
+    uint64_t closing = character == '(' ? bracket_closing_call(text, place) : place;
+    return closing == place ? place : closing + 1;
+}
+
+uint64_t bracket_closing_brace(const struct source_lines *text, uint64_t place)
+{
+    int depth = 0;
+    for (uint64_t at = place;; at = place) {
+        unsigned char character = advance(text, &place);
+        depth += (character == '{') - (character == '}');
+        if (!character || depth < 0)
+            return 0;
+        if (character == '}' && !depth)
+            return at;
+    }
+}
+
 bool bracket_closes_next(const struct source_lines *text, uint64_t place)
 {
     unsigned char character;

@@ -1,4 +1,4 @@
-/* Finds round brackets in a source's code. */
+/* Finds brackets and words in a source's code. */
 #ifndef TOOL_SOURCE_BRACKETS_H
 #define TOOL_SOURCE_BRACKETS_H
 
@@ -6,6 +6,15 @@
 
 /* The last bracket of the call whose name is at `start`, or `start` if there is no call. */
 uint64_t bracket_closing_call(const struct source_lines *text, uint64_t start);
+
+/* If a name ends at `place` and arguments follow, the place after those; else `place`. */
+uint64_t bracket_after_arguments(const struct source_lines *text, uint64_t place);
+
+/* The brace that closes the first one from `place` on; 0 if there is none. */
+uint64_t bracket_closing_brace(const struct source_lines *text, uint64_t place);
+
+/* A space past the end of a line, and 0 past the end of the text. */
+unsigned char character_at(const struct source_lines *text, uint64_t place);
 
 /* Whether only white space lies between `place` and a closing bracket. */
 bool bracket_closes_next(const struct source_lines *text, uint64_t place);

@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "tool/source/source_text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static const char *skip_spaces(const char *text)
@@ -46,6 +47,27 @@ struct source_lines source_lines_read(struct bytes file, enum language language)
             continued = LINE_EMPTY;
     }
     return lines;
+}
+
+static bool is_in_operand(unsigned char byte)
+{
+    return isalnum(byte) || byte == '_' || byte == CODE_LITERAL || byte >= 0x80;
+}
+
+bool code_has_operand(const unsigned char *code, size_t size)
+{
+    static const char *const frames[] = {"do", "else", "for", "try", "while"};
+    for (size_t at = 0, end = 0; at < size; at = ++end) {
+        while (end < size && is_in_operand(code[end]))
+            end++;
+        bool is_operand = end > at;
+        for (size_t i = 0; i < COUNT_OF(frames) && is_operand; i++)
+            is_operand = code[at] != (unsigned char)*frames[i] || strlen(frames[i]) != end - at ||
+                         memcmp(code + at, frames[i], end - at) != 0;
+        if (is_operand)
+            return true;
+    }
+    return false;
 }
 
 const char *source_line_code(const struct source_lines *lines, uint32_t line)

@@ -42,6 +42,10 @@ static inline enum line_kind source_line_kind(const struct source_lines *lines, 
     return line && line <= lines->count ? lines->items[line].kind : LINE_EMPTY;
 }
 
+/* Whether some code holds a name, a number or a literal. Brackets, operators and the words that
+ * only frame a statement do nothing of their own. */
+bool code_has_operand(const unsigned char *code, size_t size);
+
 /* Copies in the arena, which are empty for a line that is not there: the code, and the comments
  * with spaces for all else. In a language whose comments are not known, that is the whole line. */
 const char *source_line_code(const struct source_lines *lines, uint32_t line);

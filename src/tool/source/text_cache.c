@@ -8,26 +8,29 @@
 #include <string.h>
 
 struct cached_text {
-    struct bytes file;
     struct source_lines lines;
     unsigned char *code;
 };
 
 static struct cached_text *read_text(const char *path)
 {
-    struct cached_text text = {.file = text_bytes("")};
+    struct cached_text text = {.lines.language = language_of(path)};
+    struct bytes file;
     struct arena_mark mark = arena_mark();
-    file_map(path, &text.file);
-    text.lines = source_lines_read(text.file, language_of(path));
+    if (!file_map(path, &file))
+        return (struct cached_text *)heap_copy(&text, sizeof text);
+    text.lines = source_lines_read(file, text.lines.language);
     struct source_line *items = heap_resize(NULL, text.lines.count + 1, sizeof *items);
-    unsigned char *code = text.code = heap_resize(NULL, text.file.size + 1, 1);
+    unsigned char *code = text.code = heap_resize(NULL, file.size + 1, 1);
     for (size_t line = 1; line <= text.lines.count; line++) {
         items[line] = text.lines.items[line];
         items[line].code = memcpy(code, items[line].code, items[line].text.size);
+        items[line].text.data = code;
         code += items[line].text.size;
     }
     text.lines.items = items;
     arena_release(mark);
+    file_unmap(file);
     return (struct cached_text *)heap_copy(&text, sizeof text);
 }
 
@@ -45,7 +48,6 @@ const struct source_lines *text_cache_lines(struct text_cache *cache, const char
 void text_cache_free(struct text_cache *cache)
 {
     for (size_t i = 0; i < cache->count; i++) {
-        file_unmap(cache->items[i]->file);
         free(cache->items[i]->lines.items);
         free(cache->items[i]->code);
         free(cache->items[i]);

@@ -12,7 +12,7 @@ struct text_cache {
     size_t count;
 };
 
-/* A file that cannot be read has no lines. */
+/* A line's text is its code too. A file that cannot be read has no lines. */
 const struct source_lines *text_cache_lines(struct text_cache *cache, const char *path);
 void text_cache_free(struct text_cache *cache);
 

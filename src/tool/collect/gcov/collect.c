@@ -183,6 +183,8 @@ static void add_pairs(struct report_data *report, struct pairs pairs)
                                    .counts = pair->unit.counts,
                                    .is_unsteady = !pair->unit.as_on_disk,
                                    .corrections = pair->corrections ? pair->corrections : &none,
+                                   .has_raced = pair->unit.has_raced,
+                                   .texts = report->texts,
                                    .built_files = report->data->built_files};
         if (add_unit(coverage, &files, report->data, pair->unit.path)) {
             coverage_add_runs(coverage, pair->unit.runs, files.has_main);
@@ -221,6 +223,7 @@ static void add_idle(struct report_data *report, struct list gcno_files, struct 
             file_status(text_format("%.*sgcda", (int)strlen(gcno) - 4, gcno)).kind != FILE_MISSING)
             continue;
         struct unit_files files = {.gcno = path_absolute(gcno),
+                                   .texts = report->texts,
                                    .corrections = &(struct corrections){0}};
         add_unit(&report->idle, &files, report->wants_idle ? report->data : NULL, files.gcno);
     }

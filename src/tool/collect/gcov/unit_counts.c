@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "format/hash.h"
 #include "tool/collect/gcov/left_calls.h"
+#include "tool/collect/gcov/line_repairs.h"
 #include "tool/collect/gcov/system_headers.h"
 #include "tool/model/demangle.h"
 
@@ -14,7 +15,8 @@ struct solved_function {
     const struct noted_function *noted;
     struct flow_graph graph;
     struct corrected_flow corrected;
-    struct source *source; /* NULL if it is not wanted */
+    struct source *source;                       /* NULL if it is not wanted */
+    const bool *ordinary_blocks, *proved_blocks; /* as line_repairs.h gives them; or NULL */
     int64_t calls;
     bool is_apart; /* its own lines are counted by themselves, as those of a template's instance are
                     */
@@ -70,7 +72,18 @@ static bool solve(struct unit_reading *unit, struct solved_function *function,
     if ((graph->by_clang || unit->files->is_unsteady) && flow_graph_remove_negatives(graph, flow))
         unit->coverage->has_unsound_arcs |= graph->by_clang;
     function->calls = flow[graph->arc_count - 1];
+    if (!graph->by_clang)
+        function->ordinary_blocks = blocks_reached_without_exception(graph);
+    if (unit->files->has_raced)
+        function->proved_blocks = blocks_proved_by_counters(graph, flow);
     return true;
+}
+
+/* gcc makes a coroutine's body into a function of that name. The first and last lines stay with the
+ * function that starts it. */
+static bool is_coroutine_body(const struct noted_function *noted)
+{
+    return noted->is_made_up && text_ends(noted->name, ".actor");
 }
 
 static int compare_starts(const struct solved_function *one, const struct solved_function *other)
@@ -158,6 +171,18 @@ static void add_function(const struct unit_reading *unit, const struct solved_fu
         function->source->in_flight |= function->corrected.flow[i] != 0;
 }
 
+static bool is_only_compilers(const struct unit_reading *unit, const struct share *share)
+{
+    const struct solved_function *function = share->function;
+    const struct source_line_places *line = share->line;
+    if (function->noted->is_made_up &&
+        (line->line == function->noted->first_line ||
+         line == &function->graph.lines[function->graph.line_count - 1]))
+        return true;
+    return function->ordinary_blocks && !line_has_block_among(line, function->ordinary_blocks) &&
+           line_only_closes(text_cache_lines(unit->files->texts, share->source->path), line->line);
+}
+
 static void list_shares(struct unit_reading *unit, struct solved_function *function)
 {
     const struct noted_function *noted = function->noted;
@@ -172,7 +197,8 @@ static void list_shares(struct unit_reading *unit, struct solved_function *funct
                               line, function, function->graph.by_clang};
         share.is_apart |= function->is_apart && share.source == function->source &&
                           line->line >= noted->first_line && line->line <= noted->last_line;
-        if (share.source && !(share.is_apart && function->is_only_deleting))
+        if (share.source && !(share.is_apart && function->is_only_deleting) &&
+            !is_only_compilers(unit, &share))
             unit->shares[unit->share_count++] = share;
     }
 }
@@ -188,12 +214,17 @@ static int compare_shares(const void *left, const void *right)
     return order_of((uintptr_t)one->line, (uintptr_t)other->line);
 }
 
-static uint64_t doubt_of(const struct solved_function *function,
-                         const struct source_line_places *line)
+static void add_doubts(const struct share *share, uint64_t count)
 {
+    const struct solved_function *function = share->function;
     const struct corrected_flow *corrected = &function->corrected;
-    return (line->line == function->noted->first_line ? 0 : corrected->given_up) +
-           (corrected->doubts ? corrected->doubts[line - function->graph.lines] : 0);
+    uint32_t line = share->line->line;
+    uint64_t unplaced =
+        (line == function->noted->first_line ? 0 : corrected->given_up) +
+        (corrected->doubts ? corrected->doubts[share->line - function->graph.lines] : 0);
+    source_add_doubt(share->source, (struct doubt){unplaced, line, line, DOUBT_UNPLACED});
+    if (function->proved_blocks && !line_has_block_among(share->line, function->proved_blocks))
+        source_add_doubt(share->source, (struct doubt){count, line, line, DOUBT_RACED});
 }
 
 /* Where a line ends some function's block, a function that only passes through it counts nothing.
@@ -205,11 +236,14 @@ static void add_line(const struct unit_reading *unit, const struct share *shares
     for (const struct share *share = shares; share < shares + count; share++) {
         const struct solved_function *function = share->function;
         bool owns = flow_graph_owns_blocks(&function->graph, share->line);
-        sums[owns] +=
-            (uint64_t)flow_corrected_count(&function->graph, &function->corrected, share->line);
+        uint64_t own =
+            (uint64_t)flow_corrected_count(&function->graph, &function->corrected, share->line) -
+            (uint64_t)line_entries_by_other_jumps(&function->graph, function->corrected.flow,
+                                                  share->line, unit->files->texts,
+                                                  share->source->path);
+        sums[owns] += own;
         has_blocks |= owns;
-        source_add_doubt(share->source, (struct doubt){doubt_of(function, share->line),
-                                                       share->line->line, share->line->line});
+        add_doubts(share, own);
     }
     struct adjustment which = {.file = shares->line->file, .line = shares->line->line};
     source_add_line(shares->source,
@@ -236,9 +270,11 @@ static size_t mark_returns(struct branch *branches, size_t count)
     return marked;
 }
 
-static uint64_t hash_of_owner(const struct unit_reading *unit, const struct solved_function *owner)
+static uint64_t hash_of_owner(const struct unit_reading *unit, const struct solved_function *owner,
+                              uint32_t line)
 {
-    if (!owner)
+    /* An #if may choose a function's first line, which matters only where others start too. */
+    if (!owner || line != owner->noted->first_line)
         return hash_number(unit->producer, 0);
     const struct noted_function *noted = owner->noted;
     if (owner->graph.by_clang)
@@ -268,7 +304,7 @@ static void add_branches(const struct unit_reading *unit, const struct share *sh
                                 .is_throw = flow_graph_is_throw(graph, arcs[i])};
     }
     size_t throws = mark_returns(all.items, all.count);
-    uint64_t hash = all.count ? hash_of_owner(unit, owner) : 0;
+    uint64_t hash = all.count ? hash_of_owner(unit, owner, shares->line->line) : 0;
     uint32_t indexes[2] = {0};
     for (uint32_t i = 0; i < all.count; i++) {
         struct branch branch = all.items[i];
@@ -335,7 +371,7 @@ static void add_unit(struct unit_reading *unit, struct solved_function *function
         unit->files->has_main |= text_equal(function->noted->name, "main");
         line_count += function->graph.line_count;
         function->source = source_named(unit, function->noted->file);
-        if (function->source)
+        if (function->source && !function->noted->is_made_up)
             unit->functions[unit->function_count++] = function;
     }
     find_groups(unit);
@@ -373,7 +409,7 @@ const char *unit_counts_add(struct coverage *coverage, struct unit_files *files)
         functions[count] = (struct solved_function){.noted = noted};
         if (!solve(&unit, &functions[count], left ? &left[noted - notes.functions] : NULL))
             return NOTES_DAMAGED;
-        count += !noted->is_made_up;
+        count += !noted->is_made_up || is_coroutine_body(noted);
     }
     add_unit(&unit, functions, count);
     return NULL;

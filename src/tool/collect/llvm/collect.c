@@ -85,11 +85,13 @@ static struct list add_functions(struct collection *collection, const struct mod
                                  const char *binary, const struct mapping *mapping,
                                  struct names names)
 {
-    struct counting counting = counting_start(&collection->report->coverage, binary);
+    struct counting counting =
+        counting_start(&collection->report->coverage, collection->report->texts, binary);
     struct pairs pairs =
         pairs_make(mapping, &module->sample, &collection->artefacts, counting.built_at);
     struct list lost = {0};
     counting.only_marks = module->sample.version & PROFRAW_BYTE_COUNTERS;
+    counting.has_raced = module->flags & (NOTE_THREADS_RACED | NOTE_PROCESSES_RACED);
     struct corrections corrections = {0};
     gather_deaths(collection->report, module, binary, &corrections);
     uint64_t lost_calls = left_calls_add(&corrections, module, binary);
@@ -175,7 +177,8 @@ static bool add_module(struct collection *collection, const struct module *modul
 static void add_idle(void *context, const char *path, const struct mapping *mapping)
 {
     struct collection *collection = context;
-    struct counting counting = counting_start(&collection->report->idle, path);
+    struct counting counting =
+        counting_start(&collection->report->idle, collection->report->texts, path);
     struct names names;
     names_read(mapping->names, &names);
     for (const struct mapped_function *function = mapping->functions;

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "format/hash.h"
+#include "tool/collect/llvm/macro_arguments.h"
 
 #include <string.h>
 
@@ -12,10 +13,13 @@ enum {
     ORDINAL_SHIFT = 40
 };
 
-struct counting counting_start(struct coverage *coverage, const char *binary)
+struct counting counting_start(struct coverage *coverage, struct text_cache *texts,
+                               const char *binary)
 {
-    return (struct counting){
-        .coverage = coverage, .binary = binary, .built_at = file_status(binary).modified};
+    return (struct counting){.coverage = coverage,
+                             .texts = texts,
+                             .binary = binary,
+                             .built_at = file_status(binary).modified};
 }
 
 /* clang has left out what it takes for a system header. These are Rust's equivalent: the standard
@@ -247,11 +251,52 @@ static void correct(struct counting *counting, struct function_map *map, const c
     struct try_context *corrector = &counting->corrector;
     struct located_calls calls = corrector->unfinished;
     corrector->source = home;
-    corrector->texts = &counting->texts;
+    corrector->texts = counting->texts;
     corrector->binary = counting->binary;
     try_blocks_mend(corrector, map, counters);
-    if (calls.count || calls.lost || calls.without_lines.count)
-        calls_correct_function(calls, map, name, home, &counting->texts);
+    calls_correct_function(calls, map, name, home, counting->texts);
+}
+
+/* A race loses counts but never all of one counter's, so only a difference can seem to have run. */
+static void doubt_differences(const struct function_map *map, const uint64_t *counters)
+{
+    for (const struct mapped_file *file = map->files; file < map->files + map->file_count; file++) {
+        for (struct region *region = file->regions; region < file->regions + file->count;
+             region++) {
+            struct arena_mark mark = arena_mark();
+            const int64_t *weights =
+                region->counts[0] > 0 ? function_map_weights(map, region->terms[0]) : NULL;
+            for (size_t i = 0; weights && i < map->counter_count; i++)
+                region->is_in_doubt |= weights[i] < 0 && counters[i];
+            arena_release(mark);
+        }
+    }
+}
+
+static void add_lines(struct counting *counting, const struct mapped_unit *unit,
+                      const struct function_map *map, const char *name)
+{
+    static const struct source_lines unknown;
+    const struct source_lines **texts =
+        (const struct source_lines **)arena_allocate(map->file_count, sizeof(void *));
+    struct source **sources = (struct source **)arena_allocate(map->file_count, sizeof(void *));
+    for (size_t i = 0; i < map->file_count; i++) {
+        sources[i] = source_of(counting, unit, map->files[i].name);
+        texts[i] = sources[i] ? text_cache_lines(counting->texts, sources[i]->path) : &unknown;
+    }
+    for (size_t i = map->file_count; i-- > 0;) {
+        const struct mapped_file *file = &map->files[i];
+        if (!sources[i])
+            continue;
+        struct mapped_file arguments = macro_arguments_find(map, i, texts);
+        struct line_sweep sweep = line_sweep_start(file, texts[i], &arguments);
+        bodies_add(&counting->bodies, sources[i], &sweep);
+        /* A macro may start with the end of a statement that was left, and still go on. */
+        if (file->user && !file->user->counts[0])
+            ((struct region *)file->user)->counts[0] = (int64_t)sweep.highest;
+    }
+    coroutines_meet(&counting->coroutines, name, sources[map->main], &map->files[map->main],
+                    texts[map->main]);
 }
 
 bool counting_add(struct counting *counting, const struct mapped_function *function,
@@ -266,6 +311,8 @@ bool counting_add(struct counting *counting, const struct mapped_function *funct
         return false;
     if (counts.counters)
         function_map_count(&map, counts.counters);
+    if (counts.counters && counting->has_raced)
+        doubt_differences(&map, counts.counters);
     bool is_unused = mapping_is_unused(function);
     struct source *home = source_of(counting, function->unit, map.files[map.main].name);
     if (home && !counting->only_marks && has_run(counts))
@@ -273,11 +320,11 @@ bool counting_add(struct counting *counting, const struct mapped_function *funct
     for (const struct mapped_file *file = map.files; file < map.files + map.file_count; file++) {
         size_t negative = limit_counts(file, counting->only_marks);
         struct source *source = source_of(counting, function->unit, file->name);
-        if (source && !is_unused) {
+        if (source && !is_unused)
             source->wrapped_counts += negative;
-            bodies_add(&counting->bodies, source, file);
-        }
     }
+    if (!is_unused)
+        add_lines(counting, function->unit, &map, name_without_unit(name));
     struct function own = function_of(&map.files[map.main], name);
     struct walk walk = {.map = &map, .source = home, .bitmap = counts.bitmap};
     if (home && selection->wants_spans && !is_unused)
@@ -295,7 +342,7 @@ bool counting_add(struct counting *counting, const struct mapped_function *funct
 
 void counting_finish(struct counting *counting)
 {
-    bodies_commit(&counting->bodies);
+    bodies_commit(&counting->bodies, counting->has_raced ? DOUBT_RACED : DOUBT_NO_COUNTERS);
+    coroutines_commit(&counting->coroutines);
     map_free(&counting->sources);
-    text_cache_free(&counting->texts);
 }

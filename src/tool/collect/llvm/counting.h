@@ -2,6 +2,7 @@
 #ifndef TOOL_COLLECT_LLVM_COUNTING_H
 #define TOOL_COLLECT_LLVM_COUNTING_H
 
+#include "tool/collect/llvm/coroutines.h"
 #include "tool/collect/llvm/lines.h"
 #include "tool/death/correct/try_blocks.h"
 #include "tool/read/covmap/vectors.h"
@@ -11,9 +12,11 @@ struct counting {
     const char *binary;
     uint64_t built_at;
     bool only_marks; /* the counters say whether code ran, and not how often */
+    bool has_raced;
     struct bodies bodies;
+    struct coroutines coroutines;
     struct try_context corrector; /* with the module's unfinished calls; its source changes */
-    struct text_cache texts;
+    struct text_cache *texts;
     struct map sources; /* by the addresses of their names */
 };
 
@@ -24,7 +27,8 @@ struct function_counts {
     struct bitmap bitmap;
 };
 
-struct counting counting_start(struct coverage *coverage, const char *binary);
+struct counting counting_start(struct coverage *coverage, struct text_cache *texts,
+                               const char *binary);
 
 /* Where there are unfinished calls, every function goes through this before any is added. */
 void counting_place_calls(struct counting *counting, const struct mapped_function *function);

@@ -3,8 +3,8 @@
 #ifndef TOOL_COLLECT_LLVM_LINES_H
 #define TOOL_COLLECT_LLVM_LINES_H
 
+#include "tool/collect/llvm/line_sweep.h"
 #include "tool/model/coverage.h"
-#include "tool/read/covmap/function_map.h"
 
 /* The bodies of one module, on the heap. Starts zeroed. */
 struct bodies {
@@ -14,9 +14,9 @@ struct bodies {
 };
 
 /* The regions have their counts, and none is negative. */
-void bodies_add(struct bodies *bodies, struct source *source, const struct mapped_file *file);
+void bodies_add(struct bodies *bodies, struct source *source, struct line_sweep *sweep);
 
-/* Adds the lines to their sources, and frees the bodies. */
-void bodies_commit(struct bodies *bodies);
+/* Adds the lines to their sources, and frees the bodies. Any doubts get that reason. */
+void bodies_commit(struct bodies *bodies, enum doubt_reason reason);
 
 #endif

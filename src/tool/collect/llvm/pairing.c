@@ -26,6 +26,17 @@ static void add_pair(struct pairs *pairs, const struct mapped_function *function
     pairs->items[pairs->count++] = (struct pair){function, record};
 }
 
+/* rustc's names are those of one function in all the world, of which each unit may have a copy. */
+static const struct mapped_function *rust_original(const struct pairs *pairs, size_t first)
+{
+    const struct mapped_function *function =
+        first < pairs->count ? pairs->items[first].function : NULL;
+    for (size_t i = 0; function && i < function->unit->files.count; i++)
+        if (text_ends(function->unit->files.items[i], ".rs"))
+            return function;
+    return NULL;
+}
+
 /* Takes the entries of one name. Two records may share their counters, which count only once. */
 static void pair_name(struct pairs *pairs, const struct entry *entries, size_t count)
 {
@@ -34,6 +45,7 @@ static void pair_name(struct pairs *pairs, const struct entry *entries, size_t c
         is_mapped |= !entries[i].is_record;
     for (size_t first = 0, end = 0; first < count && is_mapped; first = end) {
         size_t waiting = pairs->count;
+        size_t family = waiting;
         const struct function_record *last = NULL;
         for (; end < count && entries[end].structure_hash == entries[first].structure_hash; end++) {
             const struct function_record *record = entries[end].item;
@@ -41,7 +53,7 @@ static void pair_name(struct pairs *pairs, const struct entry *entries, size_t c
                 add_pair(pairs, entries[end].item, NULL);
             } else if (!last || last->first_counter != record->first_counter) {
                 if (waiting == pairs->count)
-                    add_pair(pairs, NULL, NULL);
+                    add_pair(pairs, rust_original(pairs, family), NULL);
                 pairs->items[waiting++].record = last = record;
             }
         }

@@ -1,6 +1,7 @@
 #include "tool/death/correct/located_calls.h"
 
 #include "base/arena.h"
+#include "tool/death/correct/block_exits.h"
 
 #include <string.h>
 
@@ -143,8 +144,11 @@ static void correct(struct located_calls calls, struct function_map *map,
         own[count++] =
             is_trial ? memcpy(arena_allocate(1, sizeof *call), call, sizeof *call) : call;
     }
+    const struct source_lines *text = text_cache_lines(texts, source->path);
+    if (!is_trial)
+        block_exits_of_constant_ifs(&map->files[map->main], text, &own, &count);
     if (count)
-        regions_correct(map, own, count, text_cache_lines(texts, source->path));
+        regions_correct(map, own, count, text);
 }
 
 void calls_correct_function(struct located_calls calls, struct function_map *map, const char *name,
@@ -153,8 +157,8 @@ void calls_correct_function(struct located_calls calls, struct function_map *map
     struct extent extent = extent_of(map);
     uint64_t unplaced =
         calls.lost + (uintptr_t)map_get(&calls.without_lines, text_bytes(name_without_unit(name)));
-    source_add_doubt(source,
-                     (struct doubt){unplaced, LINE_OF(extent.start) + 1, LINE_OF(extent.end)});
+    source_add_doubt(source, (struct doubt){unplaced, LINE_OF(extent.start) + 1,
+                                            LINE_OF(extent.end), DOUBT_UNPLACED});
     correct(calls, map, source, texts, false);
 }
 
@@ -178,9 +182,9 @@ void calls_finish(struct located_calls *calls, struct corrections *corrections)
             corrections_give_up(corrections, call->is_guess);
         }
         if (call->count > 0)
-            source_add_doubt(
-                call->source,
-                (struct doubt){(uint64_t)call->count, LINE_OF(call->place) + 1, call->last_line});
+            source_add_doubt(call->source,
+                             (struct doubt){(uint64_t)call->count, LINE_OF(call->place) + 1,
+                                            call->last_line, DOUBT_UNPLACED});
     }
     corrections->unplaced += calls->lost;
     map_free(&calls->without_lines);

@@ -363,8 +363,6 @@ static int compare_cuts(const void *left, const void *right)
     return order_of((uintptr_t)one->entry, (uintptr_t)other->entry);
 }
 
-/* The part of a region after a call becomes a gap, which lends its count to the lines that follow.
- */
 static void write_back(struct work *work)
 {
     struct mapped_file *main = &work->map->files[work->map->main];
@@ -375,7 +373,8 @@ static void write_back(struct work *work)
     for (size_t i = 0; i < work->cut_count; i++) {
         struct entry *entry = work->cuts[i].entry;
         entry->cut_so_far += work->cuts[i].amount;
-        rests[i] = (struct region){.kind = REGION_GAP,
+        rests[i] = (struct region){.kind = REGION_REST,
+                                   .is_in_doubt = entry->region->is_in_doubt,
                                    .terms = {entry->region->terms[0]},
                                    .start = work->cuts[i].place,
                                    .end = entry->end,

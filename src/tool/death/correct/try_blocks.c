@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/path.h"
+#include "tool/death/correct/block_exits.h"
 #include "tool/source/brackets.h"
 
 #include <string.h>
@@ -113,21 +114,7 @@ static size_t counter_after(const struct function_map *map, const struct source_
     return SIZE_MAX;
 }
 
-/* The rest of a region after a call that was left is a gap. */
-static int64_t count_at(const struct mapped_file *main, uint64_t place)
-{
-    const struct region *innermost = NULL;
-    for (const struct region *region = main->regions; region < main->regions + main->count;
-         region++)
-        if ((region->kind == REGION_CODE || region->kind == REGION_GAP) && region->start <= place &&
-            place < region->end &&
-            (!innermost || region->start > innermost->start ||
-             (region->start == innermost->start && region->end <= innermost->end)))
-            innermost = region;
-    return innermost ? innermost->counts[0] : 0;
-}
-
-/* How often the block came to its end. A `break` or a macro may or may not have left it. */
+/* How often the block came to its end. */
 static int64_t completions(const struct try_context *context, struct function_map *map,
                            const struct region *given, bool *is_certain)
 {
@@ -138,20 +125,7 @@ static int64_t completions(const struct try_context *context, struct function_ma
     const struct source_lines *text = text_cache_lines(context->texts, context->source->path);
     int64_t count = block->counts[0] -
                     calls_between(context->unfinished, context->source, block->start, block->end);
-    uint64_t place = block->start;
-    for (const char *word; *(word = word_take(text, &place, block->end));) {
-        if (text_equal(word, "return"))
-            count -= count_at(main, place - 1);
-        else if (text_matches_any(word, "break continue goto co_return co_await co_yield"))
-            *is_certain &= !count_at(main, place - 1);
-    }
-    for (const struct region *region = block;
-         region < main->regions + map->files[map->main].count && region->start < block->end;
-         region++)
-        *is_certain &=
-            region->kind != REGION_EXPANSION || !region->counts[0] ||
-            count_at(main, bracket_closing_call(text, region->start) + 1) == region->counts[0];
-    return count;
+    return count - block_exits(main, text, block, is_certain);
 }
 
 void try_blocks_mend(const struct try_context *context, struct function_map *map,
@@ -189,6 +163,6 @@ void try_blocks_mend(const struct try_context *context, struct function_map *map
         if (ends > 0 && presence != CODE_PRESENT && (!is_certain || presence == CODE_UNKNOWN))
             source_add_doubt(context->source,
                              (struct doubt){(uint64_t)ends, LINE_OF(statement->end) + 1,
-                                            LINE_OF(main->regions->end)});
+                                            LINE_OF(main->regions->end), DOUBT_NO_COUNTERS});
     }
 }

@@ -42,6 +42,24 @@ static void mend_macro(const struct mapped_file *file)
             region->terms[0] = statement->terms[0];
 }
 
+/* That of the innermost region at the start. A wider one may be there for what follows the first
+ * statement, which need not be under the same condition. A macro that holds a label may start in
+ * code that cannot run. */
+static uint32_t first_term(const struct mapped_file *macro)
+{
+    const struct region *first = NULL;
+    for (const struct region *region = macro->regions; region < macro->regions + macro->count;
+         region++) {
+        if (region->kind > REGION_EXPANSION || region->terms[0] == TERM_ZERO)
+            continue;
+        if (first && region->start != first->start)
+            break;
+        if (!first || (region->end < first->end && region->end > region->start))
+            first = region;
+    }
+    return first ? first->terms[0] : TERM_ZERO;
+}
+
 /* An expansion runs as often as the first thing in it. One with nothing in it becomes empty. */
 static void give_terms(const struct mapped_file *files, const struct mapped_file *file)
 {
@@ -55,7 +73,7 @@ static void give_terms(const struct mapped_file *files, const struct mapped_file
         if (!first || (first->kind == REGION_EXPANSION && first->start == first->end))
             region->end = region->start;
         else
-            region->terms[0] = first->terms[0];
+            region->terms[0] = first_term(macro);
     }
 }
 

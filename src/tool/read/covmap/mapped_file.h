@@ -15,7 +15,8 @@ enum region_kind {
     REGION_CODE,
     REGION_EXPANSION,
     REGION_SKIPPED,
-    REGION_GAP, /* between statements; it only lends its count to the start of a line */
+    REGION_GAP,  /* between statements */
+    REGION_REST, /* not clang's: a part with a count of its own, as after a call that was left */
     REGION_BRANCH,
     REGION_DECISION,
     REGION_CONDITION /* a branch that is a part of a decision */
@@ -23,6 +24,7 @@ enum region_kind {
 
 struct region {
     enum region_kind kind;
+    bool is_in_doubt;  /* its count does not prove that all of it ran */
     uint32_t terms[2]; /* its own, and for a branch that of the false side */
     uint64_t start, end;
     int64_t counts[2];

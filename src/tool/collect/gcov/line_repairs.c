@@ -1,0 +1,112 @@
+#include "tool/collect/gcov/line_repairs.h"
+
+#include "base/arena.h"
+#include "tool/source/brackets.h"
+
+#include <string.h>
+
+struct spread {
+    bool *flags;
+    uint32_t *waiting;
+    size_t count;
+};
+
+static struct spread start_spread(const struct flow_graph *graph)
+{
+    return (struct spread){arena_allocate(graph->graph.block_count, sizeof(bool)),
+                           arena_allocate(graph->graph.block_count, sizeof(uint32_t)), 0};
+}
+
+static void reach(struct spread *spread, uint32_t block)
+{
+    if (!spread->flags[block])
+        spread->waiting[spread->count++] = block;
+    spread->flags[block] = true;
+}
+
+const bool *blocks_reached_without_exception(const struct flow_graph *graph)
+{
+    bool can_throw = false;
+    for (uint32_t arc = 0; arc < graph->arc_count && !can_throw; arc++)
+        can_throw = arc_is_real(&graph->graph.arcs[arc]) && flow_graph_is_throw(graph, arc);
+    if (!can_throw)
+        return NULL;
+    struct spread spread = start_spread(graph);
+    reach(&spread, ENTRY_BLOCK);
+    while (spread.count)
+        for (uint32_t out = graph->first_out[spread.waiting[--spread.count]]; out;
+             out = graph->next_out[out - 1])
+            if (arc_is_real(&graph->graph.arcs[out - 1]) && !flow_graph_is_throw(graph, out - 1))
+                reach(&spread, graph->graph.arcs[out - 1].to);
+    return spread.flags;
+}
+
+/* A block that has one way in proves the block before it, and one with one way out the next. */
+const bool *blocks_proved_by_counters(const struct flow_graph *graph, const int64_t *flow)
+{
+    const struct arc *arcs = graph->graph.arcs;
+    struct spread spread = start_spread(graph);
+    for (size_t i = 0; i < graph->arc_count; i++) {
+        if (flow[i] > 0 && !(arcs[i].flags & ARC_DERIVED)) {
+            reach(&spread, ENTRY_BLOCK);
+            reach(&spread, arcs[i].from);
+            reach(&spread, arcs[i].to);
+        }
+    }
+    while (spread.count) {
+        uint32_t block = spread.waiting[--spread.count];
+        uint32_t in = graph->first_in[block];
+        uint32_t out = graph->first_out[block];
+        if (in && !graph->next_in[in - 1])
+            reach(&spread, arcs[in - 1].from);
+        if (out && !graph->next_out[out - 1])
+            reach(&spread, arcs[out - 1].to);
+    }
+    return spread.flags;
+}
+
+bool line_has_block_among(const struct source_line_places *line, const bool *blocks)
+{
+    for (size_t i = 0; i < line->count; i++)
+        if (blocks[line->places[i]->block])
+            return true;
+    return false;
+}
+
+bool line_only_closes(const struct source_lines *text, uint32_t line)
+{
+    const char *code = source_line_code(text, line);
+    return strchr(code, '}') && !code[strspn(code, " \t});,")];
+}
+
+static bool is_in_line(const struct source_line_places *line, uint32_t block)
+{
+    for (size_t i = 0; i < line->count; i++)
+        if (line->places[i]->block == block)
+            return true;
+    return false;
+}
+
+int64_t line_entries_by_other_jumps(const struct flow_graph *graph, const int64_t *flow,
+                                    const struct source_line_places *line, struct text_cache *texts,
+                                    const char *path)
+{
+    uint32_t last = line->places[line->count - 1]->block;
+    uint32_t out = graph->first_out[last];
+    uint64_t entries = 0;
+    bool follows_own = false;
+    if (graph->by_clang || line->count < 2 || !out || graph->next_out[out - 1])
+        return 0;
+    for (uint32_t in = graph->first_in[last]; in; in = graph->next_in[in - 1]) {
+        bool is_own = is_in_line(line, graph->graph.arcs[in - 1].from);
+        follows_own |= is_own;
+        if (!is_own)
+            entries += (uint64_t)flow[in - 1];
+    }
+    if (!follows_own || !entries)
+        return 0;
+    uint64_t place = PLACE_AT(line->line, 1);
+    const char *word =
+        word_take(text_cache_lines(texts, path), &place, PLACE_AT(line->line + 1, 1));
+    return text_matches_any(word, "return break continue goto") ? (int64_t)entries : 0;
+}

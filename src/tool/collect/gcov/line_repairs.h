@@ -1,0 +1,25 @@
+/* Where gcc gives a line blocks that are not its own, and what a race leaves of a flow. */
+#ifndef TOOL_COLLECT_GCOV_LINE_REPAIRS_H
+#define TOOL_COLLECT_GCOV_LINE_REPAIRS_H
+
+#include "tool/read/gcov/flow_graph.h"
+#include "tool/source/text_cache.h"
+
+/* Each gives a flag for each block, in the arena. The first is NULL if no call can throw. */
+const bool *blocks_reached_without_exception(const struct flow_graph *graph);
+
+/* A counter that has risen proves its arc, whatever a race has lost. */
+const bool *blocks_proved_by_counters(const struct flow_graph *graph, const int64_t *flow);
+
+bool line_has_block_among(const struct source_line_places *line, const bool *blocks);
+
+/* Whether the line holds nothing but the end of a block. */
+bool line_only_closes(const struct source_lines *text, uint32_t line);
+
+/* The jumps out of a scope share the block that ends its variables' lives, and gcc gives that the
+ * line of the first. This is how often the others came there, if the line starts with a jump. */
+int64_t line_entries_by_other_jumps(const struct flow_graph *graph, const int64_t *flow,
+                                    const struct source_line_places *line, struct text_cache *texts,
+                                    const char *path);
+
+#endif

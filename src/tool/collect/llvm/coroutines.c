@@ -1,0 +1,52 @@
+#include "tool/collect/llvm/coroutines.h"
+
+#include "base/heap.h"
+#include "binary/bytes.h"
+#include "tool/source/brackets.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The line of the first wait, or 0. One in a lambda is taken for its host's too, which errs on the
+ * safe side. */
+static uint32_t first_wait(const struct source_lines *text, const struct region *body)
+{
+    for (uint32_t line = LINE_OF(body->start); line <= LINE_OF(body->end) && line <= text->count;
+         line++) {
+        struct bytes code = {text->items[line].code, text->items[line].text.size};
+        if (bytes_hold(code, "co_await") || bytes_hold(code, "co_yield"))
+            return line;
+    }
+    return 0;
+}
+
+void coroutines_meet(struct coroutines *coroutines, const char *name, struct source *source,
+                     const struct mapped_file *main, const struct source_lines *text)
+{
+    const struct region *body = main->regions;
+    if (!main->count || body->counts[0] <= 0 || text->language == LANGUAGE_RUST ||
+        !(text_starts(name, "_Z") || *name == '?'))
+        return;
+    if (strstr(name, "final_suspend"))
+        coroutines->ends += (uint64_t)body->counts[0];
+    uint32_t line = first_wait(text, body);
+    if (line)
+        *HEAP_PUSH(coroutines->items, coroutines->count) = (struct coroutine){
+            source, {(uint64_t)body->counts[0], line + 1, LINE_OF(body->end), DOUBT_NO_COUNTERS}};
+}
+
+void coroutines_commit(struct coroutines *coroutines)
+{
+    uint64_t starts = 0;
+    for (size_t i = 0; i < coroutines->count; i++)
+        starts += coroutines->items[i].after_first_wait.count;
+    for (size_t i = 0; i < coroutines->count && starts > coroutines->ends; i++) {
+        struct doubt doubt = coroutines->items[i].after_first_wait;
+        if (doubt.count > starts - coroutines->ends)
+            doubt.count = starts - coroutines->ends;
+        if (coroutines->items[i].source)
+            source_add_doubt(coroutines->items[i].source, doubt);
+    }
+    free(coroutines->items);
+    *coroutines = (struct coroutines){0};
+}

@@ -1,0 +1,182 @@
+#include "tool/collect/llvm/line_sweep.h"
+
+#include "base/arena.h"
+#include "binary/bytes.h"
+#include "tool/source/brackets.h"
+
+/* A region comes before those within it, and before those of its extent that it wins over. The
+ * number of a region is in `expanded` meanwhile. */
+static int compare_regions(const void *left, const void *right)
+{
+    const struct region *one = left;
+    const struct region *other = right;
+    ORDER_BY(one->start, other->start);
+    ORDER_BY(other->end, one->end);
+    ORDER_BY(one->kind, other->kind);
+    return order_of(other->expanded, one->expanded);
+}
+
+/* After an edit, many regions start in white space. A few do anyway, after a macro. */
+static bool fits(const struct mapped_file *file, const struct source_lines *text)
+{
+    size_t count = 0;
+    size_t misfits = 0;
+    for (const struct region *region = file->regions; region < file->regions + file->count;
+         region++) {
+        if (region->kind > REGION_EXPANSION || region->start >= region->end)
+            continue;
+        bool is_blank = character_at(text, region->start) <= ' ';
+        bool follows_code = character_at(text, region->start - 1) > ' ';
+        misfits += is_blank && !follows_code;
+        count++;
+    }
+    return text->known && 4 * misfits <= count;
+}
+
+/* Where a statement ends in a macro, clang ends it at the macro's name. */
+static void add_regions(struct line_sweep *sweep, const struct mapped_file *file)
+{
+    bool has_macros = sweep->text && sweep->text->language != LANGUAGE_RUST;
+    for (size_t i = 0; i < file->count; i++) {
+        if (file->regions[i].kind > REGION_REST || file->regions[i].start >= file->regions[i].end)
+            continue;
+        struct region *region = &sweep->regions[sweep->count];
+        *region = file->regions[i];
+        region->expanded = (uint32_t)sweep->count;
+        if (has_macros && region->kind == REGION_GAP)
+            region->start = bracket_after_arguments(sweep->text, region->start);
+        else if (has_macros && region->kind != REGION_SKIPPED)
+            region->end = bracket_after_arguments(sweep->text, region->end);
+        sweep->count += region->start < region->end;
+    }
+}
+
+struct line_sweep line_sweep_start(const struct mapped_file *file, const struct source_lines *text,
+                                   const struct mapped_file *more)
+{
+    size_t most = file->count + more->count;
+    struct line_sweep sweep = {.text = fits(file, text) ? text : NULL,
+                               .regions = arena_allocate(most, sizeof(struct region)),
+                               .open =
+                                   (const struct region **)arena_allocate(most, sizeof(void *))};
+    add_regions(&sweep, file);
+    if (sweep.text)
+        add_regions(&sweep, more);
+    array_sort(sweep.regions, sweep.count, sizeof *sweep.regions, compare_regions);
+    size_t kept = 0;
+    for (const struct region *region = sweep.regions; region < sweep.regions + sweep.count;
+         region++) {
+        if (region->end > sweep.end)
+            sweep.end = region->end;
+        if (!kept || region->start != sweep.regions[kept - 1].start ||
+            region->end != sweep.regions[kept - 1].end)
+            sweep.regions[kept++] = *region;
+    }
+    sweep.count = kept;
+    return sweep;
+}
+
+/* The highest of some regions' counts. */
+struct highest {
+    uint64_t count, proved;
+    bool has_any;
+};
+
+static void raise_to(struct highest *highest, const struct region *region)
+{
+    uint64_t count = (uint64_t)region->counts[0];
+    highest->has_any = true;
+    if (count > highest->count)
+        highest->count = count;
+    if (count > highest->proved && !region->is_in_doubt)
+        highest->proved = count;
+}
+
+struct tally_of_line {
+    struct highest operands, frames, starts;
+    bool is_endless_loop;
+};
+
+/* Empty past the end of the line. */
+static struct bytes code_between(const struct source_lines *text, uint64_t start, uint64_t end)
+{
+    const struct source_line *line = &text->items[LINE_OF(start)];
+    size_t from = COLUMN_OF(start) ? COLUMN_OF(start) - 1 : 0;
+    size_t to = COLUMN_OF(end) - 1 < line->text.size ? COLUMN_OF(end) - 1 : line->text.size;
+    while (from < to && line->code[from] <= ' ')
+        from++;
+    return (struct bytes){line->code + from, from < to ? to - from : 0};
+}
+
+/* Such as a brace after a `break`, or after a call that never returned. */
+static bool is_dead_end(const struct line_sweep *sweep, const struct region *region)
+{
+    return !region->counts[0] &&
+           (region->terms[0] == TERM_ZERO ||
+            (region->kind == REGION_REST && sweep->last_operand <= region->start));
+}
+
+/* Takes a stretch of a line in which no region starts or ends. Without the text, the first stretch
+ * and those that start a region are taken for code, as by llvm-cov. */
+static void add_stretch(struct line_sweep *sweep, struct tally_of_line *tally, uint64_t start,
+                        uint64_t end)
+{
+    const struct region *region = sweep->open[sweep->depth - 1];
+    if (region->kind == REGION_SKIPPED ||
+        (!sweep->text && COLUMN_OF(start) > 1 && region->start != start))
+        return;
+    struct bytes code = sweep->text ? code_between(sweep->text, start, end) : text_bytes("x");
+    if (!code.size)
+        return;
+    if (bytes_start_with(code, "catch") && sweep->next < sweep->count &&
+        text_equal(word_take(sweep->text, &start, end), "catch"))
+        region = &sweep->regions[sweep->next];
+    if (region->kind != REGION_GAP && code_has_operand(code.data, code.size)) {
+        raise_to(&tally->operands, region);
+        sweep->last_operand = end;
+    } else if (!sweep->text || !is_dead_end(sweep, region)) {
+        raise_to(&tally->frames, region);
+        tally->is_endless_loop |= bytes_start_with(code, "for") && bytes_hold(code, ";");
+    }
+}
+
+/* A #define is code only in its own expansions. */
+static bool may_be_code(const struct line_sweep *sweep, uint32_t number)
+{
+    enum line_kind kind = sweep->text ? source_line_kind(sweep->text, number) : LINE_CODE;
+    return kind == LINE_CODE ||
+           (kind == LINE_DEFINITION &&
+            source_line_kind(sweep->text, LINE_OF(sweep->regions->start)) == LINE_DEFINITION);
+}
+
+struct swept_line line_sweep_next(struct line_sweep *sweep, uint32_t number)
+{
+    struct tally_of_line tally = {0};
+    bool is_code = may_be_code(sweep, number);
+    uint64_t line_end = PLACE_AT(number, UINT32_MAX);
+    for (uint64_t place = PLACE_AT(number, 1), end = 0; place < line_end; place = end) {
+        for (; sweep->next < sweep->count && sweep->regions[sweep->next].start <= place;
+             sweep->next++) {
+            sweep->open[sweep->depth++] = &sweep->regions[sweep->next];
+            if (sweep->regions[sweep->next].kind <= REGION_EXPANSION)
+                raise_to(&tally.starts, &sweep->regions[sweep->next]);
+        }
+        while (sweep->depth && sweep->open[sweep->depth - 1]->end <= place)
+            sweep->depth--;
+        end = line_end;
+        if (sweep->next < sweep->count && sweep->regions[sweep->next].start < end)
+            end = sweep->regions[sweep->next].start;
+        if (sweep->depth && sweep->open[sweep->depth - 1]->end < end)
+            end = sweep->open[sweep->depth - 1]->end;
+        if (sweep->depth && is_code)
+            add_stretch(sweep, &tally, place, end);
+    }
+    if (sweep->text && tally.operands.proved > sweep->highest)
+        sweep->highest = tally.operands.proved;
+    struct highest best = tally.operands.has_any ? tally.operands : tally.frames;
+    is_code = best.has_any && (tally.operands.has_any || !tally.is_endless_loop);
+    if (!is_code)
+        return (struct swept_line){0};
+    return (struct swept_line){best.count, best.proved ? 0 : best.count, tally.starts.count, true,
+                               tally.starts.has_any};
+}
