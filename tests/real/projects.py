@@ -39,10 +39,9 @@ PROJECTS = {
     "cjson": cmake("cjson", "-DENABLE_CJSON_UTILS=ON -DENABLE_CUSTOM_COMPILER_FLAGS=OFF"),
     "cmocka": cmake("cmocka", "-DUNIT_TESTING=ON"),
     "doctest": cmake("doctest", "-DCMAKE_CXX_FLAGS='{CFLAGS} -w'", is_deterministic=False),
-    "expat": Project("expat", ("cmake -G Ninja -S expat -B built -DEXPAT_BUILD_DOCS=OFF -DEXPAT_BUILD_EXAMPLES=OFF "
-                               "-DEXPAT_BUILD_TOOLS=OFF", "cmake --build built"), "ctest --test-dir built -R 'runtests$'",
-                     r"Test +#\d+: (?P<name>\S+) \.*[ *]*(?P<result>\w+)", "Passed", True),
-    "jsoncpp": cmake("libjsoncpp", "-DJSONCPP_WITH_POST_BUILD_UNITTEST=OFF -DBUILD_STATIC_LIBS=OFF -DBUILD_OBJECT_LIBS=OFF",
+    "jansson": cmake("jansson", "-DJANSSON_BUILD_DOCS=OFF -DJANSSON_EXAMPLES=OFF", "-R '^test_'"),
+    "jsoncpp": cmake("libjsoncpp", "-DJSONCPP_WITH_POST_BUILD_UNITTEST=OFF -DBUILD_STATIC_LIBS=OFF -DBUILD_OBJECT_LIBS=OFF "
+                     "-DCMAKE_BUILD_TYPE=None",
                      "-R jsoncpp_test"),
     "leveldb": cmake("leveldb", "-DBUILD_SHARED_LIBS=OFF -DLEVELDB_BUILD_BENCHMARKS=OFF", f"-E '{SLOW_LEVELDB_TESTS}'",
                      is_deterministic=False),
@@ -54,8 +53,8 @@ PROJECTS = {
                         r"^ *\d+/\d+ (?P<name>\S+) +(?P<result>[A-Z]+)", "OK", False),
     "memcached": Project("memcached", ("./configure --disable-docs --disable-coverage 'CFLAGS=-O2 -g -w'", "make -j2"),
                          "./testapp", r"^(?P<result>ok|not ok)(?: # SKIP)? \d+ - (?P<name>\w+)", "ok", False),
+    "rust-fixedbitset": cargo("rust-fixedbitset", "--lib", True),
     "rust-json": cargo("rust-json", "--tests", True, steady="src/parser.rs"),
-    "rust-semver": cargo("rust-semver", "--tests", True),
     "rust-threadpool": cargo("rust-threadpool", "", False, "-- --test-threads 32"),
     "tinyxml2": Project("tinyxml2", ("make -j2 'CXXFLAGS={CFLAGS}'",), "make test",
                         r"^\[(?P<result>pass|fail)\] (?P<name>[^\[\n]*)", "pass", True),

@@ -19,6 +19,11 @@ static unsigned char advance(const struct source_lines *text, uint64_t *place)
     return ' ';
 }
 
+static bool is_in_name(unsigned char character)
+{
+    return isalnum(character) || character == '_';
+}
+
 uint64_t bracket_closing_call(const struct source_lines *text, uint64_t start)
 {
     uint64_t place = start;
@@ -41,7 +46,7 @@ const char *word_take(const struct source_lines *text, uint64_t *place, uint64_t
     struct buffer word = {0};
     for (uint64_t next = *place; *place < end; *place = next) {
         unsigned char character = advance(text, &next);
-        bool is_part = isalnum(character) || character == '_';
+        bool is_part = is_in_name(character);
         if (!character || (word.size && !is_part))
             break;
         if (isspace(character))
@@ -60,15 +65,37 @@ unsigned char character_at(const struct source_lines *text, uint64_t place)
     return advance(text, &place);
 }
 
+unsigned char character_before(const struct source_lines *text, uint64_t place)
+{
+    size_t end = COLUMN_OF(place) - 1;
+    for (uint32_t number = LINE_OF(place); number && number <= text->count; number--) {
+        const struct source_line *line = &text->items[number];
+        for (size_t at = end < line->text.size ? end : line->text.size;
+             at-- > 0 && line->kind != LINE_DIRECTIVE;)
+            if (line->code[at] > ' ')
+                return line->code[at];
+        end = SIZE_MAX;
+    }
+    return 0;
+}
+
 uint64_t bracket_after_arguments(const struct source_lines *text, uint64_t place)
 {
     uint64_t next = place;
     unsigned char character = character_at(text, place - 1);
-    if (!isalnum(character) && character != '_')
+    if (!is_in_name(character))
         return place;
     while ((character = advance(text, &next)) == ' ' || character == '\t')
         continue;
-    uint64_t closing = character == '(' ? bracket_closing_call(text, place) : place;
+    if (character != '(')
+        return place;
+    const unsigned char *code = text->items[LINE_OF(place)].code;
+    size_t end = COLUMN_OF(place) - 1;
+    size_t start = end;
+    while (start && is_in_name(code[start - 1]))
+        start--;
+    uint64_t closing =
+        code_has_operand(code + start, end - start) ? bracket_closing_call(text, place) : place;
     return closing == place ? place : closing + 1;
 }
 

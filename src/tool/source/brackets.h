@@ -16,6 +16,9 @@ uint64_t bracket_closing_brace(const struct source_lines *text, uint64_t place);
 /* A space past the end of a line, and 0 past the end of the text. */
 unsigned char character_at(const struct source_lines *text, uint64_t place);
 
+/* The last that is no space; 0 if there is none. */
+unsigned char character_before(const struct source_lines *text, uint64_t place);
+
 /* Whether only white space lies between `place` and a closing bracket. */
 bool bracket_closes_next(const struct source_lines *text, uint64_t place);
 

@@ -1,6 +1,7 @@
 #include "tool/collect/gcov/line_repairs.h"
 
 #include "base/arena.h"
+#include "tool/model/source.h"
 #include "tool/source/brackets.h"
 
 #include <string.h>
@@ -71,6 +72,25 @@ bool line_has_block_among(const struct source_line_places *line, const bool *blo
         if (blocks[line->places[i]->block])
             return true;
     return false;
+}
+
+uint64_t line_count_in_passing(const struct flow_graph *graph, const int64_t *flow,
+                               const struct source_line_places *line, const bool *ordinary_blocks)
+{
+    uint64_t highest = 0;
+    for (size_t i = 0; i < line->count; i++) {
+        uint32_t block = line->places[i]->block;
+        uint64_t count = 0;
+        if (!ordinary_blocks[block])
+            continue;
+        if (line->places[i]->is_last)
+            return 0;
+        for (uint32_t in = graph->first_in[block]; in; in = graph->next_in[in - 1])
+            count += (uint64_t)flow[in - 1];
+        if (count > highest && count < WRAPPED_COUNT)
+            highest = count;
+    }
+    return highest;
 }
 
 bool line_only_closes(const struct source_lines *text, uint32_t line)

@@ -13,6 +13,11 @@ const bool *blocks_proved_by_counters(const struct flow_graph *graph, const int6
 
 bool line_has_block_among(const struct source_line_places *line, const bool *blocks);
 
+/* gcov counts a line by the blocks that end in it. Where those are all for exceptions, this gives
+ * the highest count of the blocks that pass through it; else 0. */
+uint64_t line_count_in_passing(const struct flow_graph *graph, const int64_t *flow,
+                               const struct source_line_places *line, const bool *ordinary_blocks);
+
 /* Whether the line holds nothing but the end of a block. */
 bool line_only_closes(const struct source_lines *text, uint32_t line);
 

@@ -214,6 +214,21 @@ static int compare_shares(const void *left, const void *right)
     return order_of((uintptr_t)one->line, (uintptr_t)other->line);
 }
 
+/* Without the source's text, it is gcov's. */
+static uint64_t count_of_share(const struct unit_reading *unit, const struct share *share)
+{
+    const struct solved_function *function = share->function;
+    const struct flow_graph *graph = &function->graph;
+    const int64_t *flow = function->corrected.flow;
+    uint64_t count = (uint64_t)flow_corrected_count(graph, &function->corrected, share->line);
+    if (count)
+        return count - (uint64_t)line_entries_by_other_jumps(
+                           graph, flow, share->line, unit->files->texts, share->source->path);
+    if (!function->ordinary_blocks || function->corrected.count || share->source->missing)
+        return 0;
+    return line_count_in_passing(graph, flow, share->line, function->ordinary_blocks);
+}
+
 static void add_doubts(const struct share *share, uint64_t count)
 {
     const struct solved_function *function = share->function;
@@ -236,11 +251,7 @@ static void add_line(const struct unit_reading *unit, const struct share *shares
     for (const struct share *share = shares; share < shares + count; share++) {
         const struct solved_function *function = share->function;
         bool owns = flow_graph_owns_blocks(&function->graph, share->line);
-        uint64_t own =
-            (uint64_t)flow_corrected_count(&function->graph, &function->corrected, share->line) -
-            (uint64_t)line_entries_by_other_jumps(&function->graph, function->corrected.flow,
-                                                  share->line, unit->files->texts,
-                                                  share->source->path);
+        uint64_t own = count_of_share(unit, share);
         sums[owns] += own;
         has_blocks |= owns;
         add_doubts(share, own);

@@ -4,6 +4,8 @@
 #include "binary/bytes.h"
 #include "tool/source/brackets.h"
 
+#include <string.h>
+
 /* A region comes before those within it, and before those of its extent that it wins over. The
  * number of a region is in `expanded` meanwhile. */
 static int compare_regions(const void *left, const void *right)
@@ -33,7 +35,28 @@ static bool fits(const struct mapped_file *file, const struct source_lines *text
     return text->known && 4 * misfits <= count;
 }
 
-/* Where a statement ends in a macro, clang ends it at the macro's name. */
+/* A system header's macro has no region. Where it is all of a body or an operand, the gap before it
+ * has its count. A gap between statements says nothing of the next. */
+static void add_hidden_macro(struct line_sweep *sweep, const struct mapped_file *file,
+                             const struct region *gap)
+{
+    for (const struct region *next = gap + 1;
+         next < file->regions + file->count && next->start <= gap->end; next++)
+        if (next->start == gap->end && next->start < next->end && next->kind <= REGION_EXPANSION)
+            return;
+    uint64_t end = gap->end;
+    if (strchr(";{}", character_before(sweep->text, gap->end)) ||
+        !*word_take(sweep->text, &end, PLACE_AT(LINE_OF(gap->end) + 1, 1)))
+        return;
+    struct region *region = &sweep->regions[sweep->count++];
+    *region = *gap;
+    region->kind = REGION_REST;
+    region->start = gap->end;
+    region->end = bracket_after_arguments(sweep->text, end);
+}
+
+/* Where a statement ends in a macro, clang ends it at the macro's name, and starts what follows
+ * there. */
 static void add_regions(struct line_sweep *sweep, const struct mapped_file *file)
 {
     bool has_macros = sweep->text && sweep->text->language != LANGUAGE_RUST;
@@ -43,18 +66,20 @@ static void add_regions(struct line_sweep *sweep, const struct mapped_file *file
         struct region *region = &sweep->regions[sweep->count];
         *region = file->regions[i];
         region->expanded = (uint32_t)sweep->count;
-        if (has_macros && region->kind == REGION_GAP)
+        if (has_macros && (region->kind == REGION_GAP || region->kind == REGION_CODE))
             region->start = bracket_after_arguments(sweep->text, region->start);
-        else if (has_macros && region->kind != REGION_SKIPPED)
+        if (has_macros && region->kind != REGION_GAP && region->kind != REGION_SKIPPED)
             region->end = bracket_after_arguments(sweep->text, region->end);
         sweep->count += region->start < region->end;
+        if (has_macros && file->regions[i].kind == REGION_GAP)
+            add_hidden_macro(sweep, file, &file->regions[i]);
     }
 }
 
 struct line_sweep line_sweep_start(const struct mapped_file *file, const struct source_lines *text,
                                    const struct mapped_file *more)
 {
-    size_t most = file->count + more->count;
+    size_t most = 2 * file->count + more->count;
     struct line_sweep sweep = {.text = fits(file, text) ? text : NULL,
                                .regions = arena_allocate(most, sizeof(struct region)),
                                .open =
@@ -71,6 +96,8 @@ struct line_sweep line_sweep_start(const struct mapped_file *file, const struct 
         if (!kept || region->start != sweep.regions[kept - 1].start ||
             region->end != sweep.regions[kept - 1].end)
             sweep.regions[kept++] = *region;
+        else if (region->kind == REGION_EXPANSION && !sweep.regions[kept - 1].counts[0])
+            sweep.regions[kept - 1] = *region;
     }
     sweep.count = kept;
     return sweep;

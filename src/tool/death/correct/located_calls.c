@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "tool/death/correct/block_exits.h"
+#include "tool/source/brackets.h"
 
 #include <string.h>
 
@@ -128,23 +129,41 @@ int64_t calls_between(struct located_calls calls, const struct source *source, u
     return count;
 }
 
+/* The code that an attribute such as #[test] adds has no counters, and the place of the function's
+ * signature. */
+static bool is_in_signature(const struct source_lines *text, uint64_t start, uint64_t place)
+{
+    bool is_named = false;
+    if (text->language != LANGUAGE_RUST)
+        return false;
+    for (const char *word; *(word = word_take(text, &start, UINT64_MAX)) && *word != '{';) {
+        if (*word == '|' || *word == ';')
+            return false;
+        is_named |= text_equal(word, "fn");
+    }
+    return is_named && place < start;
+}
+
 static void correct(struct located_calls calls, struct function_map *map,
                     const struct source *source, struct text_cache *texts, bool is_trial)
 {
     struct extent extent = extent_of(map);
+    const struct source_lines *text = text_cache_lines(texts, source->path);
     struct located_call **own = NULL;
     size_t count = 0;
     for (size_t i = position_of(calls, source, extent.start),
                 end = position_of(calls, source, PLACE_AT(LINE_OF(extent.end) + 1, 0));
          i < end; i++) {
         struct located_call *call = &calls.items[i];
+        if (call->home == extent.start && !call->is_running &&
+            is_in_signature(text, extent.start, call->place))
+            call->count = 0;
         if (call->home != extent.start || !call->count)
             continue;
         own = (struct located_call **)arena_grow((void *)own, count, sizeof(void *));
         own[count++] =
             is_trial ? memcpy(arena_allocate(1, sizeof *call), call, sizeof *call) : call;
     }
-    const struct source_lines *text = text_cache_lines(texts, source->path);
     if (!is_trial)
         block_exits_of_constant_ifs(&map->files[map->main], text, &own, &count);
     if (count)

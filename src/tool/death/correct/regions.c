@@ -104,21 +104,23 @@ static size_t list_holders(const struct work *work, uint64_t place, const struct
  * often as calls were left there, they are taken to have been left in it. */
 static const struct entry *guess_in_macro(const struct work *work, struct located_call *call)
 {
-    const struct entry *rarest = NULL;
     const struct entry *outermost = NULL;
+    const struct entry *equal = NULL;
+    bool has_choice = false;
     for (const struct entry *entry = work->entries; entry < work->entries + work->count; entry++) {
         if (!entry->is_in_macro || entry->start != call->place ||
             entry->region->kind != REGION_CODE)
             continue;
         if (!outermost)
             outermost = entry;
-        if (entry->counts[0] > 0 && (!rarest || entry->counts[0] < rarest->counts[0]))
-            rarest = entry;
+        if (entry->counts[0] <= 0 || entry->counts[0] >= outermost->counts[0])
+            continue;
+        has_choice = true;
+        if (entry->counts[0] == call->count)
+            equal = entry;
     }
-    if (!rarest || rarest->region->terms[0] == outermost->region->terms[0])
-        return NULL;
-    call->is_guess |= rarest->counts[0] != call->count;
-    return rarest->counts[0] == call->count ? rarest : NULL;
+    call->is_guess |= has_choice && !equal;
+    return equal;
 }
 
 static bool find_pass(struct work *work, struct located_call *call, uint64_t place,
