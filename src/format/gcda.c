@@ -1,7 +1,5 @@
 #include "format/gcda.h"
 
-#include "format/gcda_calls.h"
-
 static uint32_t take_word(struct gcov_reader *reader)
 {
     if (reader->end - reader->at < 4) {
@@ -299,23 +297,21 @@ static bool merge_function(struct gcda_writer *writer, struct stream *newer, str
     }
 }
 
-bool pcc_gcda_merge(struct gcda_writer *writer, struct gcov_reader newer, struct gcov_reader older)
+bool pcc_gcda_merge_functions(struct gcda_writer *writer, struct gcov_reader *newer,
+                              struct gcov_reader *older)
 {
-    struct stream one = {&newer, {0, 0, NULL}};
-    struct stream other = {&older, {0, 0, NULL}};
-    if (newer.header.version != older.header.version || next_in_function(&one) ||
+    struct stream one = {newer, {0, 0, NULL}};
+    struct stream other = {older, {0, 0, NULL}};
+    if (newer->header.version != older->header.version || next_in_function(&one) ||
         next_in_function(&other))
         return false;
-    newer.header.runs += older.header.runs;
-    newer.header.sum_max += older.header.sum_max;
-    pcc_gcda_begin(writer, &newer.header);
+    newer->header.runs += older->header.runs;
+    newer->header.sum_max += older->header.sum_max;
+    pcc_gcda_begin(writer, &newer->header);
     while (one.record.tag && other.record.tag)
         if (!merge_function(writer, &one, &other))
             return false;
-    if (one.record.tag != other.record.tag || !pcc_gcda_merge_calls(writer, newer, older))
-        return false;
-    pcc_gcda_end(writer);
-    return true;
+    return one.record.tag == other.record.tag && !newer->damaged && !older->damaged;
 }
 
 bool pcc_gcda_is_laid_out_alike(const unsigned char *one, const unsigned char *other, size_t size)

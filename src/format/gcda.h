@@ -19,6 +19,7 @@
 #define TAG_FIRST_COUNTERS 0x01a10000U
 #define TAG_SUMMARY 0xa1000000U
 #define TAG_OLD_SUMMARY 0xa3000000U
+#define TAG_LEFT_CALLS 0x70630000U /* see gcda_calls.h */
 
 /* clang poses as gcc 11.1, or as gcc 4.8, but its files differ from theirs: the summary comes last,
  * and zeros are written out. So in memory and in journals, its version word ends in another letter.
@@ -190,9 +191,9 @@ static inline bool site_add(struct site *site, int64_t value, uint64_t count)
 
 void pcc_gcda_add_site(struct gcda_writer *writer, const struct site *site);
 
-/* Writes what libgcov would, on adding the run in `newer` to the file `older`. The result is no
- * larger than both together. False if they are not whole files of the same functions. */
-bool pcc_gcda_merge(struct gcda_writer *writer, struct gcov_reader newer, struct gcov_reader older);
+/* The first part of pcc_gcda_merge, which leaves the readers after their functions. */
+bool pcc_gcda_merge_functions(struct gcda_writer *writer, struct gcov_reader *newer,
+                              struct gcov_reader *older);
 
 /* Whether two files of one size differ only in counts that add up. Then any mixture of their pages
  * is a valid file too. */

@@ -141,8 +141,8 @@ static void merge_module(struct gcda_writer *writer, const struct gcda_calls *ne
     pcc_gcda_close_record(writer, false);
 }
 
-bool pcc_gcda_merge_calls(struct gcda_writer *writer, struct gcov_reader newer,
-                          struct gcov_reader older)
+static bool merge_calls(struct gcda_writer *writer, struct gcov_reader newer,
+                        struct gcov_reader older)
 {
     struct gcov_reader rest = newer;
     struct gcov_record record;
@@ -160,4 +160,12 @@ bool pcc_gcda_merge_calls(struct gcda_writer *writer, struct gcov_reader newer,
             merge_module(writer, &other, NULL);
     }
     return !rest.damaged && !older.damaged;
+}
+
+bool pcc_gcda_merge(struct gcda_writer *writer, struct gcov_reader newer, struct gcov_reader older)
+{
+    if (!pcc_gcda_merge_functions(writer, &newer, &older) || !merge_calls(writer, newer, older))
+        return false;
+    pcc_gcda_end(writer);
+    return true;
 }

@@ -5,7 +5,6 @@
 
 #include "format/gcda.h"
 
-#define TAG_LEFT_CALLS 0x70630000U
 #define ANY_FUNCTION UINT32_MAX
 
 enum {
@@ -40,9 +39,10 @@ void pcc_gcda_add_call(struct gcda_writer *writer, struct gcda_call call);
 /* Finds a module's record in the rest of a file. */
 bool pcc_gcda_find_calls(struct gcov_reader rest, const char *module, struct gcda_calls *calls);
 
-/* Adds up the rests of two files, which hold only such records. An address means nothing once its
- * module has been linked anew, so the older file's calls lose their places then. */
-bool pcc_gcda_merge_calls(struct gcda_writer *writer, struct gcov_reader newer,
-                          struct gcov_reader older);
+/* Writes what libgcov would, on adding the run in `newer` to the file `older`, and then the sum of
+ * their calls. An address means nothing once its module has been linked anew, so the older file's
+ * calls lose their places then. The result is no larger than both together. False if they are not
+ * whole files of the same functions. */
+bool pcc_gcda_merge(struct gcda_writer *writer, struct gcov_reader newer, struct gcov_reader older);
 
 #endif

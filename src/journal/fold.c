@@ -1,6 +1,7 @@
 #include "journal/fold.h"
 
 #include "format/flow.h"
+#include "format/gcda_calls.h"
 #include "journal/redo.h"
 #include "os/replace.h"
 

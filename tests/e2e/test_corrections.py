@@ -16,8 +16,6 @@ DEATHS_EACH = 10
 
 # The deaths of the pinned programs that have a wrong count, each as the program's seed and the step at which it dies.
 INEXACT = {
-    (NEWEST, CONTINUOUS, "-O2"): "3:122 6:984 12:151 14:982 14:1047 17:361 19:593",
-    (NEWEST, "--coverage", "-O2"): "3:122 6:984 12:12 12:151 14:982 14:1047 17:50 17:361 18:62",
     (RUSTC, "-Cinstrument-coverage", "-O0"): "2:512 2:724 7:63 7:98 7:122 7:253 7:542 7:612 7:726 7:849 7:897 7:1090 11:267",
     (RUSTC, "-Cinstrument-coverage", "-O2"): "2:512 2:724 5:2 5:49 7:63 7:98 7:122 7:253 7:542 7:612 7:726 7:849 7:897 7:1090 "
                                              "11:244 11:267 12:28 12:82 17:73",

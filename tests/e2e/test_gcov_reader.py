@@ -60,7 +60,9 @@ int main(int count, char **) {
 
 
 def compare(here):
-    report = here.data("report --lcov - --no-markers", env=NO_TOOLS).stdout
+    """gcov reads no source, so the report gets none either."""
+    report = here.data(f"report --lcov - --path-map {here.path}=/nowhere", env=NO_TOOLS, quiet=False).stdout
+    report = report.replace("SF:/nowhere", f"SF:{here.path}")
     compared, found = differences(report, beside(here.compiler, "gcov"), here.files("*.gcda"))
     assert found == []
     return compared

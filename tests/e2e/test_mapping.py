@@ -26,26 +26,24 @@ def compare(here, binary):
     ours = read_lcov(here.data("report --lcov - --no-markers", env=NO_TOOLS).stdout)
     theirs = read_lcov(here.llvm_cov("export", binary, "-format=lcov"))
     assert sorted(ours) == sorted(theirs)
-    taken, empty_regions, after_dead_gaps = {}, set(), set()
+    taken, counts = {}, {}
     for function in here.coverage(binary)["functions"]:
-        empty_regions |= {(function["filenames"][region[5]], region[0]) for region in function["regions"]
-                          if region[:2] == region[2:4]}
-        starts = {(region[5], region[0]) for region in function["regions"]}
-        after_dead_gaps |= {(function["filenames"][region[5]], region[2]) for region in function["regions"]
-                            if (region[7], region[4]) == (3, 0) and region[2] == region[0] + 1
-                            and (region[5], region[2]) not in starts}
+        for region in function["regions"]:
+            if region[7] <= 1:
+                counts.setdefault((function["filenames"][region[5]], region[0]), []).append(region[4])
         for path, line, *sides in branches_of(function):
             taken[path, line] = taken.get((path, line), 0) + sum(sides)
     for path, source in ours.items():
         text = re.sub(r"/\*.*?\*/", lambda comment: "\n" * comment[0].count("\n"), open(path).read(), flags=re.S).split("\n")
-        expected = {line: count for line, count in theirs[path].lines.items() if text[line - 1].strip()}
+        expected = {line: count for line, count in theirs[path].lines.items() if not re.fullmatch(r" *(#(?!define).*)?", text[line - 1])}
         for line, count in source.lines.items():
+            own = counts.get((path, line), [])
             if text[line - 1].startswith("#define") and count < expected[line] <= 2 * count:
                 expected[line] = count
-            elif line not in expected and (path, line) in empty_regions:
-                expected[line] = count
-            elif (path, line) in after_dead_gaps and text[line - 2].startswith("} while"):
-                expected[line] = count
+            elif own and count in (*own, sum(own)) and count < expected.get(line, count + 1):
+                expected[line] = count  # llvm-cov has that of the space before the line's code
+            elif expected.get(line) == 0 and text[line - 2].startswith("} while"):
+                expected[line] = count  # and here that of a gap that cannot run
         assert source.lines == expected, path
         assert sum(source.functions.values()) == sum(theirs[path].functions.values())
         assert {line: sum(sides) for line, sides in source.branches.items() if sum(sides)} == {

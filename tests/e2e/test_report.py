@@ -269,8 +269,9 @@ int main(void) {
 
 @pytest.mark.parametrize("clang", CLANGS)
 def test_no_wrapped_count_gets_out(here, clang):
+    """Without line tables, the fork cannot be placed."""
     here.use(clang).write("forks.c", FORKS)
-    here.cc(CONTINUOUS, "forks.c")
+    here.cc(CONTINUOUS, "-g0 forks.c")
     here.run("./a.out")
     assert "18.4E" in here.llvm_cov("show", "a.out")
     counts = here.reported()

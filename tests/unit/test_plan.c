@@ -13,9 +13,11 @@
 #define PGO_LOOPS LOOPS " -mllvm -do-counter-promotion=false"
 #define THREADS(name)                                                                              \
     " -Xclang -mlink-bitcode-file -Xclang per-thread.bc -Xclang -fprofile-instrument-path=" name
-#define RUNTIME                                                                                    \
-    "-Wl,-u,__pcc_thread_start -Wl,RUNTIME "                                                       \
-    "-Wl,--wrap=_Unwind_SetIP,--wrap=__cxa_begin_catch -Wl,-u,__pcc_call_recorder -Wl,RUNTIME "    \
+#define UNWIND                                                                                     \
+    "-Wl,--wrap=_Unwind_SetIP,--wrap=__cxa_begin_catch -Wl,-u,__pcc_call_recorder -Wl,RUNTIME "
+#define RUNTIME RUNTIME_WITH(UNWIND)
+#define RUNTIME_WITH(unwind)                                                                       \
+    "-Wl,-u,__pcc_thread_start -Wl,RUNTIME " unwind                                                \
     "-Wl,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap=execl,--wrap=execlp,--wrap=execle "       \
     "-Wl,--wrap=prctl -Wl,--wrap=syscall -Wl,--wrap=dlopen -Wl,--wrap=dlsym -Wl,dl.ld "            \
     "-Wl,-u,__pcc_llvm_runtime -Wl,-u,__pcc_llvm_pages -Wl,RUNTIME"
@@ -95,7 +97,7 @@ static const struct {
      "-mllvm -instrprof-atomic-counter-update-all " PGO_LOOPS
      " -Xclang -mlink-bitcode-file -Xclang atomic.bc"},
     {"x86_64-linux", 22, "a.o -fprofile-generate",
-     "-Wl,--build-id a.o -fprofile-generate -noprofilelib " RUNTIME},
+     "-Wl,--build-id a.o -fprofile-generate -noprofilelib " RUNTIME_WITH("")},
     {"x86_64-linux", 22, "a.o", "-Wl,--build-id a.o " RUNTIME},
     {"x86_64-linux", 22, "-r a.o -fprofile-generate", "-r a.o -fprofile-generate -noprofilelib"},
     {"x86_64-linux", 22, "-- a.o -b.o", "-Wl,--build-id a.o ./-b.o " RUNTIME},

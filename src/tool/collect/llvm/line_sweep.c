@@ -61,7 +61,7 @@ static void add_regions(struct line_sweep *sweep, const struct mapped_file *file
 {
     bool has_macros = sweep->text && sweep->text->language != LANGUAGE_RUST;
     for (size_t i = 0; i < file->count; i++) {
-        if (file->regions[i].kind > REGION_REST || file->regions[i].start >= file->regions[i].end)
+        if (file->regions[i].kind > REGION_REST || file->regions[i].start == file->regions[i].end)
             continue;
         struct region *region = &sweep->regions[sweep->count];
         *region = file->regions[i];

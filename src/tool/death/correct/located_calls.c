@@ -48,7 +48,8 @@ struct located_calls calls_locate(struct corrections *corrections, struct covera
         if (!call->line && call->count && has_counters(call->symbol, names, &plain_names)) {
             void **place =
                 map_place(&calls.without_lines, text_bytes(text_field(call->symbol, "", ".")));
-            *place = (void *)((uintptr_t)*place + (uintptr_t)magnitude(call->count));
+            if (call->count > 0) /* a second return makes no line seem to have run */
+                *place = (void *)((uintptr_t)*place + (uintptr_t)call->count);
             corrections_give_up(corrections, call->count);
         }
         struct origin origin = {call->folder, call->name, binary, UINT64_MAX, OWN_SOURCE};

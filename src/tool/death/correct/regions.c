@@ -308,6 +308,13 @@ static const struct entry *apply_call(struct work *work, struct located_call *ca
     return innermost;
 }
 
+/* The count that clang gives the other side of a case may be below 0 in any run. */
+static bool is_label(const struct work *work, const struct entry *entry)
+{
+    uint64_t place = entry->start;
+    return text_matches_any(word_take(work->text, &place, entry->end), "case default");
+}
+
 /* One call may raise a count that another lowers, so only the sum of them all has to be sound. */
 static bool apply_all(struct work *work, struct located_call *const *calls, size_t count)
 {
@@ -321,8 +328,8 @@ static bool apply_all(struct work *work, struct located_call *const *calls, size
     for (size_t i = 0; i < count; i++)
         is_sound &= !regions[i] || calls[i]->count < 0 || regions[i]->counts[0] > 0;
     for (const struct entry *entry = work->entries; entry < work->entries + work->count; entry++)
-        is_sound &=
-            entry->region->kind == REGION_GAP || (entry->counts[0] >= 0 && entry->counts[1] >= 0);
+        is_sound &= entry->region->kind == REGION_GAP ||
+                    (entry->counts[0] >= 0 && (entry->counts[1] >= 0 || is_label(work, entry)));
     for (size_t i = 0; i < count && is_sound; i++)
         *calls[i] = copies[i];
     return is_sound;

@@ -221,6 +221,10 @@ struct cycle cycle_around(struct region_graph *graph, const struct cycle *inner,
     struct cycle outer = find_around(graph, inner, barred, &shared);
     if (!outer.counters)
         outer = find_bridge(graph, inner, barred, &shared);
+    if (!outer.counters) /* without the blocks that have no region, a way may seem to skip the loop
+                          */
+        outer = reduce(graph, first_block(graph, inner), 0,
+                       find_flow(graph, first_block(graph, inner), 0, SIZE_MAX, barred));
     for (size_t i = 0; outer.counters && i < graph->counter_count; i++) {
         barred[i] = true;
         if (outer.counters[i] && inner->counters[i])

@@ -19,8 +19,8 @@ struct region_graph {
     struct region_block *blocks;
     size_t count, counter_count;
     uint64_t shut_from, shut_to; /* no cycle goes through the blocks between these orders */
-    bool has_hidden_entry;       /* a loop around the call is entered from a block with no region */
-    int64_t effort;              /* what the searches have spent, which is bounded */
+    bool has_hidden_entry; /* the loop that is looked at is entered from a block with no region */
+    int64_t effort;        /* what the searches have spent, which is bounded */
 };
 
 /* One round of a loop or, if it has counter 0, a way from the entry to the exit. */

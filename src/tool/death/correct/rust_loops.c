@@ -14,7 +14,7 @@ struct rust_loops rust_loops_find(const struct source_lines *text, uint64_t star
     uint64_t place = start;
     for (const char *word; *(word = word_take(text, &place, end));) {
         if (text_equal(word, "for") || text_equal(word, "while") || text_equal(word, "loop")) {
-            next = (struct rust_loop){0, end, *word == 'f', follows_brace};
+            next = (struct rust_loop){place, 0, end, *word == 'f', follows_brace};
             awaits_body = true;
         } else if (*word == '{') {
             next.open = place - 1;

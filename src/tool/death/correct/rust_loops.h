@@ -5,7 +5,7 @@
 #include "tool/source/source_lines.h"
 
 struct rust_loop {
-    uint64_t open, close; /* the braces of its body */
+    uint64_t head, open, close; /* the end of its keyword, and the braces of its body */
     bool is_for;
     bool starts_block; /* so what comes before it has no region, unless it is a `for` */
 };

@@ -95,15 +95,32 @@ static const bool *cycle_at(const struct cycle *cycles, uint64_t order)
     return cycles->counters;
 }
 
+/* Whether a loop that starts a block also starts with that order. */
+static bool has_hidden_entry(const struct region_graph *graph, struct rust_loops loops,
+                             uint64_t start)
+{
+    for (const struct rust_loop *loop = loops.items; loop < loops.items + loops.count; loop++) {
+        bool is_first =
+            !loop->is_for && loop->starts_block && loop->head < start && start < loop->close;
+        for (size_t i = 0; i < graph->count && is_first; i++)
+            is_first = graph->blocks[i].order < loop->head || graph->blocks[i].order >= start ||
+                       LINE_OF(graph->blocks[i].order) == LINE_OF(start);
+        if (is_first)
+            return true;
+    }
+    return false;
+}
+
 /* Lists the cycles, and sets the counters of loop heads that have no region. */
-static struct cycle *find_cycles(struct region_graph *graph, const struct region_block *last,
-                                 uint64_t *counters)
+static struct cycle *find_cycles(struct region_graph *graph, struct rust_loops loops,
+                                 const struct region_block *last, uint64_t *counters)
 {
     struct cycle *cycles = NULL;
     size_t depth = 0;
     struct cycle cycle = cycle_through(graph, last);
     while (cycle.counters && !cycle.counters[0]) {
         *ARENA_PUSH(cycles, depth) = cycle;
+        graph->has_hidden_entry = has_hidden_entry(graph, loops, cycle.start);
         cycle = cycle_around(graph, &cycles[depth - 1], counters);
     }
     *ARENA_PUSH(cycles, depth) = (struct cycle){cycle.counters, 0};
@@ -162,17 +179,13 @@ static void add_hidden_blocks(struct region_graph *graph, const struct rust_loop
     *ARENA_PUSH(graph->blocks, graph->count) = (struct region_block){exit, loop->close + 1, true};
 }
 
-static void add_loops(struct region_graph *graph, const struct mapped_file *main,
-                      const struct source_lines *text, uint64_t place)
+static void add_loops(struct region_graph *graph, struct rust_loops loops,
+                      const struct source_lines *text)
 {
-    struct rust_loops loops =
-        rust_loops_find(text, main->regions->start, main->regions[main->count - 1].end);
-    for (const struct rust_loop *loop = loops.items; loop < loops.items + loops.count; loop++) {
+    for (const struct rust_loop *loop = loops.items; loop < loops.items + loops.count; loop++)
         if (loop->is_for)
             add_hidden_blocks(graph, loop, text);
-        else if (loop->starts_block && place < loop->close && LINE_OF(place) >= LINE_OF(loop->open))
-            graph->has_hidden_entry = true;
-    }
+    graph->effort = 0;
 }
 
 const struct region *rust_pass_find(struct function_map *map, const struct source_lines *text,
@@ -182,12 +195,15 @@ const struct region *rust_pass_find(struct function_map *map, const struct sourc
     if (!map->counter_count || main->count > MOST_WEIGHTS / map->counter_count)
         return NULL;
     struct region_graph graph = graph_of(map, text);
-    add_loops(&graph, main, text, place);
+    struct rust_loops loops =
+        rust_loops_find(text, main->regions->start, main->regions[main->count - 1].end);
+    add_loops(&graph, loops, text);
     const struct region_block *last = last_block_at(&graph, place);
     uint64_t body = body_after_iterator(map, text, place, end);
     uint64_t *counters = arena_allocate(graph.counter_count, sizeof *counters);
     const struct cycle *cycles =
-        last ? find_cycles(&graph, body ? last_block_at(&graph, body) : last, counters) : NULL;
+        last ? find_cycles(&graph, loops, body ? last_block_at(&graph, body) : last, counters)
+             : NULL;
     if (!cycles)
         return NULL;
 
