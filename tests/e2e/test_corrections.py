@@ -10,16 +10,9 @@ from harness import CLANGS, CONTINUOUS, GCC, NEWEST, RUSTC, need
 from rust_generator import RustProgram
 
 # PROFCC_TEST_DEATHS=50 gives the figures of docs/deaths.md.
-PINNED_PROGRAMS = 20
-PROGRAMS = int(os.environ.get("PROFCC_TEST_DEATHS", PINNED_PROGRAMS))
+EXACT_PROGRAMS = 20
+PROGRAMS = int(os.environ.get("PROFCC_TEST_DEATHS", EXACT_PROGRAMS))
 DEATHS_EACH = 10
-
-# The deaths of the pinned programs that have a wrong count, each as the program's seed and the step at which it dies.
-INEXACT = {
-    (RUSTC, "-Cinstrument-coverage", "-O0"): "2:512 2:724 7:63 7:98 7:122 7:253 7:542 7:612 7:726 7:849 7:897 7:1090 11:267",
-    (RUSTC, "-Cinstrument-coverage", "-O2"): "2:512 2:724 5:2 5:49 7:63 7:98 7:122 7:253 7:542 7:612 7:726 7:849 7:897 7:1090 "
-                                             "11:244 11:267 12:28 12:82 17:73",
-}
 
 
 def build_twins(here, program, level, flag):
@@ -94,15 +87,9 @@ def test_deaths_in_macros_and_in_bodies_without_braces(here, compiler):
 @pytest.mark.parametrize("compiler, flag", [(NEWEST, CONTINUOUS), (GCC, CONTINUOUS), (NEWEST, "--coverage"),
                                             (RUSTC, "-Cinstrument-coverage")])
 def test_random_deaths_are_reported_exactly(here, compiler, flag, level, least):
-    wrong, warned = count_wrong_deaths(here.use(compiler), RustProgram if compiler == RUSTC else Program, flag, level, PROGRAMS)
+    wrong, _ = count_wrong_deaths(here.use(compiler), RustProgram if compiler == RUSTC else Program, flag, level, PROGRAMS)
     deaths = PROGRAMS * DEATHS_EACH
-    pinned = {tuple(map(int, death.split(":"))) for death in INEXACT.get((compiler, flag, level), "").split()}
-    assert {(seed, step) for seed, step, _ in wrong if seed < PINNED_PROGRAMS} == {
-        (seed, step) for seed, step in pinned if seed < PROGRAMS}, wrong
-    if compiler == RUSTC:
-        assert len(wrong) <= 0.15 * deaths and len(wrong) - warned <= 0.05 * deaths, wrong
-    else:
-        assert len(wrong) <= round((1 - least) * deaths), wrong
+    assert not [seed for seed, _, _ in wrong if seed < EXACT_PROGRAMS] and len(wrong) <= round((1 - least) * deaths), wrong
 
 
 @pytest.mark.parametrize("compiler", [GCC, NEWEST])

@@ -43,6 +43,12 @@ static void set_counter(struct search *search, size_t counter, bool value)
         search->visits[i] += graph->blocks[i].weights[counter] * (value ? 1 : -1);
 }
 
+static bool is_shut(const struct region_graph *graph, const struct region_block *block)
+{
+    return (block->order >= graph->shut_from && block->order <= graph->shut_to) ||
+           (block->is_return && block->order < graph->goal);
+}
+
 /* Returns a block whose count must move by `sign`, or NULL. The one with fewest cures comes first.
  */
 static const struct region_block *find_wrong(const struct search *search, int64_t *sign)
@@ -51,8 +57,7 @@ static const struct region_block *find_wrong(const struct search *search, int64_
     size_t fewest = SIZE_MAX;
     for (size_t i = 0; i < search->graph->count; i++) {
         const struct region_block *block = &search->graph->blocks[i];
-        int64_t most =
-            block->order < search->graph->shut_from || block->order > search->graph->shut_to;
+        int64_t most = !is_shut(search->graph, block);
         int64_t move =
             search->visits[i] > most ? -1 : search->visits[i] < (block == search->through);
         size_t cures = 0;

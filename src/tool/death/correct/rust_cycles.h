@@ -13,12 +13,14 @@ struct region_block {
     const int64_t *weights;
     uint64_t order; /* the place in the text at which it runs */
     bool is_hidden; /* it has no region */
+    bool is_return;
 };
 
 struct region_graph {
     struct region_block *blocks;
     size_t count, counter_count;
     uint64_t shut_from, shut_to; /* no cycle goes through the blocks between these orders */
+    uint64_t goal;               /* the order of the call, before which no cycle returns */
     bool has_hidden_entry; /* the loop that is looked at is entered from a block with no region */
     int64_t effort;        /* what the searches have spent, which is bounded */
 };

@@ -54,6 +54,12 @@ static uint64_t body_after_iterator(const struct function_map *map, const struct
     return 0;
 }
 
+static bool is_return(const struct source_lines *text, uint64_t start)
+{
+    const char *word = word_take(text, &start, PLACE_AT(LINE_OF(start) + 1, 1));
+    return *word == '?' || text_equal(word, "return");
+}
+
 /* The blocks are in the order of the main file's regions of code. */
 static struct region_graph graph_of(const struct function_map *map, const struct source_lines *text)
 {
@@ -62,9 +68,9 @@ static struct region_graph graph_of(const struct function_map *map, const struct
     for (const struct region *region = main->regions; region < main->regions + main->count;
          region++)
         if (region->kind == REGION_CODE)
-            *ARENA_PUSH(graph.blocks, graph.count) =
-                (struct region_block){function_map_weights(map, region->terms[0]),
-                                      order_of_region(text, region->start), false};
+            *ARENA_PUSH(graph.blocks, graph.count) = (struct region_block){
+                function_map_weights(map, region->terms[0]), order_of_region(text, region->start),
+                false, is_return(text, region->start)};
     return graph;
 }
 
@@ -85,6 +91,16 @@ static uint64_t order_of_counter(const struct region_graph *graph, size_t counte
     }
     *has_region = own != UINT64_MAX;
     return *has_region ? own : other;
+}
+
+static bool counts_return(const struct region_graph *graph, size_t counter)
+{
+    for (const struct region_block *block = graph->blocks; block < graph->blocks + graph->count;
+         block++)
+        if (block->is_return && block->order > graph->goal &&
+            block_is_counted_by(graph, block, counter))
+            return true;
+    return false;
 }
 
 /* The cycles are in order from the innermost, and the last starts at 0. */
@@ -175,8 +191,10 @@ static void add_hidden_blocks(struct region_graph *graph, const struct rust_loop
     head[counter] = 1;
     for (size_t i = 0; i < graph->counter_count && body && !starts_with_loop; i++)
         exit[i] = head[i] - body->weights[i];
-    *ARENA_PUSH(graph->blocks, graph->count) = (struct region_block){head, loop->open - 1, true};
-    *ARENA_PUSH(graph->blocks, graph->count) = (struct region_block){exit, loop->close + 1, true};
+    *ARENA_PUSH(graph->blocks, graph->count) =
+        (struct region_block){head, loop->open - 1, true, false};
+    *ARENA_PUSH(graph->blocks, graph->count) =
+        (struct region_block){exit, loop->close + 1, true, false};
 }
 
 static void add_loops(struct region_graph *graph, struct rust_loops loops,
@@ -199,11 +217,15 @@ const struct region *rust_pass_find(struct function_map *map, const struct sourc
         rust_loops_find(text, main->regions->start, main->regions[main->count - 1].end);
     add_loops(&graph, loops, text);
     const struct region_block *last = last_block_at(&graph, place);
+    graph.goal = last ? last->order : 0;
     uint64_t body = body_after_iterator(map, text, place, end);
     uint64_t *counters = arena_allocate(graph.counter_count, sizeof *counters);
-    const struct cycle *cycles =
-        last ? find_cycles(&graph, loops, body ? last_block_at(&graph, body) : last, counters)
-             : NULL;
+    const struct region_block *through = body ? last_block_at(&graph, body) : last;
+    const struct cycle *cycles = last ? find_cycles(&graph, loops, through, counters) : NULL;
+    if (last && !cycles) { /* the call may be in the value of a return */
+        graph.goal = 0;
+        cycles = find_cycles(&graph, loops, through, counters);
+    }
     if (!cycles)
         return NULL;
 
@@ -211,6 +233,7 @@ const struct region *rust_pass_find(struct function_map *map, const struct sourc
         bool has_region;
         uint64_t order = order_of_counter(&graph, i, &has_region);
         bool is_earlier = order <= end || order < body + !has_region;
+        counters[i] &= !counts_return(&graph, i);
         counters[i] |= !i || (is_earlier && cycle_at(cycles, order)[i]);
     }
     const struct region *holder = NULL;
