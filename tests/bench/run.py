@@ -13,9 +13,11 @@ import bench_rust
 import bench_sets
 import bench_threads
 import bench_tools
+import bench_unwind
 from measure import ROOT
 
-MODULES = bench_llvm, bench_threads, bench_sets, bench_gcov, bench_rust, bench_tools, bench_run, bench_report, bench_outputs
+MODULES = (bench_llvm, bench_threads, bench_sets, bench_unwind, bench_gcov, bench_rust, bench_tools, bench_run, bench_report,
+           bench_outputs)
 BENCHMARKS = {function.__name__: function for module in MODULES for function in module.BENCHMARKS}
 
 

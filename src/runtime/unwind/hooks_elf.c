@@ -58,11 +58,12 @@ void (*pcc_hook_entry(enum pcc_hook hook))(void)
     return entries[hook];
 }
 
-/* A wrapper of the program's own takes precedence. What the link may lack is weak. */
+/* A wrapper of the program's own takes precedence. What the link may lack is weak. GNU ld also
+ * wraps what a library imports without a version, and refuses a hidden wrapper for that. */
 #define OPTIONAL __attribute__((weak, visibility("default")))
 #define WRAP(name, effect)                                                                         \
     __attribute__((visibility("default"))) void __real_##name(void);                               \
-    __asm__(".weak __wrap_" #name "\n.hidden __wrap_" #name "\n.type __wrap_" #name ",@function\n" \
+    __asm__(".weak __wrap_" #name "\n.type __wrap_" #name ",@function\n"                           \
             ".set __wrap_" #name ", pcc_hook_" #name);
 #define USE_REAL(name, effect)                                                                     \
     pcc_hooked.next[HOOK_##name] = __real_##name;                                                  \

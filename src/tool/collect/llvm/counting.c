@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "format/hash.h"
+#include "tool/collect/llvm/discarded_arms.h"
 #include "tool/collect/llvm/macro_arguments.h"
 
 #include <string.h>
@@ -288,8 +289,9 @@ static void add_lines(struct counting *counting, const struct mapped_unit *unit,
         const struct mapped_file *file = &map->files[i];
         if (!sources[i])
             continue;
-        struct mapped_file arguments = macro_arguments_find(map, i, texts);
-        struct line_sweep sweep = line_sweep_start(file, texts[i], &arguments);
+        struct mapped_file more = macro_arguments_find(map, i, texts);
+        discarded_arms_add(&more, file, texts[i]);
+        struct line_sweep sweep = line_sweep_start(file, texts[i], &more);
         bodies_add(&counting->bodies, sources[i], &sweep);
         /* A macro may start with the end of a statement that was left, and still go on. */
         if (file->user && !file->user->counts[0])

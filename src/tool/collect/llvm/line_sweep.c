@@ -121,7 +121,7 @@ static void raise_to(struct highest *highest, const struct region *region)
 
 struct tally_of_line {
     struct highest operands, frames, starts;
-    bool is_endless_loop;
+    bool is_void; /* unless it has an operand that counts, it is no line */
 };
 
 /* Empty past the end of the line. */
@@ -149,11 +149,12 @@ static void add_stretch(struct line_sweep *sweep, struct tally_of_line *tally, u
                         uint64_t end)
 {
     const struct region *region = sweep->open[sweep->depth - 1];
-    if (region->kind == REGION_SKIPPED ||
-        (!sweep->text && COLUMN_OF(start) > 1 && region->start != start))
+    if (!sweep->text && COLUMN_OF(start) > 1 && region->start != start)
         return;
     struct bytes code = sweep->text ? code_between(sweep->text, start, end) : text_bytes("x");
-    if (!code.size)
+    if (region->kind == REGION_SKIPPED || region->kind == REGION_GAP)
+        tally->is_void |= sweep->text && code_has_operand(code.data, code.size);
+    if (!code.size || region->kind == REGION_SKIPPED)
         return;
     if (bytes_start_with(code, "catch") && sweep->next < sweep->count &&
         text_equal(word_take(sweep->text, &start, end), "catch"))
@@ -163,7 +164,7 @@ static void add_stretch(struct line_sweep *sweep, struct tally_of_line *tally, u
         sweep->last_operand = end;
     } else if (!sweep->text || !is_dead_end(sweep, region)) {
         raise_to(&tally->frames, region);
-        tally->is_endless_loop |= bytes_start_with(code, "for") && bytes_hold(code, ";");
+        tally->is_void |= bytes_start_with(code, "for") && bytes_hold(code, ";");
     }
 }
 
@@ -201,7 +202,7 @@ struct swept_line line_sweep_next(struct line_sweep *sweep, uint32_t number)
     if (sweep->text && tally.operands.proved > sweep->highest)
         sweep->highest = tally.operands.proved;
     struct highest best = tally.operands.has_any ? tally.operands : tally.frames;
-    is_code = best.has_any && (tally.operands.has_any || !tally.is_endless_loop);
+    is_code = best.has_any && (tally.operands.has_any || !tally.is_void);
     if (!is_code)
         return (struct swept_line){0};
     return (struct swept_line){best.count, best.proved ? 0 : best.count, tally.starts.count, true,

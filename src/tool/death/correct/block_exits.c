@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "tool/source/brackets.h"
+#include "tool/source/statements.h"
 
 /* NULL in code that is skipped. */
 static const struct region *region_at(const struct mapped_file *main, uint64_t place)
@@ -59,25 +60,33 @@ static uint64_t skip_lambda(const struct source_lines *text, uint64_t place, uin
     return closing && closing < end ? closing + 1 : place;
 }
 
-static int64_t count_jumps(const struct mapped_file *main, const struct source_lines *text,
-                           uint64_t place, uint64_t end, bool *is_certain)
+struct jumps {
+    int64_t returns, breaks, continues;
+    bool is_in_doubt;
+};
+
+static void add_jumps(struct jumps *jumps, const struct mapped_file *main,
+                      const struct source_lines *text, uint64_t place, uint64_t end)
 {
-    bool has_loop = false;
-    bool has_switch = false;
-    int64_t count = 0;
+    uint64_t loop_end = 0;
+    uint64_t switch_end = 0;
     for (const char *word; *(word = word_take(text, &place, end));) {
-        has_loop |= text_matches_any(word, "for while do");
-        has_switch |= text_equal(word, "switch");
+        uint64_t start = place - text_bytes(word).size;
         if (*word == ']')
             place = skip_lambda(text, place, end);
-        else if (text_matches_any(word, "return co_return") ||
-                 (!has_loop &&
-                  (text_equal(word, "continue") || (text_equal(word, "break") && !has_switch))))
-            count += count_at(main, place - 1);
-        else if (text_matches_any(word, "break continue goto co_await co_yield"))
-            *is_certain &= !count_at(main, place - 1);
+        else if (start >= loop_end && text_matches_any(word, "for while do"))
+            loop_end = statement_end(text, start);
+        else if (start >= switch_end && text_equal(word, "switch"))
+            switch_end = statement_end(text, start);
+        else if (text_matches_any(word, "return co_return"))
+            jumps->returns += count_at(main, start);
+        else if (start >= loop_end && start >= switch_end && text_equal(word, "break"))
+            jumps->breaks += count_at(main, start);
+        else if (start >= loop_end && text_equal(word, "continue"))
+            jumps->continues += count_at(main, start);
+        else if (text_matches_any(word, "goto co_await co_yield"))
+            jumps->is_in_doubt |= count_at(main, start) != 0;
     }
-    return count;
 }
 
 int64_t block_exits(const struct mapped_file *main, const struct source_lines *text,
@@ -90,25 +99,53 @@ int64_t block_exits(const struct mapped_file *main, const struct source_lines *t
         *is_certain &=
             region->kind != REGION_EXPANSION || !region->counts[0] ||
             count_at(main, bracket_closing_call(text, region->start) + 1) == region->counts[0];
-    return count_jumps(main, text, block->start, block->end, is_certain);
+    struct jumps jumps = {0};
+    add_jumps(&jumps, main, text, block->start, block->end);
+    *is_certain &= !jumps.is_in_doubt;
+    return jumps.returns + jumps.breaks + jumps.continues;
 }
 
 /* An arm within another has its own turn. */
-static int64_t own_exits(const struct mapped_file *main, const struct source_lines *text,
-                         const struct region *arm)
+static struct jumps own_jumps(const struct mapped_file *main, const struct source_lines *text,
+                              const struct region *arm)
 {
-    bool is_certain = true;
-    int64_t count = 0;
+    struct jumps jumps = {0};
     uint64_t place = arm->start;
     for (const struct region *head = arm + 1;
          head < main->regions + main->count && head->start < arm->end; head++) {
         const struct region *inner = head->start >= place ? constant_arm(main, text, head) : NULL;
         if (inner) {
-            count += count_jumps(main, text, place, inner->start, &is_certain);
+            add_jumps(&jumps, main, text, place, inner->start);
             place = inner->end;
         }
     }
-    return count + count_jumps(main, text, place, arm->end, &is_certain);
+    add_jumps(&jumps, main, text, place, arm->end);
+    return jumps;
+}
+
+/* The end of the innermost statement around the arm that starts with one of the words; or 0. */
+static uint64_t end_around(const struct mapped_file *main, const struct source_lines *text,
+                           const struct region *arm, const char *words)
+{
+    uint64_t place = main->regions->start;
+    uint64_t innermost = 0;
+    for (const char *word; *(word = word_take(text, &place, arm->start));) {
+        uint64_t end =
+            text_matches_any(word, words) ? statement_end(text, place - text_bytes(word).size) : 0;
+        if (end >= arm->end)
+            innermost = end;
+    }
+    return innermost;
+}
+
+static void add_call(struct located_call ***calls, size_t *count, uint64_t place, int64_t passes)
+{
+    if (!passes || !LINE_OF(place))
+        return;
+    struct located_call *call = arena_allocate(1, sizeof *call);
+    *call = (struct located_call){.place = place - 1, .is_running = true, .count = passes};
+    *calls = (struct located_call **)arena_grow((void *)*calls, *count, sizeof(void *));
+    (*calls)[(*count)++] = call;
 }
 
 void block_exits_of_constant_ifs(const struct mapped_file *main, const struct source_lines *text,
@@ -116,12 +153,15 @@ void block_exits_of_constant_ifs(const struct mapped_file *main, const struct so
 {
     for (const struct region *head = main->regions; head < main->regions + main->count; head++) {
         const struct region *arm = constant_arm(main, text, head);
-        int64_t exits = arm ? own_exits(main, text, arm) : 0;
-        if (exits <= 0)
+        if (!arm || arm->counts[0] <= 0)
             continue;
-        struct located_call *call = arena_allocate(1, sizeof *call);
-        *call = (struct located_call){.place = arm->end - 1, .is_running = true, .count = exits};
-        *calls = (struct located_call **)arena_grow((void *)*calls, *count, sizeof(void *));
-        (*calls)[(*count)++] = call;
+        struct jumps jumps = own_jumps(main, text, arm);
+        add_call(calls, count, arm->end, jumps.returns + jumps.breaks + jumps.continues);
+        if (jumps.breaks)
+            add_call(calls, count, end_around(main, text, arm, "for while do switch") + 1,
+                     -jumps.breaks);
+        if (jumps.continues)
+            add_call(calls, count, end_around(main, text, arm, "for while do") + 1,
+                     -jumps.continues);
     }
 }

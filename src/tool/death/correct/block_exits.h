@@ -11,7 +11,8 @@ int64_t block_exits(const struct mapped_file *main, const struct source_lines *t
                     const struct region *block, bool *is_certain);
 
 /* clang 19 and later take the arm of an `if constexpr` for such a block. A pass that jumps out of
- * it is corrected as a call that was left at its end, so this adds one to the list for each. */
+ * it is corrected as a call that was left at its end. One that goes on after a loop is also a call
+ * that returned twice there. This adds those to the list. */
 void block_exits_of_constant_ifs(const struct mapped_file *main, const struct source_lines *text,
                                  struct located_call ***calls, size_t *count);
 

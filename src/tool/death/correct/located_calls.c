@@ -109,6 +109,10 @@ void calls_meet_function(struct located_calls calls, const struct function_map *
          i < calls.count && calls.items[i].source == source && !calls.items[i].is_in_mapped_file;
          i++)
         calls.items[i].is_in_mapped_file = true;
+    for (size_t i = position_of(calls, source, extent.start);
+         i-- > 0 && calls.items[i].source == source &&
+         (!calls.items[i].next_start || calls.items[i].next_start > extent.start);)
+        calls.items[i].next_start = extent.start;
     for (size_t i = position_of(calls, source, extent.start),
                 end = position_of(calls, source, extent.end);
          i < end; i++) {
@@ -145,11 +149,32 @@ static bool is_in_signature(const struct source_lines *text, uint64_t start, uin
     return is_named && place < start;
 }
 
+/* A constructor calls those of its members before its first region, though that is counted first.
+ */
+static void move_calls_in_head(struct located_calls calls, const struct source *source,
+                               const struct source_lines *text, struct extent extent)
+{
+    for (size_t i = position_of(calls, source, extent.start);
+         i-- > 0 && calls.items[i].source == source && calls.items[i].next_start == extent.start;) {
+        struct located_call *call = &calls.items[i];
+        uint64_t place = call->place;
+        if (call->is_running || call->home || text->language != LANGUAGE_C)
+            return;
+        for (const char *word; *(word = word_take(text, &place, extent.start));)
+            if (*word == ';')
+                return;
+        call->place = call->home = extent.start;
+        call->last_line = LINE_OF(extent.end);
+        call->is_running = true;
+    }
+}
+
 static void correct(struct located_calls calls, struct function_map *map,
                     const struct source *source, struct text_cache *texts, bool is_trial)
 {
     struct extent extent = extent_of(map);
     const struct source_lines *text = text_cache_lines(texts, source->path);
+    move_calls_in_head(calls, source, text, extent);
     struct located_call **own = NULL;
     size_t count = 0;
     for (size_t i = position_of(calls, source, extent.start),

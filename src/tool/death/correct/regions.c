@@ -4,6 +4,7 @@
 #include "tool/death/correct/rust_pass.h"
 #include "tool/death/correct/straight_pass.h"
 #include "tool/source/brackets.h"
+#include "tool/source/statements.h"
 
 #include <string.h>
 
@@ -282,13 +283,24 @@ static int64_t most_calls(const struct work *work, int64_t wanted)
     return wanted;
 }
 
+/* A call's arguments have run, though they may be on later lines than its name. So has what is
+ * thrown. */
+static uint64_t end_of_call(const struct source_lines *text, uint64_t start)
+{
+    uint64_t place = start;
+    bool throws = text->language != LANGUAGE_RUST &&
+                  text_equal(word_take(text, &place, UINT64_MAX), "throw") &&
+                  !strchr("?:(,", character_before(text, start));
+    uint64_t end = throws ? statement_end(text, start) : 0;
+    return end && COLUMN_OF(end) > 2 ? end - 2 : bracket_closing_call(text, start);
+}
+
 /* Returns the region of the call, or NULL. With `is_wary`, it takes no more calls than leave every
  * count at 0 or above. */
 static const struct entry *apply_call(struct work *work, struct located_call *call, bool is_wary)
 {
     struct arena_mark mark = arena_mark();
-    /* A call's arguments have run, though they may be on later lines than its name. */
-    uint64_t place = call->is_running ? call->place : bracket_closing_call(work->text, call->place);
+    uint64_t place = call->is_running ? call->place : end_of_call(work->text, call->place);
     const struct entry *innermost =
         work->is_rust ? find_rust_errors(work, call, place) : find_clang_errors(work, call, place);
     arena_release(mark);

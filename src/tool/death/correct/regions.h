@@ -15,8 +15,9 @@ struct located_call {
     int64_t count; /* negative for those that a forked child went on with */
 
     /* Found while the calls are matched with functions. */
-    uint64_t home;      /* the start of the innermost function that holds it, or 0 */
-    uint32_t last_line; /* of that function */
+    uint64_t home;       /* the start of the innermost function that holds it, or 0 */
+    uint64_t next_start; /* of the first function after it, or 0 */
+    uint32_t last_line;  /* of that function */
     bool is_in_mapped_file, is_guess;
 };
 
