@@ -57,6 +57,7 @@ tool_sources = files(
   'tool/death/correct/block_exits.c',
   'tool/death/correct/corrections.c', 'tool/death/correct/flows.c',
   'tool/death/correct/left_flows.c', 'tool/death/correct/located_calls.c',
+  'tool/death/correct/lost_arcs.c',
   'tool/death/correct/regions.c', 'tool/death/correct/rust_cycles.c',
   'tool/death/correct/rust_loops.c', 'tool/death/correct/rust_pass.c',
   'tool/death/correct/straight_pass.c', 'tool/death/correct/try_blocks.c',

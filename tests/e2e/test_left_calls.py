@@ -126,7 +126,7 @@ def test_merged_gcov_files_keep_their_calls(here):
     for shard in "one", "two":
         here.run("./a.out", env={"GCOV_PREFIX": here / shard})
     here.data("merge -o merged one two")
-    next((here / "merged").glob("*.gcda")).rename(here / "a.gcda")
+    (here / "merged" / here.path.relative_to("/") / "a.gcda").rename(here / "a.gcda")
     check_marks(here, "a.cpp", "a.gcda", times=2)
 
 
@@ -372,3 +372,31 @@ def test_a_death_in_the_head_of_a_rust_for(here):
         }"""))
     here.data("run ./a", status=KILLED)
     check_marks(here, "a.rs")
+
+
+@EACH_FORMAT
+def test_exceptions_after_the_end_of_a_thread_or_of_main(here, flag):
+    here.run("c++ -fPIC -c", here.write("fail.cpp", FAIL))
+    here.cxx(flag, "-fPIC -shared fail.o -o lib.so", here.write("lib.cpp", """#include <pthread.h>
+        void fail(int); volatile int sink;
+        void passes_on() {
+            fail(1); // =2
+            sink++; // =0
+        }
+        struct Late { ~Late() { try { passes_on(); } catch (...) {} } } global;
+        void *work(void *) { Late own; pthread_exit(nullptr); }"""))
+    here.cxx(flag, here.write("a.cpp", """#include <pthread.h>
+        void *work(void *);
+        int main() { pthread_t thread; pthread_create(&thread, nullptr, work, nullptr); pthread_join(thread, nullptr); }"""), "./lib.so")
+    here.run("./a.out")
+    check_marks(here, "lib.cpp")
+
+
+@EACH_FORMAT
+def test_an_exception_through_a_clean_up_in_c(here, flag):
+    here.cc(flag, "-fexceptions -c", here.write("lib.c", "static void done(int *unused) {}\n" + LIBRARY.replace(
+        "    callback();", "    __attribute__((cleanup(done))) int guard = 0;\n    callback();")))
+    here.cxx(flag, "lib.o", here.write("a.cpp", 'extern "C" void calls_back(void (*)());\n'
+                                       "int main() { try { calls_back([] { throw 1; }); } catch (int) {} }"))
+    here.run("./a.out")
+    assert shown_lines(here, "lib.c")[6] == 0

@@ -75,3 +75,44 @@ def test_a_program_behaves_as_without_profcc(here, name, flag, link):
     plain, covered = (here.run(program, status=None) for program in ("./plain", "./covered"))
     assert (covered.returncode, covered.stdout) == (plain.returncode, plain.stdout)
     assert here.reported()["main"] == 1
+
+
+SANDBOX = """#include <linux/filter.h>
+    #include <linux/seccomp.h>
+    #include <sys/prctl.h>
+    #include <sys/syscall.h>
+    int call(void) {
+        struct sock_filter only_exit[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_exit_group, 1, 0),
+                                          BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+        prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+        return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, only_exit}) + 7;
+    }"""
+LIBRARIES = {
+    "a sandbox": SANDBOX,
+    "a variable named daemon": "int daemon = 6; int call(void) { return ++daemon; }",
+    "the address of abort": """void abort(void); static void (*volatile handler)(void);
+        __attribute__((constructor)) static void keep(void) { handler = abort; }
+        int call(void) { return handler == abort ? 7 : 0; }""",
+}
+
+
+@pytest.mark.parametrize("flag", [CONTINUOUS, "--coverage"])
+@pytest.mark.parametrize("name", LIBRARIES)
+def test_a_library_that_profcc_did_not_build_behaves_as_before(here, name, flag):
+    here.run([NEWEST], "-w -fPIC -shared -o lib.so", here.write("lib.c", LIBRARIES[name]))
+    here.cc(flag, here.write("a.c", "int call(void); void _exit(int); int main(void) { _exit(call()); }"), "./lib.so")
+    here.run("./a.out", status=7)
+
+
+def test_a_wrapper_in_an_archive_is_not_displaced(here):
+    here.run([NEWEST], "-w -c", here.write("mock.c", "void _Exit(int); void __wrap_abort(void) { _Exit(7); }"))
+    here.run("ar rc mock.a mock.o")
+    here.cc(CONTINUOUS, "-static -fuse-ld=lld -Wl,--wrap=abort", here.write("a.c", "void abort(void); int main(void) { abort(); }"), "mock.a")
+    here.run("./a.out", status=7)
+
+
+def test_a_plugin_leaves_a_static_cxx_library_its_exceptions(here):
+    here.run("c++ -fPIC -shared -o lib.so", here.write("lib.cpp", "void f(void (*g)()) { try { g(); } catch (int) {} }"))
+    here.cxx(CONTINUOUS, "-static-libstdc++", here.write("a.cpp", """#include <dlfcn.h>
+        int main() { dlopen("./lib.so", RTLD_NOW); try { try { throw 7; } catch (int) { throw; } } catch (int n) { return n; } }"""))
+    here.run("./a.out", status=7)

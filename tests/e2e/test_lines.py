@@ -279,3 +279,74 @@ def test_a_count_that_is_derived_from_raced_counters_is_uncertain(here, compiler
     here.run("./a.out")
     lines = shown_lines(here, "a.c")
     assert lines[8] in (0, "?") and lines[6] not in (0, "?")
+
+
+@pytest.mark.parametrize("clang", CLANGS)
+def test_macros_of_system_headers(here, clang):
+    check(here, clang, "a.c", """\ufeff#define WHEN(condition, ...) if (condition) (void)(__VA_ARGS__)
+        #include <assert.h>
+        #include <errno.h>
+        int yes(void) { return 1; }
+        int early(int leaves) {
+            if (leaves)
+                return 0;
+            assert(yes()); // =0
+            return 1;
+        }
+        int main(void) {
+            early(1);
+            WHEN(!yes(),
+                yes()); // =0
+            if (!yes())
+        #ifdef OTHER
+                yes();
+        #else
+                errno = 1; // =0
+        #endif
+            return !yes() &&
+                errno == EINTR; // =0
+        }""")
+
+
+def test_lambdas_that_clang_gives_no_lines(here):
+    check(here, NEWEST, "a.cpp", """int sink;
+        template <class F> void later(F) {}
+        #define KEEP(f) later(f)
+        int main() {
+            later([](auto n) {
+                sink += n; // =?
+            });
+            KEEP([] {
+                sink++; // =?
+            });
+            sink++; // =1
+        }""")
+
+
+@pytest.mark.parametrize("clang", since(19))
+def test_a_constant_if_that_is_left_by_a_macro_or_holds_a_class(here, clang):
+    check(here, clang, "a.cpp", """int sink;
+        #define LEAVE() return 0
+        int left() {
+            if constexpr (true) { LEAVE(); }
+            return ++sink; // =0
+        }
+        int main() {
+            if constexpr (true) { struct Local { int get() { return 1; } }; sink = Local().get(); }
+            return left(); // =1
+        }""", "-std=c++17")
+
+
+def test_an_arc_that_clang_leaves_out_makes_lines_uncertain(here):
+    here.cc("--coverage", here.write("a.c", """#include <stdlib.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        void quit(void) { exit(0); }
+        int main(void) {
+            if (!fork())
+                quit();
+            wait(0);
+            return 0;
+        }"""))
+    here.run("./a.out")
+    assert shown_lines(here, "a.c")[8] in (1, "?")

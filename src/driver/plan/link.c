@@ -46,8 +46,7 @@ bool link_lacks_c_library(const struct facts *facts)
            facts->target.row->format == FORMAT_ELF && !lists_c_library(job);
 }
 
-/* The wrapper may be in a shared library, over which even a weak one of ours would win. */
-static bool link_user_wraps(const struct plan *plan, const char *name)
+bool link_user_wraps(const struct plan *plan, const char *name)
 {
     for (size_t i = 0; i < plan->command->count; i++) {
         const char *word = plan->command->words[i].text;

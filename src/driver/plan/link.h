@@ -28,4 +28,8 @@ void link_runtime(const struct facts *facts, struct plan *plan, const char *arch
  * trial link for a library of the compiler's, and writes it into the rules of other links. */
 #define RUNTIME_SUFFIX ".runtime"
 
+/* Whether the command has a --wrap of its own for that name. The wrapper may be in a library, over
+ * which even a weak one of ours would win. */
+bool link_user_wraps(const struct plan *plan, const char *name);
+
 #endif

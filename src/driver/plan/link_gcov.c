@@ -47,8 +47,10 @@ bool link_gcov(const struct facts *facts, struct plan *plan)
         link_watched_calls(facts, plan, &recipe);
         threads_plan_proof(facts, plan, true);
     }
-    /* Atomic counters need nothing at a thread's start. */
-    if (facts->target.row->format == FORMAT_ELF && plan->threads != THREADS_ATOMIC) {
+    /* Atomic counters need nothing at a thread's start, but the record of left calls does. */
+    bool records_calls = facts->compiler.family != FAMILY_GCC && plan_is_x86_64_linux(facts);
+    if (facts->target.row->format == FORMAT_ELF &&
+        (plan->threads != THREADS_ATOMIC || records_calls)) {
         struct runtime_recipe threads = threads_recipe(facts, "gcov-threads");
         threads_link(facts, plan, &threads, first);
         if (text_equal(threads.system, "static")) /* again, for the objects that call clone */

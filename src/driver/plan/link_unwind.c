@@ -5,10 +5,21 @@
 
 /* As runtime/unwind/hooks.h lists them. */
 #define UNWINDER_WRAPS "-Wl,--wrap=_Unwind_SetIP,--wrap=__cxa_begin_catch"
-#define COMMON_WRAPS                                                                               \
-    "-Wl,--wrap=longjmp,--wrap=_longjmp,--wrap=siglongjmp,--wrap=__longjmp_chk,--wrap=_exit,"      \
-    "--wrap=_Exit,--wrap=abort,--wrap=__assert_fail,--wrap=vfork,--wrap=pthread_exit,"             \
-    "--wrap=__pthread_unwind_next"
+#define COMMON_NAMES                                                                               \
+    "longjmp _longjmp siglongjmp __longjmp_chk _exit _Exit abort __assert_fail vfork "             \
+    "pthread_exit __pthread_unwind_next"
+
+static void wrap_common_names(struct plan *plan, struct runtime_recipe *recipe)
+{
+    struct list names = text_split(COMMON_NAMES, ' ');
+    for (size_t i = 0; i < names.count; i++) {
+        if (link_user_wraps(plan, names.items[i])) {
+            list_add(&recipe->flags, "-DPROFCC_OWN_WRAPS");
+            return;
+        }
+    }
+    list_add(&plan->link_flags, text_format("-Wl,--wrap=%s", list_join(names, ",--wrap=")));
+}
 
 void link_unwind(const struct facts *facts, struct plan *plan)
 {
@@ -20,7 +31,7 @@ void link_unwind(const struct facts *facts, struct plan *plan)
     recipe.archive = "unwind" RUNTIME_SUFFIX;
     list_add(flags, UNWINDER_WRAPS);
     if (!text_equal(recipe.system, "program"))
-        list_add(flags, COMMON_WRAPS);
+        wrap_common_names(plan, &recipe);
     if (facts->job.static_program)
         list_add(flags, "-Wl,--eh-frame-hdr");
     list_add(flags, "-Wl,-u,__pcc_call_recorder");

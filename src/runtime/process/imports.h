@@ -18,6 +18,10 @@ struct pcc_import {
 bool pcc_imports_find(const struct dl_phdr_info *image, const char *names,
                       bool (*visit)(const struct pcc_import *import));
 
+/* The same for its own functions, where it lets the loader choose them. */
+bool pcc_imports_find_own(const struct dl_phdr_info *image, const char *names,
+                          bool (*visit)(const struct pcc_import *import));
+
 /* Whether the slot still leads to the loader, by way of the image itself. */
 bool pcc_import_is_unbound(const struct pcc_import *import);
 

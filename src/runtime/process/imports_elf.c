@@ -39,8 +39,8 @@ static const char *address_in(const struct dl_phdr_info *image, uintptr_t value)
     return (const char *)(value < image->dlpi_addr ? value + image->dlpi_addr : value);
 }
 
-bool pcc_imports_find(const struct dl_phdr_info *image, const char *names,
-                      bool (*visit)(const struct pcc_import *import))
+static bool find_references(const struct dl_phdr_info *image, const char *names,
+                            bool (*visit)(const struct pcc_import *import), bool of_own)
 {
     struct dynamic_table table;
     read_dynamic_table(image, &table);
@@ -57,12 +57,25 @@ bool pcc_imports_find(const struct dl_phdr_info *image, const char *names,
             struct pcc_import import = {
                 image, address_in(image, values[DT_STRTAB]) + symbol->st_name,
                 (void *)(image->dlpi_addr + relocation->r_offset), of_calls};
-            if (symbol->st_shndx == SHN_UNDEF && symbol->st_name &&
-                is_among_names(import.name, names) && (!visit || visit(&import)))
+            if ((symbol->st_shndx != SHN_UNDEF) == of_own && symbol->st_name &&
+                (symbol->st_info & 15) != STT_OBJECT && is_among_names(import.name, names) &&
+                (!visit || visit(&import)))
                 return true;
         }
     }
     return false;
+}
+
+bool pcc_imports_find(const struct dl_phdr_info *image, const char *names,
+                      bool (*visit)(const struct pcc_import *import))
+{
+    return find_references(image, names, visit, false);
+}
+
+bool pcc_imports_find_own(const struct dl_phdr_info *image, const char *names,
+                          bool (*visit)(const struct pcc_import *import))
+{
+    return find_references(image, names, visit, true);
 }
 
 bool pcc_import_is_unbound(const struct pcc_import *import)

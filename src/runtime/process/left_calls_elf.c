@@ -32,10 +32,13 @@ void pcc_process_share_call_recorder(void)
         pcc_process->call_recorder = own_recorder;
 }
 
+/* With one thread, this makes no system call. */
 static void mark_tables(bool has_gaps, int corrected_runs)
 {
+    extern char __libc_single_threaded __attribute__((weak, visibility("default")));
+    bool is_alone = &__libc_single_threaded && __libc_single_threaded;
     struct pcc_turn turn;
-    if (pcc_take_turn(&turn, &pcc_process->mutex, pcc_process_is_filtered())) {
+    if (pcc_take_turn(&turn, &pcc_process->mutex, is_alone || pcc_process_is_filtered())) {
         for (const struct pcc_member *member = pcc_process->members; member;
              member = member->next) {
             if (!member->calls || !member->calls->slots)

@@ -14,10 +14,16 @@ void pcc_event_longjmp(struct pcc_frame *frame, const uintptr_t *buffer);
 
 void pcc_event_thread_end(struct pcc_frame *frame, uintptr_t resume);
 
-/* The process ends. An abrupt end skips the destructors. */
-void pcc_event_end(struct pcc_frame *frame, bool is_abrupt);
+enum pcc_end {
+    END_CLEAN,
+    END_ABRUPT, /* it skips the destructors, and may lead to another hook */
+    END_AT_ONCE
+};
+
+void pcc_event_end(struct pcc_frame *frame, enum pcc_end end);
 void pcc_event_exec(struct pcc_frame *frame, int sign);
 void pcc_event_fork(struct pcc_frame *frame);
+void pcc_event_vfork(struct pcc_frame *frame);
 
 /* While this is on, only that table is added to; or with NULL, those that are no journal's. */
 void pcc_events_filter_fork(bool is_on, const struct pcc_call_table *only);

@@ -16,22 +16,19 @@ enum {
     JUMP_BUFFER_IP = 7
 };
 
-static uint32_t own_process;
+#define OF_THREAD __thread __attribute__((tls_model("initial-exec")))
+
+/* A sandbox that no one has noticed may allow no system call but the one that ends the process, so
+ * these do without any that they can. */
 static uintptr_t entry;
+static uint32_t vfork_parent; /* known only once the process has called that */
 
-/* The process for which the thread's whole stack has been recorded. A child of vfork shares this.
- */
-static __thread uint32_t ended_process __attribute__((tls_model("initial-exec")));
-
-static uint32_t present_process(void)
-{
-    return pcc_process_is_filtered() ? own_process : pcc_process_id();
-}
-
-static bool has_ended(void)
-{
-    return ended_process && ended_process == present_process();
-}
+static OF_THREAD struct {
+    bool has_ended;     /* its whole stack has been recorded */
+    bool is_unwinding;  /* towards its end, through frames that are in that record */
+    bool has_landed_so; /* the last landing was in one of those */
+    uintptr_t landing;  /* the last of that kind */
+} thread;
 
 /* A module that is on the stack cannot be unloaded, so its table needs no lock. */
 struct recording {
@@ -140,12 +137,16 @@ void pcc_event_gap(void)
     pcc_process_mark_call_gap();
 }
 
+/* A clean-up that runs as a thread ends may throw and catch in the frames below its own. */
 void pcc_event_landing(struct pcc_frame *frame, uintptr_t landing, uintptr_t resume)
 {
     struct recording recording = {NULL, NULL};
     frame->is_trusted = true;
-    if (has_ended())
+    thread.has_landed_so = thread.is_unwinding && landing > thread.landing;
+    if (thread.has_landed_so) {
+        thread.landing = landing;
         return;
+    }
     do {
         bool is_last = frame->registers[REGISTER_SP] == landing;
         if (frame->callee != resume)
@@ -159,7 +160,7 @@ void pcc_event_landing(struct pcc_frame *frame, uintptr_t landing, uintptr_t res
 void pcc_event_catch(struct pcc_frame *frame)
 {
     struct recording recording = {NULL, NULL};
-    if (!has_ended())
+    if (!thread.has_landed_so)
         record(&recording, frame, CALL_CAUGHT, -1);
 }
 
@@ -204,30 +205,44 @@ void pcc_event_longjmp(struct pcc_frame *frame, const uintptr_t *buffer)
 
 void pcc_event_thread_end(struct pcc_frame *frame, uintptr_t resume)
 {
-    if (!has_ended() && !record_stack(frame, 1, resume))
+    if (!thread.has_ended && !record_stack(frame, 1, resume))
         pcc_event_gap();
-    ended_process = present_process();
+    thread.has_ended = thread.is_unwinding = true;
+}
+
+static bool is_only_thread_of_own_process(void)
+{
+    extern char __libc_single_threaded __attribute__((weak, visibility("default")));
+    return &__libc_single_threaded && __libc_single_threaded &&
+           (!vfork_parent || (!pcc_process_is_filtered() && vfork_parent == pcc_process_id()));
 }
 
 /* The observer takes the stacks at a fork and at the end itself, and those of the other threads
- * too.
- */
+ * too. */
 void pcc_event_exec(struct pcc_frame *frame, int sign)
 {
-    if (!pcc_process_is_observed() && record_stack(frame, sign, 0) && !pcc_process_is_filtered() &&
-        own_process == pcc_process_id() && pcc_process_is_alone())
+    if (!pcc_process_is_observed() && record_stack(frame, sign, 0) &&
+        is_only_thread_of_own_process())
         pcc_process_count_corrected_run(sign);
 }
 
-void pcc_event_end(struct pcc_frame *frame, bool is_abrupt)
+/* A child of vfork shares its parent's variables, so its _exit must leave them alone. */
+void pcc_event_end(struct pcc_frame *frame, enum pcc_end end)
 {
-    if (has_ended())
+    if (thread.has_ended)
         return;
-    ended_process = present_process();
-    if (is_abrupt)
+    thread.has_ended = end != END_AT_ONCE;
+    if (end != END_CLEAN)
         pcc_event_exec(frame, 1);
     else if (!pcc_process_is_observed() && !record_stack(frame, 1, 0))
         pcc_event_gap();
+}
+
+void pcc_event_vfork(struct pcc_frame *frame)
+{
+    if (!vfork_parent)
+        vfork_parent = pcc_process_is_filtered() ? UINT32_MAX : pcc_process_id();
+    pcc_event_fork(frame);
 }
 
 void pcc_event_fork(struct pcc_frame *frame)
@@ -245,5 +260,6 @@ void pcc_events_filter_fork(bool is_on, const struct pcc_call_table *only)
 void pcc_events_begin_run(void)
 {
     entry = getauxval(AT_ENTRY);
-    own_process = pcc_process_is_filtered() ? own_process + 1 : pcc_process_id();
+    vfork_parent = 0;
+    thread.has_ended = thread.is_unwinding;
 }

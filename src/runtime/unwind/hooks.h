@@ -22,7 +22,7 @@
     HOOK(__pthread_unwind_next, HIDE)
 
 /* This ends the parent by a call within the C library, which only a static link can wrap. */
-#define DYNAMIC_HOOKS(HOOK) HOOK(daemon, END)
+#define DYNAMIC_HOOKS(HOOK) HOOK(daemon, DETACH)
 #define ALL_HOOKS(HOOK) UNWINDER_HOOKS(HOOK) COMMON_HOOKS(HOOK) DYNAMIC_HOOKS(HOOK)
 
 #define HOOK_NUMBER(name, effect) HOOK_##name,

@@ -15,6 +15,7 @@ enum effect {
     EFFECT_CATCH,
     EFFECT_JUMP,
     EFFECT_END,
+    EFFECT_DETACH,
     EFFECT_ABORT,
     EFFECT_FORK,
     EFFECT_END_THREAD,
@@ -77,7 +78,7 @@ OPTIONAL void __real___longjmp_chk(void);
 #if !defined __GLIBC__ || (__GLIBC__ == 2 && __GLIBC_MINOR__ < 34)
 OPTIONAL void __real___pthread_unwind_next(void);
 #endif
-#if defined PROFCC_STATIC || defined PROFCC_SANITIZED
+#if (defined PROFCC_STATIC || defined PROFCC_SANITIZED) && !defined PROFCC_OWN_WRAPS
 #define WRAPPED_HOOKS(HOOK) UNWINDER_HOOKS(HOOK) COMMON_HOOKS(HOOK)
 #else
 #define WRAPPED_HOOKS UNWINDER_HOOKS
@@ -114,11 +115,13 @@ static void record_effect(enum effect effect, struct pcc_frame *frame, uintptr_t
     else if (effect == EFFECT_JUMP)
         pcc_event_longjmp(frame, (const uintptr_t *)argument);
     else if (effect == EFFECT_FORK)
-        pcc_event_fork(frame);
+        pcc_event_vfork(frame);
     else if (effect == EFFECT_END_THREAD)
         pcc_event_thread_end(frame, 0);
-    else if (effect == EFFECT_END || abort_is_final())
-        pcc_event_end(frame, true);
+    else if (effect == EFFECT_END)
+        pcc_event_end(frame, END_AT_ONCE);
+    else if (effect == EFFECT_DETACH || abort_is_final())
+        pcc_event_end(frame, END_ABRUPT);
 }
 
 static void go_back(void)
@@ -153,12 +156,12 @@ __attribute__((used, force_align_arg_pointer)) void (
 
 static void record_exit(struct pcc_frame *frame)
 {
-    pcc_event_end(frame, false);
+    pcc_event_end(frame, END_CLEAN);
 }
 
 static void record_quick_exit(struct pcc_frame *frame)
 {
-    pcc_event_end(frame, true);
+    pcc_event_end(frame, END_ABRUPT);
 }
 
 static void record_exec(struct pcc_frame *frame)
@@ -231,9 +234,13 @@ static void on_thread(void)
 }
 
 PCC_PULLED_BY(pcc_call_recorder, "");
+
+/* Beside wrappers of the program's own, jumps go unseen. */
+#ifndef PROFCC_OWN_WRAPS
 __asm__(".pushsection .note.profcc,\"a\",%note\n.balign 4\n"
         ".long 7, 4, " PCC_TEXT_OF(CALL_RECORDER_NOTE_TYPE) "\n.asciz \"profcc\"\n.balign 4\n"
                                                             ".long 0\n.popsection\n");
+#endif
 
 static void start_recording(void)
 {

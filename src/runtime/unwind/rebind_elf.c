@@ -25,24 +25,35 @@ typedef void function(void);
 static struct {
     size_t count;
     uint64_t unloads;
+    bool has_started; /* any further image is a plugin, or has come with one */
 } known;
 
-/* What the loader gives the image for that name. A plugin's libraries may be hidden from the
- * program.
- */
-static function *look_up(const struct dl_phdr_info *image, const char *name)
+static function *as_function(void *address)
 {
     function *result;
-    void *found = dlsym(pcc_module_is_image(image->dlpi_phdr) ? RTLD_NEXT : RTLD_DEFAULT, name);
-    void *library = found ? NULL : __real_dlopen(image->dlpi_name, RTLD_LAZY | RTLD_NOLOAD);
-    if (library) {
-        found = dlsym(library, name);
-        dlclose(library);
-    }
-    if (library || !found)
+    if (!address)
         dlerror();
-    pcc_copy((void *)&result, (void *)&found, sizeof result);
+    pcc_copy((void *)&result, (void *)&address, sizeof result);
     return result;
+}
+
+/* Among the image's own libraries. */
+static function *look_up_near(const struct dl_phdr_info *image, const char *name)
+{
+    void *library = __real_dlopen(image->dlpi_name, RTLD_LAZY | RTLD_NOLOAD);
+    function *found = as_function(library ? dlsym(library, name) : NULL);
+    if (library)
+        dlclose(library);
+    return found;
+}
+
+/* What the loader gives the image for that name. A plugin's libraries may be hidden from the
+ * program. */
+static function *look_up(const struct dl_phdr_info *image, const char *name)
+{
+    function *found =
+        as_function(dlsym(pcc_module_is_image(image->dlpi_phdr) ? RTLD_NEXT : RTLD_DEFAULT, name));
+    return found ? found : look_up_near(image, name);
 }
 
 static enum pcc_hook hook_named(const char *name)
@@ -54,34 +65,65 @@ static enum pcc_hook hook_named(const char *name)
     return hook;
 }
 
-/* An unwinder that came with a plugin may have gone with it. */
-static bool is_gone(function *known_function)
+static bool find_place(function *known_function, Dl_info *place)
 {
-    Dl_info place;
     void *address;
     pcc_copy((void *)&address, (void *)&known_function, sizeof address);
-    return !address || !dladdr(address, &place) || place.dli_saddr != address;
+    return address && dladdr(address, place) && place->dli_saddr == address;
 }
 
+/* An unwinder that came with a plugin may have gone with it. */
+static bool is_gone(enum pcc_hook hook)
+{
+    Dl_info place;
+    return !pcc_hooked.next[hook] ||
+           (!pcc_hooked.is_wrapped[hook] && !find_place(pcc_hooked.next[hook], &place));
+}
+
+/* The name is not reserved, so a library may have its own use for it. */
+static bool is_foreign_daemon(enum pcc_hook hook, function *target)
+{
+    Dl_info place;
+    return hook == HOOK_daemon &&
+           !(find_place(target, &place) &&
+             pcc_after(place.dli_fname + pcc_base_offset(place.dli_fname), "libc."));
+}
+
+/* A plugin that was opened with RTLD_DEEPBIND prefers its own libraries. */
+static bool is_bound_to(const struct pcc_import *import, function *target)
+{
+    if (*import->slot == target || !pcc_import_is_unbound(import))
+        return *import->slot == target;
+    function *near = known.has_started && !pcc_module_is_image(import->image->dlpi_phdr)
+                         ? look_up_near(import->image, import->name)
+                         : NULL;
+    return !near || near == target;
+}
+
+/* A program may compare the address of a function that it keeps as a handler. Without its hook, an
+ * end is only reported as abrupt. */
 static bool rebind(const struct pcc_import *import)
 {
     enum pcc_hook hook = hook_named(import->name);
     function **next = &pcc_hooked.next[hook];
-    if (*import->slot == pcc_hook_entry(hook) ||
+    bool is_end = hook >= HOOK__exit && hook <= HOOK___assert_fail;
+    if (*import->slot == pcc_hook_entry(hook) || (is_end && !import->is_for_calls) ||
         (pcc_hooked.is_wrapped[hook] && pcc_module_is_image(import->image->dlpi_phdr)))
         return false;
     bool is_unwinders = hook < UNWINDER_HOOK_COUNT;
     function *target = *next && !is_unwinders ? *next : look_up(import->image, import->name);
-    if (target && target != *next && is_gone(*next)) {
+    if (!target || is_foreign_daemon(hook, target))
+        return false;
+    if (target != *next && is_gone(hook)) {
         if (hook == HOOK__Unwind_SetIP) {
             pcc_hooked.frame_address = look_up(import->image, "_Unwind_GetCFA");
             pcc_hooked.resume = look_up(import->image, "_Unwind_Resume");
         }
         *next = target;
     }
-    if (target && target == *next && (*import->slot == target || pcc_import_is_unbound(import)))
+    if (target == *next && is_bound_to(import, target))
         pcc_import_rebind(import, pcc_hook_entry(hook));
-    else if (target && is_unwinders)
+    else if (is_unwinders || (hook < HOOK__exit && pcc_import_is_unbound(import)))
         pcc_event_gap();
     return false;
 }
@@ -105,10 +147,14 @@ static int visit_image(struct dl_phdr_info *image, size_t size, void *context)
     visit->unloads = image->dlpi_subs;
     if (visit->count++ < known.count && visit->unloads == known.unloads)
         return 0;
-    if (visit->is_settled)
-        pcc_imports_find(image, ALL_HOOKS(HOOK_NAME), rebind);
-    else
+    if (!visit->is_settled) {
         visit->has_gap |= pcc_imports_find(image, SILENT_NAMES, is_not_rebound);
+        return 0;
+    }
+    pcc_imports_find(image, ALL_HOOKS(HOOK_NAME), rebind);
+    /* It has the personality routine of C. */
+    if (pcc_after(image->dlpi_name + pcc_base_offset(image->dlpi_name), "libgcc_s."))
+        pcc_imports_find_own(image, "_Unwind_SetIP\0", rebind);
     return 0;
 }
 
@@ -119,6 +165,7 @@ void pcc_hooks_rebind(bool is_settled)
     if (visit.has_gap)
         pcc_event_gap();
     if (is_settled) {
+        known.has_started = true;
         known.count = visit.count;
         known.unloads = visit.unloads;
     }

@@ -57,6 +57,8 @@ void consistency_mark_uncertain(struct source *source)
         source->doubts.count ? arena_allocate(lines.count + 1, sizeof *changes) : NULL;
     for (const struct doubt *doubt = source->doubts.items;
          doubt < source->doubts.items + source->doubts.count; doubt++) {
+        if (doubt->reason == DOUBT_TOO_LOW)
+            continue;
         changes[rows_position(ROWS(lines), doubt->line)] += doubt->count;
         changes[rows_position(ROWS(lines), doubt->last_line + 1)] -= doubt->count;
     }
@@ -69,11 +71,15 @@ void consistency_mark_uncertain(struct source *source)
     }
     for (const struct doubt *doubt = source->doubts.items;
          doubt < source->doubts.items + source->doubts.count; doubt++) {
+        enum doubt_reason reason =
+            doubt->reason == DOUBT_TOO_LOW ? DOUBT_NO_COUNTERS : doubt->reason;
+        if (doubt->reason == DOUBT_TOO_LOW && is_missed(source, doubt->line))
+            source_line_at(source, doubt->line)->is_uncertain = true;
         for (size_t i = rows_position(ROWS(lines), doubt->line);
              i < lines.count && lines.items[i].line <= doubt->last_line &&
-             !(source->doubt_reasons & 1U << doubt->reason);
+             !(source->doubt_reasons & 1U << reason);
              i++)
-            source->doubt_reasons |= (unsigned)lines.items[i].is_uncertain << doubt->reason;
+            source->doubt_reasons |= (unsigned)lines.items[i].is_uncertain << reason;
     }
 }
 

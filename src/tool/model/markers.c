@@ -78,7 +78,7 @@ static void exclude_function(struct scan *scan, uint32_t line, const char *prefi
     const struct function *function = at < functions.count ? &functions.items[at] : NULL;
     if (function && (function->line <= line + 1 || function->line <= end) &&
         (function->end_line || end))
-        exclude(scan, EXCLUDE_ALL, line, function->end_line > end ? function->end_line : end);
+        exclude(scan, EXCLUDE_ALL, line, function->end_line ? function->end_line : end);
     else
         complain(scan, line, prefix, "EXCL_FUNCTION is not on the first line of a function");
 }

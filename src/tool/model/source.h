@@ -20,7 +20,9 @@ enum doubt_reason {
     DOUBT_UNPLACED,    /* a call was left at a place that is not known */
     DOUBT_RACED,       /* the count is derived from counters that threads raced on */
     DOUBT_NO_COUNTERS, /* the compiler gave the code none of its own */
-    DOUBT_REASONS
+    DOUBT_REASONS,
+    DOUBT_TOO_LOW =
+        DOUBT_REASONS /* for lack of counters, the first line may have run if it has no count */
 };
 
 /* The counts of the lines up to `last_line` may be too high by so much. */

@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    LONGEST_CALL_LINES = 200
+    LONGEST_CALL_LINES = 5000
 };
 
 /* Moves to the next character, and returns it; 0 at the end of the text. */
@@ -31,7 +31,7 @@ uint64_t bracket_closing_call(const struct source_lines *text, uint64_t start)
     for (uint64_t at = place; LINE_OF(place) - LINE_OF(start) < LONGEST_CALL_LINES; at = place) {
         unsigned char character = advance(text, &place);
         if (!character ||
-            (!depth && character != '(' && !isalnum(character) && !strchr("_:<>! ", character)))
+            (!depth && character != '(' && !isalnum(character) && !strchr("_:<>! \t", character)))
             break;
         if (character == '(')
             depth++;
@@ -79,6 +79,18 @@ unsigned char character_before(const struct source_lines *text, uint64_t place)
     return 0;
 }
 
+uint64_t start_of_name_before(const struct source_lines *text, uint64_t place)
+{
+    if (!is_in_name(character_at(text, place - 1)))
+        return place;
+    const unsigned char *code = text->items[LINE_OF(place)].code;
+    size_t end = COLUMN_OF(place) - 1;
+    size_t start = end;
+    while (start && is_in_name(code[start - 1]))
+        start--;
+    return code_has_operand(code + start, end - start) ? place - (end - start) : place;
+}
+
 uint64_t bracket_after_arguments(const struct source_lines *text, uint64_t place)
 {
     uint64_t next = place;
@@ -87,15 +99,9 @@ uint64_t bracket_after_arguments(const struct source_lines *text, uint64_t place
         return place;
     while ((character = advance(text, &next)) == ' ' || character == '\t')
         continue;
-    if (character != '(')
-        return place;
-    const unsigned char *code = text->items[LINE_OF(place)].code;
-    size_t end = COLUMN_OF(place) - 1;
-    size_t start = end;
-    while (start && is_in_name(code[start - 1]))
-        start--;
-    uint64_t closing =
-        code_has_operand(code + start, end - start) ? bracket_closing_call(text, place) : place;
+    uint64_t closing = character == '(' && start_of_name_before(text, place) != place
+                           ? bracket_closing_call(text, place)
+                           : place;
     return closing == place ? place : closing + 1;
 }
 

@@ -7,6 +7,9 @@
 /* The last bracket of the call whose name is at `start`, or `start` if there is no call. */
 uint64_t bracket_closing_call(const struct source_lines *text, uint64_t start);
 
+/* If a name ends at `place`, its start; else `place`. */
+uint64_t start_of_name_before(const struct source_lines *text, uint64_t place);
+
 /* If a name ends at `place` and arguments follow, the place after those; else `place`. */
 uint64_t bracket_after_arguments(const struct source_lines *text, uint64_t place);
 

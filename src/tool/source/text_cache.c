@@ -16,7 +16,7 @@ static struct cached_text *read_text(const char *path)
 {
     struct cached_text text = {.lines.language = language_of(path)};
     struct bytes file;
-    struct arena_mark mark = arena_mark();
+    struct arena_mark arena = arena_mark();
     if (!file_map(path, &file))
         return (struct cached_text *)heap_copy(&text, sizeof text);
     text.lines = source_lines_read(file, text.lines.language);
@@ -24,12 +24,19 @@ static struct cached_text *read_text(const char *path)
     unsigned char *code = text.code = heap_resize(NULL, file.size + 1, 1);
     for (size_t line = 1; line <= text.lines.count; line++) {
         items[line] = text.lines.items[line];
-        items[line].code = memcpy(code, items[line].code, items[line].text.size);
+        /* clang's columns count a byte-order mark. */
+        size_t mark = line == 1 && text.lines.language == LANGUAGE_C
+                          ? (size_t)(items[1].text.data - file.data)
+                          : 0;
+        memset(code, CODE_BLANK, mark);
+        memcpy(code + mark, items[line].code, items[line].text.size);
+        items[line].text.size += mark;
+        items[line].code = code;
         items[line].text.data = code;
         code += items[line].text.size;
     }
     text.lines.items = items;
-    arena_release(mark);
+    arena_release(arena);
     file_unmap(file);
     return (struct cached_text *)heap_copy(&text, sizeof text);
 }

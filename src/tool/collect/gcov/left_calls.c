@@ -7,6 +7,7 @@
 #include "format/gcda_calls.h"
 #include "tool/death/observe/code_sites.h"
 #include "tool/death/record/recording.h"
+#include "tool/source/brackets.h"
 
 #include <string.h>
 
@@ -45,24 +46,50 @@ static void lose(struct left_calls *all, const struct notes *notes, struct gcda_
             all[i].lost += magnitude(call.count);
 }
 
-static void add_site(struct left_calls *all, const struct notes *notes,
-                     const struct code_site *site, struct gcda_call call)
+/* The calls of one module in one unit. */
+struct placing {
+    struct coverage *coverage;
+    const struct notes *notes;
+    struct text_cache *texts;
+    struct left_calls *all;
+    const char *module;
+};
+
+static bool is_exec(const struct placing *placing, const struct position *position)
 {
+    struct origin origin = {
+        .folder = position->folder, .name = position->name, .built = placing->module};
+    uint64_t place = PLACE_AT(position->line, position->column);
+    const struct source_lines *text =
+        text_cache_lines(placing->texts, coverage_locate(placing->coverage, &origin));
+    return text_matches_any(word_take(text, &place, UINT64_MAX),
+                            "execl execl? execv execv? execvpe");
+}
+
+static void add_site(const struct placing *placing, const struct code_site *site,
+                     struct gcda_call call)
+{
+    const struct notes *notes = placing->notes;
     enum call_kind kind = call.key % (1 << CALL_KIND_BITS);
     struct unfinished unfinished = {site, call.count};
-    if (kind == CALL_LANDED && site->count == 1)
-        return;
     for (size_t level = kind == CALL_CAUGHT; level < site->count; level++) {
+        const struct position *position = &site->positions[level];
         const struct noted_function *function = find_function(notes, site, level, call.function);
-        const char *file = function ? placement_file(function, &site->positions[level]) : NULL;
-        if (!site->positions[level].line)
-            lose(all, notes, call);
+        const char *file = function ? placement_file(function, position) : NULL;
+        if (!position->line)
+            lose(placing->all, notes, call);
+        /* The link has inlined it from another unit, whose file does not have the call. */
+        if (!function && site->count > 1 &&
+            text_matches_any(position->name, "*.c *.cc *.cpp *.cxx"))
+            coverage_add_unfollowed(placing->coverage, placing->module);
         if (!file)
             continue;
-        struct left_calls *own = &all[function - notes->functions];
+        struct left_calls *own = &placing->all[function - notes->functions];
         struct unfinished_calls *list = kind >= CALL_LANDED ? &own->unless_caught : &own->certain;
         struct unfinished_call placed = recording_call(&unfinished, level);
         placed.name = file;
+        if (!level && is_exec(placing, position))
+            placed.symbol = EXEC_SYMBOL;
         *ARENA_PUSH(list->items, list->count) = placed;
     }
 }
@@ -80,29 +107,28 @@ static const char *find_module(const struct coverage *coverage, struct list buil
     return path;
 }
 
-static void add_module(struct left_calls *all, struct coverage *coverage, const struct notes *notes,
-                       const struct gcda_calls *calls, const char *module)
+static void add_module(const struct placing *placing, const struct gcda_calls *calls)
 {
     if (calls->has_gaps)
-        coverage_add_unfollowed(coverage, module);
+        coverage_add_unfollowed(placing->coverage, placing->module);
     for (size_t i = 0; i < calls->count; i++) {
         struct gcda_call call = pcc_gcda_call(calls, i);
         const struct code_site *site =
-            call.key && call.count ? code_site_of_call(module, call.key) : NULL;
+            call.key && call.count ? code_site_of_call(placing->module, call.key) : NULL;
         if (site && site->count && is_of_build(site, calls->build))
-            add_site(all, notes, site, call);
+            add_site(placing, site, call);
         else if (call.key % (1 << CALL_KIND_BITS) != CALL_CAUGHT)
-            lose(all, notes, call);
+            lose(placing->all, placing->notes, call);
     }
 }
 
 struct left_calls *left_calls_of_unit(struct coverage *coverage, const struct notes *notes,
-                                      struct bytes counts, struct list built_files)
+                                      const struct unit_files *files)
 {
     struct left_calls *all = NULL;
     struct gcov_reader reader;
     if (!gcov_is_clang(notes->version) ||
-        !pcc_gcov_open(&reader, GCDA_MAGIC, counts.data, counts.size))
+        !pcc_gcov_open(&reader, GCDA_MAGIC, files->counts.data, files->counts.size))
         return NULL;
     for (struct gcov_record record; pcc_gcov_next(&reader, &record);) {
         struct gcda_calls calls;
@@ -110,7 +136,9 @@ struct left_calls *left_calls_of_unit(struct coverage *coverage, const struct no
             continue;
         if (!all)
             all = arena_allocate(notes->count, sizeof *all);
-        add_module(all, coverage, notes, &calls, find_module(coverage, built_files, calls.module));
+        add_module(&(struct placing){coverage, notes, files->texts, all,
+                                     find_module(coverage, files->built_files, calls.module)},
+                   &calls);
     }
     return all;
 }

@@ -128,5 +128,5 @@ int64_t line_entries_by_other_jumps(const struct flow_graph *graph, const int64_
     uint64_t place = PLACE_AT(line->line, 1);
     const char *word =
         word_take(text_cache_lines(texts, path), &place, PLACE_AT(line->line + 1, 1));
-    return text_matches_any(word, "return break continue goto") ? (int64_t)entries : 0;
+    return text_matches_any(word, "return co_return break continue goto") ? (int64_t)entries : 0;
 }

@@ -7,6 +7,7 @@
 #include "tool/collect/gcov/left_calls.h"
 #include "tool/collect/gcov/line_repairs.h"
 #include "tool/collect/gcov/system_headers.h"
+#include "tool/death/correct/lost_arcs.h"
 #include "tool/model/demangle.h"
 
 #include <string.h>
@@ -17,6 +18,7 @@ struct solved_function {
     struct corrected_flow corrected;
     struct source *source;                       /* NULL if it is not wanted */
     const bool *ordinary_blocks, *proved_blocks; /* as line_repairs.h gives them; or NULL */
+    const bool *open_lines;                      /* as lost_arcs.h gives them; or NULL */
     int64_t calls;
     bool is_apart; /* its own lines are counted by themselves, as those of a template's instance are
                     */
@@ -68,6 +70,8 @@ static bool solve(struct unit_reading *unit, struct solved_function *function,
         return false;
     if (left)
         flow_add_left_calls(graph, function->noted, &function->corrected, left);
+    if (graph->lacks_arcs)
+        function->open_lines = flow_fill_lost_arcs(graph, &function->corrected);
     int64_t *flow = function->corrected.flow;
     if ((graph->by_clang || unit->files->is_unsteady) && flow_graph_remove_negatives(graph, flow))
         unit->coverage->has_unsound_arcs |= graph->by_clang;
@@ -240,6 +244,9 @@ static void add_doubts(const struct share *share, uint64_t count)
     source_add_doubt(share->source, (struct doubt){unplaced, line, line, DOUBT_UNPLACED});
     if (function->proved_blocks && !line_has_block_among(share->line, function->proved_blocks))
         source_add_doubt(share->source, (struct doubt){count, line, line, DOUBT_RACED});
+    if (function->open_lines && function->open_lines[share->line - function->graph.lines])
+        source_add_doubt(share->source, (struct doubt){count ? count : 1, line, line,
+                                                       count ? DOUBT_NO_COUNTERS : DOUBT_TOO_LOW});
 }
 
 /* Where a line ends some function's block, a function that only passes through it counts nothing.
@@ -412,8 +419,7 @@ const char *unit_counts_add(struct coverage *coverage, struct unit_files *files)
                                                 ? PRODUCER_CLANG_GCOV
                                                 : (unsigned)gcov_major(notes.version)};
     struct solved_function *functions = arena_allocate(notes.count, sizeof *functions);
-    const struct left_calls *left =
-        left_calls_of_unit(coverage, &notes, files->counts, files->built_files);
+    const struct left_calls *left = left_calls_of_unit(coverage, &notes, files);
     size_t count = 0;
     for (const struct noted_function *noted = notes.functions;
          noted < notes.functions + notes.count; noted++) {

@@ -7,17 +7,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The line of the first wait, or 0. One in a lambda is taken for its host's too, which errs on the
- * safe side. */
+/* The line of the first wait, or the last line of a coroutine that has none; else 0. One in a
+ * lambda is taken for its host's too, which errs on the safe side. */
 static uint32_t first_wait(const struct source_lines *text, const struct region *body)
 {
+    uint32_t found = 0;
     for (uint32_t line = LINE_OF(body->start); line <= LINE_OF(body->end) && line <= text->count;
          line++) {
         struct bytes code = {text->items[line].code, text->items[line].text.size};
+        if (!bytes_hold(code, "co_"))
+            continue;
         if (bytes_hold(code, "co_await") || bytes_hold(code, "co_yield"))
             return line;
+        if (bytes_hold(code, "co_return"))
+            found = LINE_OF(body->end);
     }
-    return 0;
+    return found;
 }
 
 void coroutines_meet(struct coroutines *coroutines, const char *name, struct source *source,
@@ -29,10 +34,18 @@ void coroutines_meet(struct coroutines *coroutines, const char *name, struct sou
         return;
     if (strstr(name, "final_suspend"))
         coroutines->ends += (uint64_t)body->counts[0];
+    if (strstr(name, "initial_suspend")) {
+        coroutines->has_eager |=
+            strstr(source_line_code(text, LINE_OF(body->start)), "suspend_never") != NULL;
+        coroutines->has_lazy |=
+            !strstr(source_line_code(text, LINE_OF(body->start)), "suspend_never");
+    }
     uint32_t line = first_wait(text, body);
     if (line)
         *HEAP_PUSH(coroutines->items, coroutines->count) = (struct coroutine){
-            source, {(uint64_t)body->counts[0], line + 1, LINE_OF(body->end), DOUBT_NO_COUNTERS}};
+            source,
+            {(uint64_t)body->counts[0], line + 1, LINE_OF(body->end), DOUBT_NO_COUNTERS},
+            LINE_OF(body->start)};
 }
 
 void coroutines_commit(struct coroutines *coroutines)
@@ -44,6 +57,8 @@ void coroutines_commit(struct coroutines *coroutines)
         struct doubt doubt = coroutines->items[i].after_first_wait;
         if (doubt.count > starts - coroutines->ends)
             doubt.count = starts - coroutines->ends;
+        if (coroutines->has_lazy || !coroutines->has_eager)
+            doubt.line = coroutines->items[i].first_line + 1;
         if (coroutines->items[i].source)
             source_add_doubt(coroutines->items[i].source, doubt);
     }

@@ -11,9 +11,11 @@ struct coroutines {
     struct coroutine {
         struct source *source;
         struct doubt after_first_wait; /* its count is how often the coroutine has started */
+        uint32_t first_line;
     } *items;
     size_t count;
     uint64_t ends;
+    bool has_eager, has_lazy; /* a lazy one may wait before its first statement */
 };
 
 /* For each function that has run. `source` is NULL if it is not wanted. */

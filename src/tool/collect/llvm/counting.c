@@ -231,9 +231,10 @@ static bool has_run(struct function_counts counts)
     return false;
 }
 
-static bool ran_without_entry(struct function_counts counts)
+/* A constructor whose body is a try block has another counter than the first at its entry. */
+static bool ran_without_entry(const struct function *function, struct function_counts counts)
 {
-    return counts.counters && has_run(counts) && !counts.counters[0];
+    return counts.counters && has_run(counts) && !counts.counters[0] && !function->count;
 }
 
 void counting_place_calls(struct counting *counting, const struct mapped_function *function)
@@ -333,7 +334,7 @@ bool counting_add(struct counting *counting, const struct mapped_function *funct
         add_spans(home, &map.files[map.main]);
     if (home && own.line && !selection->wants_only_hits) {
         own.is_unused = is_unused;
-        home->in_flight |= ran_without_entry(counts);
+        home->in_flight |= ran_without_entry(&own, counts);
         source_add_function(home, own);
         walk_file(&walk, &map.files[map.main], 0, 0);
         walk_unplaced_macros(counting, function, &map, &own);

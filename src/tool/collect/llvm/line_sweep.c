@@ -6,8 +6,9 @@
 
 #include <string.h>
 
-/* A region comes before those within it, and before those of its extent that it wins over. The
- * number of a region is in `expanded` meanwhile. */
+/* A region comes before those within it, and before those of its extent that it wins over. Of
+ * two of one kind, clang lists the inner one first. The number of a region is in `expanded`
+ * meanwhile. */
 static int compare_regions(const void *left, const void *right)
 {
     const struct region *one = left;
@@ -15,7 +16,7 @@ static int compare_regions(const void *left, const void *right)
     ORDER_BY(one->start, other->start);
     ORDER_BY(other->end, one->end);
     ORDER_BY(one->kind, other->kind);
-    return order_of(other->expanded, one->expanded);
+    return order_of(one->expanded, other->expanded);
 }
 
 /* After an edit, many regions start in white space. A few do anyway, after a macro. */
@@ -35,44 +36,75 @@ static bool fits(const struct mapped_file *file, const struct source_lines *text
     return text->known && 4 * misfits <= count;
 }
 
-/* A system header's macro has no region. Where it is all of a body or an operand, the gap before it
- * has its count. A gap between statements says nothing of the next. */
-static void add_hidden_macro(struct line_sweep *sweep, const struct mapped_file *file,
-                             const struct region *gap)
+static bool has_region_at(const struct mapped_file *file, const struct region *near, uint64_t place)
 {
-    for (const struct region *next = gap + 1;
-         next < file->regions + file->count && next->start <= gap->end; next++)
-        if (next->start == gap->end && next->start < next->end && next->kind <= REGION_EXPANSION)
-            return;
-    uint64_t end = gap->end;
-    if (strchr(";{}", character_before(sweep->text, gap->end)) ||
-        !*word_take(sweep->text, &end, PLACE_AT(LINE_OF(gap->end) + 1, 1)))
+    while (near > file->regions && near[-1].start >= place)
+        near--;
+    for (; near < file->regions + file->count && near->start <= place; near++)
+        if (near->start == place && near->start < near->end && near->kind <= REGION_EXPANSION)
+            return true;
+    return false;
+}
+
+/* A system header's macro has no region. An empty region at its name has its count, and so has the
+ * gap before a body or an operand. A gap between statements says nothing of the next. */
+static void add_hidden_macro(struct line_sweep *sweep, const struct mapped_file *file,
+                             const struct region *before)
+{
+    uint64_t end = before->end;
+    if (has_region_at(file, before, end) ||
+        (before->kind == REGION_GAP && strchr(";{}", character_before(sweep->text, end))))
         return;
-    struct region *region = &sweep->regions[sweep->count++];
-    *region = *gap;
+    unsigned char first = character_at(sweep->text, end);
+    if (!code_has_operand(&first, 1))
+        return;
+    word_take(sweep->text, &end, UINT64_MAX);
+    struct region *region = &sweep->regions[sweep->count];
+    *region = *before;
     region->kind = REGION_REST;
-    region->start = gap->end;
+    region->expanded = (uint32_t)sweep->count++;
+    region->start = before->end;
     region->end = bracket_after_arguments(sweep->text, end);
 }
 
-/* Where a statement ends in a macro, clang ends it at the macro's name, and starts what follows
- * there. */
-static void add_regions(struct line_sweep *sweep, const struct mapped_file *file)
+/* clang takes a line that holds only such a macro for an empty one. */
+static bool is_wrongly_skipped(const struct source_lines *text, const struct region *region)
 {
-    bool has_macros = sweep->text && sweep->text->language != LANGUAGE_RUST;
-    for (size_t i = 0; i < file->count; i++) {
-        if (file->regions[i].kind > REGION_REST || file->regions[i].start == file->regions[i].end)
+    uint64_t place = region->start;
+    return region->kind == REGION_SKIPPED && COLUMN_OF(place) == 1 &&
+           source_line_kind(text, LINE_OF(place)) <= LINE_CODE &&
+           !text_matches_any(word_take(text, &place, region->end), "if else # ;");
+}
+
+static bool follows_expansion(const struct mapped_file *file, const struct region *region)
+{
+    for (const struct region *other = region;
+         other-- > file->regions && LINE_OF(other->start) == LINE_OF(region->start);)
+        if (other->kind == REGION_EXPANSION && other->end == region->start)
+            return true;
+    return false;
+}
+
+/* Where a statement ends in a macro, clang ends it at the macro's name, and starts what follows
+ * there. It also starts a region there that begins within a system header's macro. */
+static void add_regions(struct line_sweep *sweep, const struct mapped_file *file, bool are_clangs)
+{
+    for (const struct region *given = file->regions; given < file->regions + file->count; given++) {
+        if (given->kind > REGION_REST || (are_clangs && is_wrongly_skipped(sweep->text, given)))
             continue;
         struct region *region = &sweep->regions[sweep->count];
-        *region = file->regions[i];
+        *region = *given;
         region->expanded = (uint32_t)sweep->count;
-        if (has_macros && (region->kind == REGION_GAP || region->kind == REGION_CODE))
+        if (are_clangs && region->kind == REGION_CODE && !follows_expansion(file, given))
+            region->start = start_of_name_before(sweep->text, region->start);
+        else if (are_clangs && (region->kind == REGION_GAP || region->kind == REGION_CODE))
             region->start = bracket_after_arguments(sweep->text, region->start);
-        if (has_macros && region->kind != REGION_GAP && region->kind != REGION_SKIPPED)
+        if (are_clangs && region->kind != REGION_GAP && region->kind != REGION_SKIPPED)
             region->end = bracket_after_arguments(sweep->text, region->end);
-        sweep->count += region->start < region->end;
-        if (has_macros && file->regions[i].kind == REGION_GAP)
-            add_hidden_macro(sweep, file, &file->regions[i]);
+        sweep->count += region->start < region->end && given->start != given->end;
+        if (are_clangs && (given->kind == REGION_GAP ||
+                           (given->kind == REGION_CODE && given->start == given->end)))
+            add_hidden_macro(sweep, file, given);
     }
 }
 
@@ -84,9 +116,9 @@ struct line_sweep line_sweep_start(const struct mapped_file *file, const struct 
                                .regions = arena_allocate(most, sizeof(struct region)),
                                .open =
                                    (const struct region **)arena_allocate(most, sizeof(void *))};
-    add_regions(&sweep, file);
+    add_regions(&sweep, file, sweep.text && text->language != LANGUAGE_RUST);
     if (sweep.text)
-        add_regions(&sweep, more);
+        add_regions(&sweep, more, false);
     array_sort(sweep.regions, sweep.count, sizeof *sweep.regions, compare_regions);
     size_t kept = 0;
     for (const struct region *region = sweep.regions; region < sweep.regions + sweep.count;
@@ -121,7 +153,8 @@ static void raise_to(struct highest *highest, const struct region *region)
 
 struct tally_of_line {
     struct highest operands, frames, starts;
-    bool is_void; /* unless it has an operand that counts, it is no line */
+    bool has_argument; /* of a macro whose parameter has the count */
+    bool is_void;      /* unless it has an operand that counts, it is no line */
 };
 
 /* Empty past the end of the line. */
@@ -161,6 +194,7 @@ static void add_stretch(struct line_sweep *sweep, struct tally_of_line *tally, u
         region = &sweep->regions[sweep->next];
     if (region->kind != REGION_GAP && code_has_operand(code.data, code.size)) {
         raise_to(&tally->operands, region);
+        tally->has_argument |= region->kind == REGION_REST && region->is_argument;
         sweep->last_operand = end;
     } else if (!sweep->text || !is_dead_end(sweep, region)) {
         raise_to(&tally->frames, region);
@@ -177,9 +211,26 @@ static bool may_be_code(const struct line_sweep *sweep, uint32_t number)
             source_line_kind(sweep->text, LINE_OF(sweep->regions->start)) == LINE_DEFINITION);
 }
 
+/* Such an operand has a region of its own, unless it is in an argument of a system header's macro.
+ */
+static bool follows_logical_operator(const struct source_lines *text, uint32_t number)
+{
+    struct bytes code = code_between(text, PLACE_AT(number, 1), PLACE_AT(number, UINT32_MAX));
+    struct bytes last =
+        number > 1 ? code_between(text, PLACE_AT(number - 1, 1), PLACE_AT(number - 1, UINT32_MAX))
+                   : (struct bytes){0};
+    while (last.size && last.data[last.size - 1] <= ' ')
+        last.size--;
+    if (last.size > 2)
+        last = bytes_slice(last, last.size - 3, 3);
+    return bytes_start_with(code, "||") || bytes_start_with(code, "&& ") ||
+           bytes_start_with(last, " ||") || bytes_start_with(last, " &&");
+}
+
 struct swept_line line_sweep_next(struct line_sweep *sweep, uint32_t number)
 {
     struct tally_of_line tally = {0};
+    size_t first_region = sweep->next;
     bool is_code = may_be_code(sweep, number);
     uint64_t line_end = PLACE_AT(number, UINT32_MAX);
     for (uint64_t place = PLACE_AT(number, 1), end = 0; place < line_end; place = end) {
@@ -205,6 +256,10 @@ struct swept_line line_sweep_next(struct line_sweep *sweep, uint32_t number)
     is_code = best.has_any && (tally.operands.has_any || !tally.is_void);
     if (!is_code)
         return (struct swept_line){0};
+    if (best.count && sweep->next == first_region && sweep->text && tally.operands.has_any &&
+        sweep->text->language == LANGUAGE_C && !tally.has_argument &&
+        follows_logical_operator(sweep->text, number))
+        best.proved = 0;
     return (struct swept_line){best.count, best.proved ? 0 : best.count, tally.starts.count, true,
                                tally.starts.has_any};
 }

@@ -39,12 +39,14 @@ static uint64_t definition_around(const struct source_lines *text, uint32_t line
     return 0;
 }
 
-/* `place` is at the macro's name, and moves to its body. NULL if it has no such parameter. */
+/* `place` is at the macro's name, and moves to its body. NULL if it has no such parameter.
+ * `offset` is the argument's place among those of a variadic one. */
 static const char *parameter_of(const struct source_lines *text, uint64_t *place, uint64_t body,
-                                size_t index)
+                                size_t index, size_t *offset)
 {
     const char *name = NULL;
     const char *last = "";
+    *offset = 0;
     size_t at = 0;
     word_take(text, place, body);
     if (character_at(text, (*place)++) != '(')
@@ -52,10 +54,12 @@ static const char *parameter_of(const struct source_lines *text, uint64_t *place
     for (const char *word; *(word = word_take(text, place, body)) && *word != ')'; last = word) {
         if (*word == ',')
             at++;
-        else if (*word == '.' && *last != '.' && at <= index)
-            name = *last && *last != ',' ? last : "__VA_ARGS__";
         else if (*word != '.' && at == index)
             name = word;
+        if (*word == '.' && *last != '.' && at <= index) {
+            name = *last && *last != ',' ? last : "__VA_ARGS__";
+            *offset = index - at;
+        }
     }
     return name;
 }
@@ -63,7 +67,7 @@ static const char *parameter_of(const struct source_lines *text, uint64_t *place
 static void follow(struct search *search, size_t file, size_t index);
 
 /* Whether the word at `place` is handed on to another macro, in which it has been followed. */
-static bool follow_onwards(struct search *search, size_t file, uint64_t place)
+static bool follow_onwards(struct search *search, size_t file, uint64_t place, size_t offset)
 {
     const struct mapped_file *macro = &search->map->files[file];
     const struct source_lines *text = search->texts[file];
@@ -78,7 +82,7 @@ static bool follow_onwards(struct search *search, size_t file, uint64_t place)
         word_take(text, &at, end);
         for (skip_argument(text, &at, end); at <= place; skip_argument(text, &at, end))
             index++;
-        follow(search, use->expanded, index);
+        follow(search, use->expanded, index + offset);
         return true;
     }
     return false;
@@ -113,13 +117,15 @@ static void follow(struct search *search, size_t file, size_t index)
 {
     const struct mapped_file *macro = &search->map->files[file];
     const struct source_lines *text = search->texts[file];
+    size_t offset = 0;
     uint64_t end = 0;
     for (size_t i = 0; i < macro->count; i++)
         if (macro->regions[i].end > end && macro->regions[i].kind <= REGION_EXPANSION)
             end = macro->regions[i].end;
     uint64_t place =
         macro->count && text->known ? definition_around(text, LINE_OF(macro->regions->start)) : 0;
-    const char *name = place ? parameter_of(text, &place, macro->regions->start, index) : NULL;
+    const char *name =
+        place ? parameter_of(text, &place, macro->regions->start, index, &offset) : NULL;
     search->is_unknown |= !name;
     end = bracket_after_arguments(text, end);
     for (const char *word, *last = ""; name && *(word = word_take(text, &place, end));
@@ -129,8 +135,8 @@ static void follow(struct search *search, size_t file, size_t index)
             return;
         }
         uint64_t start = place - text_bytes(word).size;
-        if (text_equal(word, name) && !follow_onwards(search, file, start) &&
-            (*last != '#' || text_equal(name, "__VA_ARGS__")))
+        if (text_equal(word, name) && !follow_onwards(search, file, start, offset) &&
+            (*last != '#' || character_before(text, start - 1) == '#'))
             count_use(search, macro, start, place);
     }
 }
@@ -139,6 +145,31 @@ static bool has_name(const struct source_lines *text, uint64_t place, uint64_t e
 {
     for (const char *word; *(word = word_take(text, &place, end));)
         if (*word == '_' || ((*word | ' ') >= 'a' && (*word | ' ') <= 'z'))
+            return true;
+    return false;
+}
+
+/* A lambda has counters of its own, and what follows a jump has no region in the parameter. */
+static bool has_own_flow(const struct source_lines *text, uint64_t place, uint64_t end)
+{
+    bool has_brace = false;
+    bool has_bracket = false;
+    for (const char *word; *(word = word_take(text, &place, end));) {
+        has_brace |= *word == '{' && has_bracket;
+        has_bracket |= *word == ']';
+        if (has_brace || text_matches_any(word, "return break continue goto throw"))
+            return true;
+    }
+    return false;
+}
+
+static bool has_idle_code(const struct function_map *map, size_t file)
+{
+    const struct mapped_file *macro = &map->files[file];
+    for (const struct region *region = macro->regions; region < macro->regions + macro->count;
+         region++)
+        if ((region->kind == REGION_CODE && !region->counts[0]) ||
+            (region->kind == REGION_EXPANSION && has_idle_code(map, region->expanded)))
             return true;
     return false;
 }
@@ -155,15 +186,22 @@ static void add_arguments(struct mapped_file *found, struct search blank, size_t
         struct search search = blank;
         uint64_t start = place;
         skip_argument(text, &place, end);
-        if (LINE_OF(place) > LINE_OF(use->start))
-            follow(&search, use->expanded, index);
-        if (LINE_OF(place) == LINE_OF(use->start) || search.is_unknown)
+        if (LINE_OF(place) == LINE_OF(use->start))
             continue;
+        follow(&search, use->expanded, index);
+        if (search.is_unknown) {
+            search.is_used = true;
+            search.count = use->counts[0];
+            search.has_idle_part =
+                has_name(text, start, place) && has_idle_code(blank.map, use->expanded);
+        }
         bool is_code =
             search.is_used && (search.count || !use->counts[0] || has_name(text, start, place));
         *ARENA_PUSH(found->regions, found->count) =
             (struct region){.kind = is_code ? REGION_REST : REGION_SKIPPED,
-                            .is_in_doubt = search.has_idle_part || use->is_in_doubt,
+                            .is_argument = true,
+                            .is_in_doubt = search.has_idle_part ||
+                                           has_own_flow(text, start, place) || use->is_in_doubt,
                             .terms = {use->terms[0]},
                             .start = start,
                             .end = place,

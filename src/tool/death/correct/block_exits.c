@@ -4,6 +4,8 @@
 #include "tool/source/brackets.h"
 #include "tool/source/statements.h"
 
+#include <string.h>
+
 /* NULL in code that is skipped. */
 static const struct region *region_at(const struct mapped_file *main, uint64_t place)
 {
@@ -49,6 +51,8 @@ static uint64_t skip_lambda(const struct source_lines *text, uint64_t place, uin
 {
     uint64_t at = place;
     const char *word = word_take(text, &at, end);
+    if (*word == '<' && strchr("[&=", character_before(text, place - 1)))
+        word = "{";
     if (*word == '(') {
         at = bracket_closing_call(text, place) + 1;
         word = word_take(text, &at, end);
@@ -61,7 +65,7 @@ static uint64_t skip_lambda(const struct source_lines *text, uint64_t place, uin
 }
 
 struct jumps {
-    int64_t returns, breaks, continues;
+    int64_t returns, breaks, continues, gotos;
     bool is_in_doubt;
 };
 
@@ -74,6 +78,9 @@ static void add_jumps(struct jumps *jumps, const struct mapped_file *main,
         uint64_t start = place - text_bytes(word).size;
         if (*word == ']')
             place = skip_lambda(text, place, end);
+        else if (text_matches_any(word, "struct class") &&
+                 strchr(";{}", character_before(text, start)) && statement_end(text, start))
+            place = statement_end(text, start);
         else if (start >= loop_end && text_matches_any(word, "for while do"))
             loop_end = statement_end(text, start);
         else if (start >= switch_end && text_equal(word, "switch"))
@@ -84,7 +91,9 @@ static void add_jumps(struct jumps *jumps, const struct mapped_file *main,
             jumps->breaks += count_at(main, start);
         else if (start >= loop_end && text_equal(word, "continue"))
             jumps->continues += count_at(main, start);
-        else if (text_matches_any(word, "goto co_await co_yield"))
+        else if (text_equal(word, "goto"))
+            jumps->gotos += count_at(main, start);
+        else if (text_matches_any(word, "co_await co_yield"))
             jumps->is_in_doubt |= count_at(main, start) != 0;
     }
 }
@@ -101,19 +110,40 @@ int64_t block_exits(const struct mapped_file *main, const struct source_lines *t
             count_at(main, bracket_closing_call(text, region->start) + 1) == region->counts[0];
     struct jumps jumps = {0};
     add_jumps(&jumps, main, text, block->start, block->end);
-    *is_certain &= !jumps.is_in_doubt;
+    *is_certain &= !jumps.is_in_doubt && !jumps.gotos;
     return jumps.returns + jumps.breaks + jumps.continues;
 }
 
-/* An arm within another has its own turn. */
-static struct jumps own_jumps(const struct mapped_file *main, const struct source_lines *text,
-                              const struct region *arm)
+static void add_jumps_of_macro(struct jumps *jumps, const struct function_map *map, size_t file,
+                               struct text_cache *texts)
 {
+    const struct mapped_file *macro = &map->files[file];
+    uint64_t end = 0;
+    for (const struct region *region = macro->regions; region < macro->regions + macro->count;
+         region++) {
+        if (region->kind == REGION_EXPANSION)
+            add_jumps_of_macro(jumps, map, region->expanded, texts);
+        if (region->kind == REGION_CODE && region->end > end)
+            end = region->end;
+    }
+    if (end)
+        add_jumps(jumps, macro, text_cache_lines(texts, macro->name), macro->regions->start, end);
+}
+
+/* An arm within another has its own turn. */
+static struct jumps own_jumps(const struct function_map *map, const struct source_lines *text,
+                              struct text_cache *texts, const struct region *arm)
+{
+    const struct mapped_file *main = &map->files[map->main];
     struct jumps jumps = {0};
     uint64_t place = arm->start;
-    for (const struct region *head = arm + 1;
-         head < main->regions + main->count && head->start < arm->end; head++) {
-        const struct region *inner = head->start >= place ? constant_arm(main, text, head) : NULL;
+    for (const struct region *region = arm + 1;
+         region < main->regions + main->count && region->start < arm->end; region++) {
+        if (region->start < place)
+            continue;
+        const struct region *inner = constant_arm(main, text, region);
+        if (region->kind == REGION_EXPANSION)
+            add_jumps_of_macro(&jumps, map, region->expanded, texts);
         if (inner) {
             add_jumps(&jumps, main, text, place, inner->start);
             place = inner->end;
@@ -148,15 +178,18 @@ static void add_call(struct located_call ***calls, size_t *count, uint64_t place
     (*calls)[(*count)++] = call;
 }
 
-void block_exits_of_constant_ifs(const struct mapped_file *main, const struct source_lines *text,
-                                 struct located_call ***calls, size_t *count)
+void block_exits_of_constant_ifs(const struct function_map *map, const struct source_lines *text,
+                                 struct text_cache *texts, struct located_call ***calls,
+                                 size_t *count)
 {
+    const struct mapped_file *main = &map->files[map->main];
     for (const struct region *head = main->regions; head < main->regions + main->count; head++) {
         const struct region *arm = constant_arm(main, text, head);
         if (!arm || arm->counts[0] <= 0)
             continue;
-        struct jumps jumps = own_jumps(main, text, arm);
-        add_call(calls, count, arm->end, jumps.returns + jumps.breaks + jumps.continues);
+        struct jumps jumps = own_jumps(map, text, texts, arm);
+        add_call(calls, count, arm->end,
+                 jumps.returns + jumps.gotos + jumps.breaks + jumps.continues);
         if (jumps.breaks)
             add_call(calls, count, end_around(main, text, arm, "for while do switch") + 1,
                      -jumps.breaks);

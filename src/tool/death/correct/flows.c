@@ -56,8 +56,8 @@ struct corrected_flow flow_correct(struct flow_graph *graph, const struct noted_
         fits = call.place &&
                flow_graph_add_exits(graph, corrected.flow, call.place->block, call.count);
     }
-    if (fits &&
-        flow_graph_negatives(graph, corrected.flow) <= flow_graph_negatives(graph, stored.flow))
+    if (fits && (graph->lacks_arcs || flow_graph_negatives(graph, corrected.flow) <=
+                                          flow_graph_negatives(graph, stored.flow)))
         return corrected;
     for (size_t i = 0; i < corrected.count; i++) {
         corrections_give_up(corrections, corrected.calls[i].count);

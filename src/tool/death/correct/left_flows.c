@@ -33,9 +33,10 @@ static bool may_be_caught(const struct flow_graph *graph, const struct noted_fun
 {
     const struct source_line_places *line = flow_graph_line(graph, call->name, call->line);
     for (size_t i = 0; line && i < line->count; i++)
-        for (uint32_t out = graph->first_out[line->places[i]->block]; out; out = graph->next_out[out - 1])
-        if (is_landing_pad(graph, function, graph->graph.arcs[out - 1].to))
-            return true;
+        for (uint32_t out = graph->first_out[line->places[i]->block]; out;
+             out = graph->next_out[out - 1])
+            if (is_landing_pad(graph, function, graph->graph.arcs[out - 1].to))
+                return true;
     return false;
 }
 
@@ -92,11 +93,31 @@ static void add_placed(struct corrected_flow *corrected, size_t first, struct pl
     *ARENA_PUSH(corrected->calls, corrected->count) = call;
 }
 
+/* clang ends a block after each exec. */
+static void mark_exec(struct flow_graph *graph, const struct unfinished_call *call)
+{
+    const struct source_line_places *line = flow_graph_line(graph, call->name, call->line);
+    if (!graph->ends_in_exec)
+        graph->ends_in_exec = arena_allocate(graph->graph.block_count, sizeof(bool));
+    for (size_t i = 0; line && i < line->count; i++) {
+        uint32_t block = line->places[i]->block;
+        uint32_t out = graph->first_out[block];
+        if (line->places[i]->is_last && out && !graph->next_out[out - 1] &&
+            graph->graph.arcs[out - 1].to == block + 1) {
+            graph->ends_in_exec[block] = true;
+            return;
+        }
+    }
+}
+
 void flow_add_left_calls(struct flow_graph *graph, const struct noted_function *function,
                          struct corrected_flow *corrected, const struct left_calls *left)
 {
     struct unfinished_calls calls = left->certain;
     corrected->given_up += left->lost;
+    for (size_t i = 0; i < calls.count; i++)
+        if (text_equal(calls.items[i].symbol, EXEC_SYMBOL))
+            mark_exec(graph, &calls.items[i]);
     for (size_t i = 0; i < left->unless_caught.count; i++)
         if (!may_be_caught(graph, function, &left->unless_caught.items[i]))
             *ARENA_PUSH(calls.items, calls.count) = left->unless_caught.items[i];

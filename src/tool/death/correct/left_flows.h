@@ -6,6 +6,8 @@
 #include "tool/death/correct/flows.h"
 #include "tool/death/record/placement.h"
 
+#define EXEC_SYMBOL "exec" /* as the symbol of a call of any of those */
+
 /* What the runtime has recorded of one of clang's functions. */
 struct left_calls {
     struct unfinished_calls certain;

@@ -191,7 +191,7 @@ static void correct(struct located_calls calls, struct function_map *map,
             is_trial ? memcpy(arena_allocate(1, sizeof *call), call, sizeof *call) : call;
     }
     if (!is_trial)
-        block_exits_of_constant_ifs(&map->files[map->main], text, &own, &count);
+        block_exits_of_constant_ifs(map, text, texts, &own, &count);
     if (count)
         regions_correct(map, own, count, text);
 }

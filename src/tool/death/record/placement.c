@@ -25,7 +25,18 @@ static uint32_t block_of(const struct flow_graph *graph, const struct unfinished
     return graph->places.items[call->block_line - 1].block;
 }
 
-/* Of equally good blocks, a call takes one that ends in a call, and running code another. */
+/* Of equally good blocks, a call takes one that ends in a call, and running code another. clang
+ * marks only the calls that cannot return, by an arc to the exit. */
+static bool is_likely(const struct flow_graph *graph, uint32_t block,
+                      const struct unfinished_call *call)
+{
+    uint32_t out = graph->first_out[block];
+    if (!graph->by_clang)
+        return flow_graph_ends_in_call(graph, block) != call->is_running;
+    return (out && graph->graph.arcs[out - 1].to == EXIT_BLOCK) ==
+           (!call->is_running && call->count > 0);
+}
+
 static void choose_block(struct flow_graph *graph, struct unfinished_call *call, int64_t *flow,
                          int64_t *trial)
 {
@@ -38,8 +49,7 @@ static void choose_block(struct flow_graph *graph, struct unfinished_call *call,
         memcpy(trial, flow, graph->arc_count * sizeof *flow);
         if (!flow_graph_add_exits(graph, trial, block, call->count))
             continue;
-        uint64_t cost =
-            2 * cost_of(graph, trial) + (flow_graph_ends_in_call(graph, block) == call->is_running);
+        uint64_t cost = 2 * cost_of(graph, trial) + !is_likely(graph, block, call);
         if (cost < least) {
             call->block_line = (uint32_t)(line->places[i] - graph->places.items) + 1;
             least = cost;
@@ -74,7 +84,7 @@ struct unfinished_calls placement_find(struct flow_graph *graph, int64_t *flow,
     calls = split(calls);
     for (size_t i = 0; i < (calls.count > 1 ? PASSES : 1) * calls.count; i++)
         choose_block(graph, &calls.items[i % calls.count], flow, trial);
-    bool fits = flow_graph_negatives(graph, flow) <= allowed;
+    bool fits = graph->lacks_arcs || flow_graph_negatives(graph, flow) <= allowed;
     for (size_t i = 0; i < calls.count; i++)
         fits &= calls.items[i].block_line != 0;
     return fits ? calls : (struct unfinished_calls){0};

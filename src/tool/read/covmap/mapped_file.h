@@ -24,6 +24,7 @@ enum region_kind {
 
 struct region {
     enum region_kind kind;
+    bool is_argument;  /* of a macro */
     bool is_in_doubt;  /* its count does not prove that all of it ran */
     uint32_t terms[2]; /* its own, and for a branch that of the false side */
     uint64_t start, end;

@@ -76,6 +76,8 @@ bool flow_graph_read(struct flow_graph *graph, const struct noted_function *func
         graph->next_out[i] = graph->first_out[arc->from];
         graph->first_in[arc->to] = graph->first_out[arc->from] = i + 1;
     }
+    for (uint32_t block = 0; block < blocks; block++)
+        graph->lacks_arcs |= flow_graph_lacks_arc_into(graph, block);
     return group_places(graph);
 }
 
@@ -121,30 +123,59 @@ bool flow_graph_remove_negatives(struct flow_graph *graph, int64_t *flow)
     return has_any;
 }
 
-/* The graph gets one more arc, from the block to the exit, with one more counter. clang counts a
- * block's only way out as the block starts. */
-bool flow_graph_add_exits(struct flow_graph *graph, int64_t *flow, uint32_t block, int64_t calls)
+/* The graph gets one more arc, with one more counter. `taken` is an arc whose counter has counted
+ * that flow in error, or SIZE_MAX. */
+static bool add_flow(struct flow_graph *graph, int64_t *flow, struct arc arc, size_t taken,
+                     int64_t amount)
 {
     struct arena_mark mark = arena_mark();
     uint64_t *counters = arena_allocate(graph->counter_count + 1, sizeof *counters);
-    uint32_t out = graph->first_out[block];
     counters[graph->counter_count] = 1;
-    if (graph->by_clang && out && !graph->next_out[out - 1] &&
-        !(graph->graph.arcs[out - 1].flags & ARC_DERIVED)) {
+    if (taken != SIZE_MAX) {
         size_t counter = 0;
-        for (uint32_t i = 0; i < out - 1; i++)
+        for (size_t i = 0; i < taken; i++)
             counter += !(graph->graph.arcs[i].flags & ARC_DERIVED);
         counters[counter] = UINT64_MAX;
     }
-    const int64_t *effect = pcc_flow_add_arc(&graph->graph, block, EXIT_BLOCK, ARC_FAKE)
+    const int64_t *effect = pcc_flow_add_arc(&graph->graph, arc.from, arc.to, ARC_FAKE)
                                 ? solve(graph, counters, graph->counter_count + 1)
                                 : NULL;
     graph->graph.arc_count = graph->arc_count;
     bool is_solved = effect != NULL;
     for (size_t i = 0; is_solved && i < graph->arc_count; i++)
-        flow[i] = (int64_t)((uint64_t)flow[i] + (uint64_t)effect[i] * (uint64_t)calls);
+        flow[i] = (int64_t)((uint64_t)flow[i] + (uint64_t)effect[i] * (uint64_t)amount);
     arena_release(mark);
     return is_solved;
+}
+
+/* clang counts a block's only way out as the block starts, unless the block ends in an exec. */
+bool flow_graph_add_exits(struct flow_graph *graph, int64_t *flow, uint32_t block, int64_t calls)
+{
+    uint32_t out = graph->first_out[block];
+    bool is_counted_early = graph->by_clang && out && !graph->next_out[out - 1] &&
+                            !(graph->graph.arcs[out - 1].flags & ARC_DERIVED) &&
+                            !(graph->ends_in_exec && graph->ends_in_exec[block]);
+    return add_flow(graph, flow, (struct arc){.from = block, .to = EXIT_BLOCK},
+                    is_counted_early ? out - 1 : SIZE_MAX, calls);
+}
+
+bool flow_graph_lacks_arc_into(const struct flow_graph *graph, uint32_t block)
+{
+    if (!graph->by_clang || block <= EXIT_BLOCK || graph->first_in[block])
+        return false;
+    uint32_t out = graph->first_out[block];
+    return out && !graph->next_out[out - 1] && graph->graph.arcs[out - 1].flags & ARC_DERIVED &&
+           graph->graph.arcs[out - 1].to != EXIT_BLOCK;
+}
+
+/* Such a block follows the one that leads to it. */
+bool flow_graph_add_lost_arc(struct flow_graph *graph, int64_t *flow, uint32_t block,
+                             int64_t amount)
+{
+    uint32_t from = block - 1;
+    while (flow_graph_lacks_arc_into(graph, from))
+        from--;
+    return add_flow(graph, flow, (struct arc){.from = from, .to = block}, SIZE_MAX, amount);
 }
 
 uint64_t flow_graph_negatives(const struct flow_graph *graph, const int64_t *flow)

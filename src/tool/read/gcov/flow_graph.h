@@ -19,6 +19,8 @@ struct flow_graph {
     struct graph graph;
     size_t arc_count, counter_count;
     bool by_clang;
+    bool lacks_arcs;    /* see flow_graph_lacks_arc_into */
+    bool *ends_in_exec; /* for each block, as far as is known; or NULL */
     struct block_lines places;
     struct source_line_places *lines;
     size_t line_count;
@@ -39,6 +41,12 @@ int64_t *flow_graph_solve(struct flow_graph *graph, const uint64_t *counters);
 
 /* Changes that flow for calls that were left unfinished in the block. False if it cannot. */
 bool flow_graph_add_exits(struct flow_graph *graph, int64_t *flow, uint32_t block, int64_t calls);
+
+/* Newer clangs put a block into an arc that they want to count, and then leave out both the counter
+ * and the arc into that block. The second changes a flow for that many passes by the arc. */
+bool flow_graph_lacks_arc_into(const struct flow_graph *graph, uint32_t block);
+bool flow_graph_add_lost_arc(struct flow_graph *graph, int64_t *flow, uint32_t block,
+                             int64_t amount);
 
 /* The sum of the negative counts of real arcs, without its sign. */
 uint64_t flow_graph_negatives(const struct flow_graph *graph, const int64_t *flow);

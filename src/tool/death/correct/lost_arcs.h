@@ -1,0 +1,11 @@
+/* Where clang has left an arc out of a graph, the counters leave that arc's flow open. */
+#ifndef TOOL_DEATH_CORRECT_LOST_ARCS_H
+#define TOOL_DEATH_CORRECT_LOST_ARCS_H
+
+#include "tool/death/correct/flows.h"
+
+/* Gives each such arc the least flow that the others allow. Returns a flag for each of the graph's
+ * lines, in the arena: whether it has run by some possible flow, and not by another. */
+const bool *flow_fill_lost_arcs(struct flow_graph *graph, struct corrected_flow *corrected);
+
+#endif
