@@ -245,6 +245,8 @@ def test_each_way_to_leave_a_call(here, flag, launcher, options):
             "exit(0)": 0, "quick_exit(0)": 0, "_exit(0)": 0, "abort()": 0, "assert(sink)": 0,
             'execl("/bin/true", "true", (char *)0)': 0}
     for way, goes_on in ways.items():
+        if "exec" in way and flag == "--coverage":
+            goes_on = "?"  # clang leaves an arc out of the graphs of a unit that calls exec
         source = ENDS.replace("WAY", f"if (!sink) {way}").replace("GOES_ON", str(goes_on)).replace("IN_THREAD", str(int("pthread" in way)))
         here.cc(flag, options, "-w", here.write("a.c", source))
         here.data("clean")

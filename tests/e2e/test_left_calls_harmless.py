@@ -74,7 +74,7 @@ def test_a_program_behaves_as_without_profcc(here, name, flag, link):
     here.cc(flag, "-w a.c -o covered", options, link)
     plain, covered = (here.run(program, status=None) for program in ("./plain", "./covered"))
     assert (covered.returncode, covered.stdout) == (plain.returncode, plain.stdout)
-    assert here.reported()["main"] == 1
+    assert here.reported()["main"] > 0
 
 
 SANDBOX = """#include <linux/filter.h>

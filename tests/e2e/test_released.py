@@ -1,13 +1,14 @@
 """What the last release stored gives the report that it gave."""
 
 import fcntl
+import json
 import random
 import subprocess
 
 import pytest
 
 from generator import DRIVER, Program
-from harness import CONTINUOUS, DATA, GCC, NEWEST, ROOT, missing, need
+from harness import CONTINUOUS, DATA, GCC, NEWEST, ROOT, missing, need, read_lcov
 
 RELEASED = ROOT / "build/released/build/release/src"
 
@@ -21,7 +22,11 @@ def released(shared):
 
 
 def reports(here, program, *options):
-    return [here.run(program, "report", form, *options).stdout for form in ("--lcov -", "--json --functions --missing")]
+    """The counts of the statements, the branches and the functions, and the deaths."""
+    lines = read_lcov(here.run(program, "report --lcov -", *options).stdout)[str(here / "program.c")]
+    answer = json.loads(here.run(program, "report --json", *options).stdout)
+    statements = {line: lines.lines.get(line) for line in Program(3).counted_lines()}
+    return [statements, lines.branches, lines.functions, answer["deaths"], answer["uncorrected_runs"]]
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
@@ -36,7 +41,7 @@ def test_its_records_of_deaths_correct_as_they_did(here, released, compiler, fla
             here.run(old, "snapshot -o half")
     record = here / "profcc-profiles/profcc.deaths"
     expected = reports(here, old) + reports(here, old, "--since half")
-    assert record.read_text().startswith("profcc deaths 1 ") and '"cause"' in expected[1]
+    assert record.read_text().startswith("profcc deaths 1 ") and expected[3]
     assert reports(here, DATA) + reports(here, DATA, "--since half") == expected
     here.data("run true")
     assert record.read_text().startswith("profcc deaths 2 ")

@@ -86,6 +86,8 @@ static void add_site(const struct placing *placing, const struct code_site *site
             continue;
         struct left_calls *own = &placing->all[function - notes->functions];
         struct unfinished_calls *list = kind >= CALL_LANDED ? &own->unless_caught : &own->certain;
+        if (kind == CALL_LANDED && site->count == 1)
+            list = &own->landed;
         struct unfinished_call placed = recording_call(&unfinished, level);
         placed.name = file;
         if (!level && is_exec(placing, position))

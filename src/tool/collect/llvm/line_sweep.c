@@ -94,7 +94,9 @@ static void add_regions(struct line_sweep *sweep, const struct mapped_file *file
             continue;
         struct region *region = &sweep->regions[sweep->count];
         *region = *given;
-        region->expanded = (uint32_t)sweep->count;
+        /* Of the rests after calls, the last is the innermost, and lacks all those calls. */
+        region->expanded =
+            (uint32_t)(given->kind == REGION_REST ? UINT32_MAX - sweep->count : sweep->count);
         if (are_clangs && region->kind == REGION_CODE && !follows_expansion(file, given))
             region->start = start_of_name_before(sweep->text, region->start);
         else if (are_clangs && (region->kind == REGION_GAP || region->kind == REGION_CODE))

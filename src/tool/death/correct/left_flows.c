@@ -40,6 +40,15 @@ static bool may_be_caught(const struct flow_graph *graph, const struct noted_fun
     return false;
 }
 
+static bool has_branch(const struct flow_graph *graph, const struct unfinished_call *call)
+{
+    const struct source_line_places *line = flow_graph_line(graph, call->name, call->line);
+    for (size_t i = 0; line && i < line->count; i++)
+        if (has_two_ways(graph, line->places[i]->block))
+            return true;
+    return false;
+}
+
 /* Adds to the doubts what would be lower with the call in another block. */
 static void try_other_block(struct flow_graph *graph, struct corrected_flow *corrected,
                             struct placed_call *call, const struct block_line *other,
@@ -121,6 +130,9 @@ void flow_add_left_calls(struct flow_graph *graph, const struct noted_function *
     for (size_t i = 0; i < left->unless_caught.count; i++)
         if (!may_be_caught(graph, function, &left->unless_caught.items[i]))
             *ARENA_PUSH(calls.items, calls.count) = left->unless_caught.items[i];
+    for (size_t i = 0; i < left->landed.count; i++)
+        if (!has_branch(graph, &left->landed.items[i]))
+            *ARENA_PUSH(calls.items, calls.count) = left->landed.items[i];
     if (!calls.count)
         return;
     int64_t *flow = memcpy(arena_allocate(graph->arc_count, sizeof *flow), corrected->flow,

@@ -12,6 +12,7 @@
 struct left_calls {
     struct unfinished_calls certain;
     struct unfinished_calls unless_caught; /* the graph may have an arc to a landing pad there */
+    struct unfinished_calls landed;        /* it has, unless a sanitizer has added the pad later */
     uint64_t lost;
 };
 
