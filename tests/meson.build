@@ -4,7 +4,8 @@ fuzz_targets = files('fuzz/report_inputs.c', 'fuzz/targets.c',
 check = dependency('check', required: get_option('tests'), include_type: 'system')
 if check.found() and not windows
   unit_tests = executable('unit-tests',
-    'unit/main.c', 'unit/test_binary.c', 'unit/test_classify.c', 'unit/test_command.c',
+    'unit/main.c', 'unit/test_binary.c', 'unit/test_calls.c',
+    'unit/test_classify.c', 'unit/test_command.c',
     'unit/test_flows.c', 'unit/test_journal.c', 'unit/test_lexer.c', 'unit/test_model.c',
     'unit/test_output.c', 'unit/test_record.c', 'unit/test_regions.c',
     'unit/test_plan.c', 'unit/test_readers.c', 'unit/test_rustc.c',

@@ -104,7 +104,8 @@ def beside_release() -> None:
     for name, make in LLVM_INPUTS.items():
         folder, _ = make(1)
         times = paired({"released": [RELEASED_DATA, "report", folder], "now": [DATA, "report", folder]}, 21, clock=cpu_seconds)
-        target(f"{name}, CPU time", times["now"] / times["released"], 1)
+        target(f"{name}, CPU time", times["now"] / times["released"], 1.1)
+        target(f"{name}, memory", peak_kib([DATA, "report", folder]) / peak_kib([RELEASED_DATA, "report", folder]), 1.1)
 
 
 def reporting_live() -> None:

@@ -65,3 +65,12 @@ def test_cargo_llvm_cov_shows_the_killed_server(here, wrapper, count):
     output = cargo(here, "llvm-cov --lcov", env={"RUSTC_WRAPPER": wrapper, "LLVM_COV": beside(NEWEST, "llvm-cov"),
                                                  "LLVM_PROFDATA": beside(NEWEST, "llvm-profdata")}).stdout
     assert read_lcov(output)[str(here / "src/main.rs")].lines[3] == count
+
+
+def test_a_procedural_macro_that_ran_is_not_missed(here):
+    package(here, "macros", "macros", "[lib]\nproc-macro = true", src_lib="""
+        #[proc_macro] pub fn same(input: proc_macro::TokenStream) -> proc_macro::TokenStream { input }
+        #[test] fn unit() {}""")
+    package(here, ".", "app", '[dependencies]\nmacros = {path = "macros"}\n[workspace]', src_lib="#[test] fn t() { macros::same!(()) }")
+    cargo(here, "test --workspace --lib")
+    assert list(here.sources("--all")) == ["src/lib.rs"]

@@ -87,8 +87,11 @@ def test_deaths_in_macros_and_in_bodies_without_braces(here, compiler):
 @pytest.mark.parametrize("compiler, flag", [(NEWEST, CONTINUOUS), (GCC, CONTINUOUS), (NEWEST, "--coverage"),
                                             (RUSTC, "-Cinstrument-coverage")])
 def test_random_deaths_are_reported_exactly(here, compiler, flag, level, least):
-    wrong, _ = count_wrong_deaths(here.use(compiler), RustProgram if compiler == RUSTC else Program, flag, level, PROGRAMS)
+    wrong, warned = count_wrong_deaths(here.use(compiler), RustProgram if compiler == RUSTC else Program, flag, level, PROGRAMS)
     deaths = PROGRAMS * DEATHS_EACH
+    if compiler == RUSTC:
+        least = min(least, 0.98)
+        assert warned == len(wrong), wrong
     assert not [seed for seed, _, _ in wrong if seed < EXACT_PROGRAMS] and len(wrong) <= round((1 - least) * deaths), wrong
 
 

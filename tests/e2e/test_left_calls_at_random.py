@@ -7,7 +7,7 @@ import pytest
 from harness import CONTINUOUS, NEWEST, RUSTC, need
 from leaving_generator import DRIVER, JumpingProgram, PanickingProgram, ThrowingProgram
 
-# PROFCC_TEST_LEAVING=40 gives the figures of docs/deaths.md.
+# PROFCC_TEST_LEAVING=30 gives the figures of docs/deaths.md.
 PROGRAMS = int(os.environ.get("PROFCC_TEST_LEAVING", 5))
 RUNS_EACH = 5
 
@@ -52,6 +52,8 @@ def judge_run(here, program, seed, flag=CONTINUOUS):
                                         (ThrowingProgram, "--coverage"), (JumpingProgram, "--coverage")])
 def test_random_programs_are_reported_exactly(here, kind, flag, level, least):
     inexact, false, runs = {}, {}, 0
+    if (kind, flag) == (ThrowingProgram, "--coverage"):
+        least = 0.85  # clang leaves arcs out of many such graphs, so the counters do not hold every count
     for seed in range(PROGRAMS):
         program = kind(seed)
         build_twins(here.use(NEWEST), program, level, flag)

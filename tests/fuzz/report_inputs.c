@@ -6,6 +6,7 @@
 #include "tool/cli/config.h"
 #include "tool/cli/verbs.h"
 #include "tool/collect/gcov/unit_counts.h"
+#include "tool/death/correct/rust_loops.h"
 #include "tool/death/record/placement.h"
 #include "tool/death/record/record_text.h"
 #include "tool/model/diff.h"
@@ -13,6 +14,7 @@
 #include "tool/read/gcov/notes.h"
 #include "tool/read/lcov/tracefile.h"
 #include "tool/source/brackets.h"
+#include "tool/source/statements.h"
 
 enum {
     MOST_INVENTED = 12
@@ -99,9 +101,12 @@ bool run_lexer(struct bytes input)
             require(code.data[i] == input.data[i] || code.data[i] == CODE_BLANK ||
                     code.data[i] == CODE_LITERAL);
         struct source_lines lines = source_lines_read(input, language);
+        require(LINE_OF(statement_end(&lines, PLACE_AT(1, 1))) <= lines.count);
+        require(rust_loops_find(&lines, PLACE_AT(1, 1), UINT64_MAX).count <= input.size);
         for (uint32_t line = 1; line <= lines.count; line++) {
             require_inside(lines.items[line].text, input);
             require(bracket_closing_call(&lines, PLACE_AT(line, 1)) >= PLACE_AT(line, 1));
+            require(bracket_after_arguments(&lines, PLACE_AT(line, 2)) >= PLACE_AT(line, 2));
         }
     }
     return true;

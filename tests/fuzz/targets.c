@@ -12,6 +12,7 @@
 #include "promises.h"
 #include "report_inputs.h"
 #include "tool/collect/llvm/counting.h"
+#include "tool/collect/llvm/macro_arguments.h"
 #include "tool/inspect/inspection.h"
 #include "tool/model/decisions.h"
 #include "tool/model/demangle.h"
@@ -113,9 +114,20 @@ static void correct_at_regions(struct function_map *map, const uint64_t *counter
             .place = main->regions[i].start, .is_running = i % 2, .count = i == 1 ? -1 : 1};
         pointers[i] = &calls[i];
     }
-    struct source_lines text = source_lines_read(text_bytes("f(a,\nfor x in g(b) {\n)"), language);
+    struct source_lines text =
+        source_lines_read(text_bytes("#define BOTH(x, y) ((x) && (y))\nint f(int a, int b) {\n"
+                                     "while (BOTH(a,\nfor x in g(b) {\n)) b--; }"),
+                          language);
     function_map_count(map, counters);
     regions_correct(map, pointers, count, &text);
+    const struct source_lines **texts =
+        (const struct source_lines **)arena_allocate(map->file_count, sizeof(void *));
+    for (size_t i = 0; i < map->file_count; i++)
+        texts[i] = &text;
+    struct mapped_file more = macro_arguments_find(map, map->main, texts);
+    struct line_sweep sweep = line_sweep_start(main, &text, &more);
+    for (uint32_t line = 1; line <= LINE_OF(sweep.end) && sweep.count; line++)
+        line_sweep_next(&sweep, line);
 }
 
 /* The sections of a mapping, or any file that has them. Every counter is 1 and every bit is set. */

@@ -2,6 +2,7 @@
 
 #include "tool/source/brackets.h"
 #include "tool/source/source_text.h"
+#include "tool/source/statements.h"
 
 static const struct {
     enum language language;
@@ -93,6 +94,24 @@ START_TEST(brackets_in_comments_and_literals_are_no_brackets)
 }
 END_TEST
 
+/* Each is followed by more. */
+static const char *const statements[] = {"f(a, {b; c});",
+                                         "{ { } ; }",
+                                         "if (a) b; else if (c) { } else d;",
+                                         "do if (a) b; while (c);",
+                                         "for (;;) switch (a) { case 1: ; }",
+                                         "if constexpr (a) while (b) ;",
+                                         "f(\";\") /* ; */;"};
+
+START_TEST(a_statement_ends_where_its_last_part_does)
+{
+    struct source_lines text =
+        source_lines_read(text_bytes(text_format("%s g();", statements[_i])), LANGUAGE_C);
+    ck_assert_uint_eq(statement_end(&text, PLACE_AT(1, 1)),
+                      PLACE_AT(1, text_bytes(statements[_i]).size + 1));
+}
+END_TEST
+
 TCase *lexer_tests(void)
 {
     TCase *tests = tcase_create("lexer");
@@ -102,5 +121,6 @@ TCase *lexer_tests(void)
     tcase_add_test(tests, every_line_ending_counts_once);
     tcase_add_test(tests, a_directive_ends_with_its_last_line);
     tcase_add_test(tests, brackets_in_comments_and_literals_are_no_brackets);
+    tcase_add_loop_test(tests, a_statement_ends_where_its_last_part_does, 0, COUNT_OF(statements));
     return tests;
 }

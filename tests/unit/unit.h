@@ -7,6 +7,7 @@
 #include <check.h>
 
 TCase *binary_tests(void);
+TCase *calls_tests(void);
 TCase *classify_tests(void);
 TCase *command_tests(void);
 TCase *flows_tests(void);

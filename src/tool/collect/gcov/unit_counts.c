@@ -73,8 +73,10 @@ static bool solve(struct unit_reading *unit, struct solved_function *function,
     if (graph->lacks_arcs)
         function->open_lines = flow_fill_lost_arcs(graph, &function->corrected);
     int64_t *flow = function->corrected.flow;
-    if ((graph->by_clang || unit->files->is_unsteady) && flow_graph_remove_negatives(graph, flow))
-        unit->coverage->has_unsound_arcs |= graph->by_clang;
+    if (graph->by_clang)
+        unit->coverage->has_unsound_arcs |= flow_remove_negatives(graph, &function->corrected);
+    else if (unit->files->is_unsteady)
+        flow_graph_remove_negatives(graph, flow);
     function->calls = flow[graph->arc_count - 1];
     if (!graph->by_clang)
         function->ordinary_blocks = blocks_reached_without_exception(graph);

@@ -76,6 +76,24 @@ int64_t flow_corrected_count(const struct flow_graph *graph, const struct correc
     return (int64_t)count;
 }
 
+bool flow_remove_negatives(struct flow_graph *graph, struct corrected_flow *corrected)
+{
+    if (!flow_graph_negatives(graph, corrected->flow))
+        return false;
+    int64_t *before = arena_allocate(graph->line_count, sizeof *before);
+    if (!corrected->doubts)
+        corrected->doubts = arena_allocate(graph->line_count, sizeof *corrected->doubts);
+    for (size_t i = 0; i < graph->line_count; i++)
+        before[i] = flow_corrected_count(graph, corrected, &graph->lines[i]);
+    flow_graph_remove_negatives(graph, corrected->flow);
+    for (size_t i = 0; i < graph->line_count; i++) {
+        int64_t after = flow_corrected_count(graph, corrected, &graph->lines[i]);
+        if (after > 0 && before[i] <= 0)
+            corrected->doubts[i] += (uint64_t)after;
+    }
+    return true;
+}
+
 int64_t flow_adjust(struct corrections *corrections, struct adjustment which, int64_t count)
 {
     for (size_t i = 0; i < corrections->sum.adjustment_count; i++) {

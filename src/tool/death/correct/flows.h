@@ -27,6 +27,9 @@ struct corrected_flow flow_correct(struct flow_graph *graph, const struct noted_
 int64_t flow_corrected_count(const struct flow_graph *graph, const struct corrected_flow *corrected,
                              const struct source_line_places *line);
 
+/* By the least change, which proves no line to have run. Returns whether there were any. */
+bool flow_remove_negatives(struct flow_graph *graph, struct corrected_flow *corrected);
+
 /* Adds the adjustment, if there is one, that differs from `which` only in its amount. It is used up
  * by the first count that it leaves at 0 or above. */
 int64_t flow_adjust(struct corrections *corrections, struct adjustment which, int64_t count);
