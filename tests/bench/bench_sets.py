@@ -32,8 +32,10 @@ def counting_apart() -> None:
     """CPU time in each thread, as a ratio to the same compiler's plain counters on one thread."""
     for number, (title, (stock, more, flags, limits)) in enumerate(BUILDS.items()):
         ours = build(f"ours{number}", [PROFCC, *stock, *more], flags)
-        times = paired({"stock": [build(f"stock{number}", stock, flags), "1", "33"], "one": [ours, "1", "33"], "two": [ours, "2", "33"],
-                        "atomic": [build(f"atomic{number}", [PROFCC, *stock, *more, ATOMIC], flags), "1", "33"]}, 7, clock=cpu_seconds)
+        times = paired({"stock": [build(f"stock{number}", stock, flags), "1", "33"],
+                        "one": [ours, "1", "33"], "two": [ours, "2", "33"],
+                        "atomic": [build(f"atomic{number}", [PROFCC, *stock, *more, ATOMIC], flags), "1", "33"]},
+                       7, clock=cpu_seconds)
         target(f"{title}, one thread", times["one"] / times["stock"], limits[0])
         target(f"{title}, two threads", times["two"] / 2 / times["stock"], limits[1])
         print(f"- {title}, one thread with atomic counters: {times['atomic'] / times['stock']:.2f}")
@@ -65,7 +67,8 @@ def changing_code() -> None:
         run(PROFCC, GCC, "--coverage", "main.c", "-Wl,--no-as-needed", f"./{name}.so", "-o", name)
     times = paired({name: [f"./{name}"] for name in ("proved", "unproved")}, 200)
     mebibytes = int(run("size", "-A", "proved.so").split(".text")[1].split()[0]) / 2**20
-    target(f"milliseconds added to a load, for each of {mebibytes:.1f} MiB", (times["proved"] - times["unproved"]) * 1e3 / mebibytes, 1)
+    target(f"milliseconds added to a load, for each of {mebibytes:.1f} MiB",
+           (times["proved"] - times["unproved"]) * 1e3 / mebibytes, 1)
 
 
 def reusing_sets() -> None:

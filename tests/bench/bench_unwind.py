@@ -13,7 +13,8 @@ PROGRAM = """#include <csetjmp>
     OWN void leave(char way) { if (way == 't') throw 1; if (way == 'j') std::longjmp(back, 1); if (way == 'e') std::exit(0); }
     OWN void guarded(char way) { Guard guard; leave(way); }
     OWN void plain(char way) { leave(way); sink = 2; }
-    OWN void once(char way) { try { if (way == 't') guarded(way); else if (way != 'j' || !setjmp(back)) plain(way); } catch (int) {} }
+    OWN void once(char way) {
+        try { if (way == 't') guarded(way); else if (way != 'j' || !setjmp(back)) plain(way); } catch (int) {} }
     OWN void descend(int depth, char way, int times) {
         if (depth) descend(depth - 1, way, times); else while (times--) once(way);
         sink = 3;
@@ -38,7 +39,8 @@ def leaving_calls() -> None:
     run(*command, "stock")
     run(PROFCC, *command, "ours")
     run(PROFCC, *command, "unrecorded", "-Wl,--defsym=__pcc_call_recorder=0")
-    target("calls that return, beside a link without the recorder", each("./ours", 2, "return") / each("./unrecorded", 2, "return"), 1.0)
+    target("calls that return, beside a link without the recorder",
+           each("./ours", 2, "return") / each("./unrecorded", 2, "return"), 1.0)
     start = instructions(["./ours", "2", "return", "1"]) - instructions(["./unrecorded", "2", "return", "1"])
     print(f"- added to the start and the end of a process: {start} instructions")
     for depth in 2, 1000:

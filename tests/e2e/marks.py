@@ -1,5 +1,5 @@
-"""Sources that say what the report must show: a line that ends in `// =3` ran three times, `// =?` is uncertain, and `// =-` is no line.
-`// =0-` may be missed or no line, as compilers differ about code that cannot run."""
+"""Sources that say what the report must show: a line that ends in `// =3` ran three times, `// =?` is uncertain,
+and `// =-` is no line. `// =0-` may be missed or no line, as compilers differ about code that cannot run."""
 
 import re
 
@@ -17,5 +17,7 @@ def check_marks(here, name, *arguments, times=1):
         for mark in re.findall(r"// =(\S+)\s*$", row):
             key = f"{number}: {row.strip()}"
             shown[key] = lines.get(number, "-")
-            expected[key] = int(mark) * times if mark.isdigit() else shown[key] if mark == "0-" and shown[key] in (0, "-") else mark
+            expected[key] = int(mark) * times if mark.isdigit() else mark
+            if mark == "0-" and shown[key] in (0, "-"):
+                expected[key] = shown[key]
     assert expected and shown == expected, {key: count for key, count in shown.items() if count != expected[key]}

@@ -71,6 +71,7 @@ def test_a_procedural_macro_that_ran_is_not_missed(here):
     package(here, "macros", "macros", "[lib]\nproc-macro = true", src_lib="""
         #[proc_macro] pub fn same(input: proc_macro::TokenStream) -> proc_macro::TokenStream { input }
         #[test] fn unit() {}""")
-    package(here, ".", "app", '[dependencies]\nmacros = {path = "macros"}\n[workspace]', src_lib="#[test] fn t() { macros::same!(()) }")
+    package(here, ".", "app", '[dependencies]\nmacros = {path = "macros"}\n[workspace]',
+            src_lib="#[test] fn t() { macros::same!(()) }")
     cargo(here, "test --workspace --lib")
     assert list(here.sources("--all")) == ["src/lib.rs"]

@@ -155,8 +155,9 @@ def test_a_full_table_makes_lines_uncertain_and_never_wrong(here, flag):
     sites = 1500
     here.run("c++ -c", here.write("fail.cpp", FAIL))
     cases = "".join(f"case {site}:\nfail(1);\nsink += {site};\nbreak;\n" for site in range(sites))
-    here.cxx(flag, "fail.o", here.write("a.cpp", "volatile int sink; void fail(int);\nvoid pick(int n) { switch (n) {\n" + cases + "}}\n"
-                                        f"int main() {{ for (int n = 0; n < {sites}; n++) try {{ pick(n); }} catch (...) {{}} }}"))
+    here.write("a.cpp", "volatile int sink; void fail(int);\nvoid pick(int n) { switch (n) {\n" + cases + "}}\n"
+               f"int main() {{ for (int n = 0; n < {sites}; n++) try {{ pick(n); }} catch (...) {{}} }}")
+    here.cxx(flag, "fail.o a.cpp")
     here.run("./a.out")
     lines = shown_lines(here, "a.cpp")
     assert {lines[5 + 4 * site] for site in range(sites)} == {0, "?"}
@@ -201,7 +202,8 @@ def test_an_exception_through_a_plugin_and_the_c_library(here, flag):
 
 @EACH_FORMAT
 def test_a_module_that_can_unwind_in_another_host_is_named(here, flag):
-    here.cxx(flag, "-fPIC -shared -o lib.so", here.write("lib.cpp", 'extern "C" void calls_back(void (*f)()) { try { f(); } catch (long) {} }'))
+    here.cxx(flag, "-fPIC -shared -o lib.so",
+             here.write("lib.cpp", 'extern "C" void calls_back(void (*f)()) { try { f(); } catch (long) {} }'))
     here.run("c++", here.write("a.cpp", HOST))
     here.run("./a.out")
     assert here.data_json("report")["unfollowed_modules"] == [str(here / "lib.so")]
@@ -247,7 +249,8 @@ def test_each_way_to_leave_a_call(here, flag, launcher, options):
     for way, goes_on in ways.items():
         if "exec" in way and flag == "--coverage":
             goes_on = "?"  # clang leaves an arc out of the graphs of a unit that calls exec
-        source = ENDS.replace("WAY", f"if (!sink) {way}").replace("GOES_ON", str(goes_on)).replace("IN_THREAD", str(int("pthread" in way)))
+        source = ENDS.replace("WAY", f"if (!sink) {way}").replace("GOES_ON", str(goes_on))
+        source = source.replace("IN_THREAD", str(int("pthread" in way)))
         here.cc(flag, options, "-w", here.write("a.c", source))
         here.data("clean")
         (here.data if launcher else here.run)(launcher, "./a.out", status=None, quiet=False)
@@ -333,7 +336,8 @@ def test_the_brace_after_a_throw_is_not_missed(here):
 
 @pytest.mark.parametrize("level", ["0", "3"])
 def test_a_rust_test_that_should_panic(here, level):
-    here.profcc(need(RUSTC), f"--test -Cinstrument-coverage -Copt-level={level}", here.write("a.rs", """fn checked(n: usize) -> usize {
+    here.profcc(need(RUSTC), f"--test -Cinstrument-coverage -Copt-level={level}",
+                here.write("a.rs", """fn checked(n: usize) -> usize {
             assert!(n < 10); // =1
             n + 1 // =0
         }
@@ -350,7 +354,12 @@ def test_a_rust_test_that_should_panic(here, level):
 
 @pytest.mark.parametrize("compiler, flag", [(NEWEST, CONTINUOUS), (NEWEST, "--coverage"), (GCC, CONTINUOUS)])
 def test_a_death_in_one_of_two_files_of_one_name(here, compiler, flag):
-    body = "volatile int sink{0}; void die(int, int);\nvoid f{0}(void) {{\n    die({0}, /* ) */ // =1\n        0);\n    sink{0}++; // ={1}\n}}\n"
+    body = """volatile int sink{0}; void die(int, int);
+        void f{0}(void) {{
+            die({0}, /* ) */ // =1
+                0);
+            sink{0}++; // ={1}
+        }}"""
     for number in 0, 1:
         here.use(compiler).cc(flag, f"-c -o {number}/util.o", here.write(f"{number}/util.c", body.format(number, 1 - number)))
     here.cc(flag, "0/util.o 1/util.o", here.write("a.c", """#include <signal.h>
@@ -389,7 +398,8 @@ def test_exceptions_after_the_end_of_a_thread_or_of_main(here, flag):
         void *work(void *) { Late own; pthread_exit(nullptr); }"""))
     here.cxx(flag, here.write("a.cpp", """#include <pthread.h>
         void *work(void *);
-        int main() { pthread_t thread; pthread_create(&thread, nullptr, work, nullptr); pthread_join(thread, nullptr); }"""), "./lib.so")
+        int main() { pthread_t thread; pthread_create(&thread, nullptr, work, nullptr);
+                     pthread_join(thread, nullptr); }"""), "./lib.so")
     here.run("./a.out")
     check_marks(here, "lib.cpp")
 

@@ -31,7 +31,8 @@ def build_twins(here, program, level, flag=CONTINUOUS):
 
 def judge_run(here, program, seed, flag=CONTINUOUS):
     """Gives the counts that are wrong, and the lines that are shown as run though they never ran."""
-    truth = {line: counts for line, *counts in (map(int, row.split()) for row in here.run("./twin", str(seed)).stdout.splitlines())}
+    printed = here.run("./twin", str(seed)).stdout.splitlines()
+    truth = {line: counts for line, *counts in (map(int, row.split()) for row in printed)}
     here.data("clean")
     here.run("./program", str(seed))
     source = here.sources()[f"program.{program.suffix}"]
@@ -48,8 +49,9 @@ def judge_run(here, program, seed, flag=CONTINUOUS):
 
 
 @pytest.mark.parametrize("level, least", [("-O0", 0.99), ("-O2", 0.90)])
-@pytest.mark.parametrize("kind, flag", [(ThrowingProgram, CONTINUOUS), (JumpingProgram, CONTINUOUS), (PanickingProgram, CONTINUOUS),
-                                        (ThrowingProgram, "--coverage"), (JumpingProgram, "--coverage")])
+@pytest.mark.parametrize("kind, flag", [(ThrowingProgram, CONTINUOUS), (JumpingProgram, CONTINUOUS),
+                                        (PanickingProgram, CONTINUOUS), (ThrowingProgram, "--coverage"),
+                                        (JumpingProgram, "--coverage")])
 def test_random_programs_are_reported_exactly(here, kind, flag, level, least):
     inexact, false, runs = {}, {}, 0
     if (kind, flag) == (ThrowingProgram, "--coverage"):

@@ -39,17 +39,20 @@ PROGRAMS = {
         }"""),
     "no unwind tables": ("-fno-asynchronous-unwind-tables -fno-unwind-tables", """static jmp_buf back;
         static void leave(int value) { errno = 77; longjmp(back, value); }
-        int main(void) { int value = setjmp(back); if (value < 3) leave(value + 1); printf("%d %d\\n", value, errno); exit(4); }"""),
+        int main(void) { int value = setjmp(back); if (value < 3) leave(value + 1);
+                         printf("%d %d\\n", value, errno); exit(4); }"""),
     "a smashed stack at abort": ("-fno-stack-protector", """
         static void smash(int fill) { char *volatile frame = __builtin_frame_address(0); memset(frame, fill, 512); abort(); }
         int main(void) { smash(0x41); }"""),
-    "its own wrappers": ("-Wl,--wrap=exit,--wrap=abort,--wrap=longjmp,--wrap=_exit", """void __real_exit(int); static jmp_buf back;
+    "its own wrappers": ("-Wl,--wrap=exit,--wrap=abort,--wrap=longjmp,--wrap=_exit", """void __real_exit(int);
+        static jmp_buf back;
         void __wrap_exit(int status) { puts("exit"); __real_exit(status + 1); }
         void __wrap_abort(void) { puts("abort"); exit(1); }
         void __wrap__exit(int status) { _Exit(status); }
         void __wrap_longjmp(jmp_buf to, int value) { puts("longjmp"); _longjmp(to, value); }
         int main(void) { if (!setjmp(back)) longjmp(back, 1); abort(); }"""),
-    "coroutines that switch stacks by longjmp": ("", """static jmp_buf ours, theirs; static char stack[65536]; static ucontext_t context;
+    "coroutines that switch stacks by longjmp": ("", """static jmp_buf ours, theirs;
+        static char stack[65536]; static ucontext_t context;
         static void coroutine(void) { for (int n = 0;; n++) { printf("%d\\n", n); if (!_setjmp(theirs)) _longjmp(ours, 1); } }
         int main(void) {
             getcontext(&context);
@@ -82,8 +85,10 @@ SANDBOX = """#include <linux/filter.h>
     #include <sys/prctl.h>
     #include <sys/syscall.h>
     int call(void) {
-        struct sock_filter only_exit[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_exit_group, 1, 0),
-                                          BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+        struct sock_filter only_exit[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+                                          BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_exit_group, 1, 0),
+                                          BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+                                          BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
         prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
         return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, only_exit}) + 7;
     }"""
@@ -107,12 +112,14 @@ def test_a_library_that_profcc_did_not_build_behaves_as_before(here, name, flag)
 def test_a_wrapper_in_an_archive_is_not_displaced(here):
     here.run([NEWEST], "-w -c", here.write("mock.c", "void _Exit(int); void __wrap_abort(void) { _Exit(7); }"))
     here.run("ar rc mock.a mock.o")
-    here.cc(CONTINUOUS, "-static -fuse-ld=lld -Wl,--wrap=abort", here.write("a.c", "void abort(void); int main(void) { abort(); }"), "mock.a")
+    here.cc(CONTINUOUS, "-static -fuse-ld=lld -Wl,--wrap=abort",
+            here.write("a.c", "void abort(void); int main(void) { abort(); }"), "mock.a")
     here.run("./a.out", status=7)
 
 
 def test_a_plugin_leaves_a_static_cxx_library_its_exceptions(here):
     here.run("c++ -fPIC -shared -o lib.so", here.write("lib.cpp", "void f(void (*g)()) { try { g(); } catch (int) {} }"))
     here.cxx(CONTINUOUS, "-static-libstdc++", here.write("a.cpp", """#include <dlfcn.h>
-        int main() { dlopen("./lib.so", RTLD_NOW); try { try { throw 7; } catch (int) { throw; } } catch (int n) { return n; } }"""))
+        int main() { dlopen("./lib.so", RTLD_NOW);
+                     try { try { throw 7; } catch (int) { throw; } } catch (int n) { return n; } }"""))
     here.run("./a.out", status=7)

@@ -102,7 +102,7 @@ def test_a_macros_arguments_have_the_counts_of_its_parameters(here, clang):
         out:
             return 0;
         }""")
-    assert "1 line may or may not have run, and counts as missed: the compiler gave some code no counters" in here.data("report").stdout
+    assert "1 line may or may not have run, and counts as missed: the compiler gave some code" in here.data("report").stdout
     assert " 13?," in here.data("report --missing").stdout
     assert "   13|        ?|" in here.data("report --show a.c").stdout
     here.data("report --html pages")
@@ -232,13 +232,15 @@ def test_a_function_with_a_long_signature_is_excluded_in_a_shard_too(here, compi
 
 def test_a_scanners_source_has_no_comments_of_c(here):
     here.write("scan.l", "%%\n[-+/*] { v = 1; }\n[0-9]+ { v = 2; }\n")
-    here.use(GCC).cc(CONTINUOUS, here.write("scan.c", 'volatile int v;\nint main(void) { if (v)\n#line 2 "scan.l"\nv = 1;\nv = 2; }'))
+    here.use(GCC).cc(CONTINUOUS,
+                     here.write("scan.c", 'volatile int v;\nint main(void) { if (v)\n#line 2 "scan.l"\nv = 1;\nv = 2; }'))
     here.run("./a.out")
     assert here.sources()["scan.l"].lines == {2: 0, 3: 1}
 
 
 def test_the_body_of_an_async_closure_is_uncertain(here):
-    here.profcc(need(RUSTC), "-Cinstrument-coverage --edition 2024", here.write("a.rs", """use std::{pin::pin, task::{Context, Waker}};
+    here.profcc(need(RUSTC), "-Cinstrument-coverage --edition 2024",
+                here.write("a.rs", """use std::{pin::pin, task::{Context, Waker}};
         async fn dispatch(handler: impl AsyncFnOnce(u32)) { handler(7).await }
         fn main() {
             let handler = async |id: u32| {

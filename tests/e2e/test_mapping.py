@@ -35,7 +35,8 @@ def compare(here, binary):
             taken[path, line] = taken.get((path, line), 0) + sum(sides)
     for path, source in ours.items():
         text = re.sub(r"/\*.*?\*/", lambda comment: "\n" * comment[0].count("\n"), open(path).read(), flags=re.S).split("\n")
-        expected = {line: count for line, count in theirs[path].lines.items() if not re.fullmatch(r" *(#(?!define).*)?", text[line - 1])}
+        expected = {line: count for line, count in theirs[path].lines.items()
+                    if not re.fullmatch(r" *(#(?!define).*)?", text[line - 1])}
         for line, count in source.lines.items():
             own = counts.get((path, line), [])
             if text[line - 1].startswith("#define") and count < expected[line] <= 2 * count:

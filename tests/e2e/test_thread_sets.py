@@ -153,7 +153,8 @@ UNSEEN = """#include <sched.h>
     """
 STARTS = {
     "timer": """struct sigevent event = {.sigev_notify = SIGEV_THREAD, .sigev_notify_function = in_timer}; timer_t timer;
-        timer_create(CLOCK_MONOTONIC, &event, &timer), timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 1}, 0);""",
+        timer_create(CLOCK_MONOTONIC, &event, &timer),
+        timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 1}, 0);""",
     "clone": "static char stack[65536]; clone(in_clone, stack + sizeof stack, CLONE_VM | CLONE_SIGHAND | CLONE_THREAD, 0);"}
 
 
@@ -220,7 +221,8 @@ USES_OF_GS = {
     "hidden call": "static volatile long number = SYS_arch_prctl, code = 0x1000; syscall(number, code + 1, own)"}
 
 
-@pytest.mark.parametrize("place, use", [*(("program", use) for use in USES_OF_GS), ("library", "instruction"), ("library", "call")])
+@pytest.mark.parametrize("place, use", [*(("program", use) for use in USES_OF_GS),
+                                        ("library", "instruction"), ("library", "call")])
 def test_a_program_that_uses_gs_has_it_to_itself(here, place, use):
     source = f"""#include <sys/syscall.h>\n#include <unistd.h>
         void take_gs(void) {{ static long own[1]; {USES_OF_GS[use]}; }}"""
@@ -248,7 +250,8 @@ OBSTACLES = {
     "own patches": """volatile char *code = (void *)((unsigned long)main & -4096UL);
         mprotect((void *)code, 1, PROT_READ | PROT_WRITE | PROT_EXEC), prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), *code = *code;""",
     "looked up": 'dlsym(RTLD_NEXT, "pthread_create");',
-    "many threads": """pthread_t idle; for (int i = 0; i < 300; i++) pthread_create(&idle, 0, (void *(*)(void *))(void *)pause, 0);
+    "many threads": """pthread_t idle; for (int i = 0; i < 300; i++)
+        pthread_create(&idle, 0, (void *(*)(void *))(void *)pause, 0);
         usleep(500000);"""}
 
 

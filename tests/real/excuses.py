@@ -17,11 +17,16 @@ class Excuse:
     reason: str
 
 
+def read_range(text: str) -> range:
+    first, _, last = text.partition("-")
+    return range(int(first), int(last or first) + 1)
+
+
 def read_excuses(project: str, compiler: str) -> list[Excuse]:
     with EXCUSED.open() as file:
-        return [Excuse(row["kinds"].split(), row["file"],
-                       [range(int(part.split("-")[0]), int(part.split("-")[-1]) + 1) for part in row["lines"].split()], row["reason"])
-                for row in csv.DictReader(file, delimiter="\t") if row["project"] == project and row["compiler"] in (compiler, "any")]
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    return [Excuse(row["kinds"].split(), row["file"], [read_range(part) for part in row["lines"].split()], row["reason"])
+            for row in rows if row["project"] == project and row["compiler"] in (compiler, "any")]
 
 
 def reason_for(excuses: list[Excuse], kind: str, line: Line) -> str:

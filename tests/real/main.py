@@ -121,7 +121,8 @@ def measure(name: str, compiler: str, folder: Path) -> Figures:
     if project.is_deterministic:
         figures |= judge_lines(plain, covered, expected, read_excuses(name, compiler), FINDINGS / f"{name}-{compiler}.txt")
     print(ROW.format(name, compiler, figures["tests"], figures.pop("judged", "-"), *(figures.get(kind, "-") for kind in FAULTS),
-                     figures.pop("excused", "-"), f"{build_ratio:.2f}", f"{observed.completed.seconds / expected.completed.seconds:.2f}"), flush=True)
+                     figures.pop("excused", "-"), f"{build_ratio:.2f}",
+                     f"{observed.completed.seconds / expected.completed.seconds:.2f}"), flush=True)
     if project.threaded:
         atomic = Tree(project, compiler, folder / "atomic", is_covered=True, update="atomic")
         print(f"  {compare_with_atomic(covered, atomic)}", flush=True)

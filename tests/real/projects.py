@@ -60,5 +60,6 @@ PROJECTS = {
                         r"^\[(?P<result>pass|fail)\] (?P<name>[^\[\n]*)", "pass", True),
     "xz": replace(cmake("xz-utils", "-DBUILD_SHARED_LIBS=ON -DCREATE_XZ_SYMLINKS=OFF -DCREATE_LZMA_SYMLINKS=OFF",
                         is_deterministic=False),
-                  threaded="built/xz -T4 --block-size=32KiB -6 -k -f ChangeLog configure", steady="*/lzma_encoder_optimum_normal.c"),
+                  threaded="built/xz -T4 --block-size=32KiB -6 -k -f ChangeLog configure",
+                  steady="*/lzma_encoder_optimum_normal.c"),
 }

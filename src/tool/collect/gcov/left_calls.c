@@ -41,7 +41,7 @@ static const struct noted_function *find_function(const struct notes *notes,
 
 static void lose(struct left_calls *all, const struct notes *notes, struct gcda_call call)
 {
-    for (size_t i = 0; i < notes->count; i++)
+    for (size_t i = 0; i < notes->count && notes->functions; i++)
         if (call.function == ANY_FUNCTION || call.function == notes->functions[i].identity)
             all[i].lost += magnitude(call.count);
 }

@@ -225,7 +225,7 @@ static void add_spans(struct source *source, const struct mapped_file *main)
 
 static bool has_run(struct function_counts counts)
 {
-    for (size_t i = 0; i < counts.count; i++)
+    for (size_t i = 0; counts.counters && i < counts.count; i++)
         if (counts.counters[i])
             return true;
     return false;

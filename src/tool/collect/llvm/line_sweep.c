@@ -78,9 +78,9 @@ static bool is_wrongly_skipped(const struct source_lines *text, const struct reg
 
 static bool follows_expansion(const struct mapped_file *file, const struct region *region)
 {
-    for (const struct region *other = region;
-         other-- > file->regions && LINE_OF(other->start) == LINE_OF(region->start);)
-        if (other->kind == REGION_EXPANSION && other->end == region->start)
+    for (const struct region *after = region;
+         after > file->regions && LINE_OF(after[-1].start) == LINE_OF(region->start); after--)
+        if (after[-1].kind == REGION_EXPANSION && after[-1].end == region->start)
             return true;
     return false;
 }

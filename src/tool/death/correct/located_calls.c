@@ -109,10 +109,12 @@ void calls_meet_function(struct located_calls calls, const struct function_map *
          i < calls.count && calls.items[i].source == source && !calls.items[i].is_in_mapped_file;
          i++)
         calls.items[i].is_in_mapped_file = true;
-    for (size_t i = position_of(calls, source, extent.start);
-         i-- > 0 && calls.items[i].source == source &&
-         (!calls.items[i].next_start || calls.items[i].next_start > extent.start);)
-        calls.items[i].next_start = extent.start;
+    for (size_t i = position_of(calls, source, extent.start); i > 0; i--) {
+        struct located_call *call = &calls.items[i - 1];
+        if (call->source != source || (call->next_start && call->next_start <= extent.start))
+            break;
+        call->next_start = extent.start;
+    }
     for (size_t i = position_of(calls, source, extent.start),
                 end = position_of(calls, source, extent.end);
          i < end; i++) {
@@ -154,11 +156,11 @@ static bool is_in_signature(const struct source_lines *text, uint64_t start, uin
 static void move_calls_in_head(struct located_calls calls, const struct source *source,
                                const struct source_lines *text, struct extent extent)
 {
-    for (size_t i = position_of(calls, source, extent.start);
-         i-- > 0 && calls.items[i].source == source && calls.items[i].next_start == extent.start;) {
-        struct located_call *call = &calls.items[i];
+    for (size_t i = position_of(calls, source, extent.start); i > 0; i--) {
+        struct located_call *call = &calls.items[i - 1];
         uint64_t place = call->place;
-        if (call->is_running || call->home || text->language != LANGUAGE_C)
+        if (call->source != source || call->next_start != extent.start || call->is_running ||
+            call->home || text->language != LANGUAGE_C)
             return;
         for (const char *word; *(word = word_take(text, &place, extent.start));)
             if (*word == ';')

@@ -22,8 +22,10 @@ struct rust_loops rust_loops_find(const struct source_lines *text, uint64_t star
                 *ARENA_PUSH(loops.items, loops.count) = next;
             *ARENA_PUSH(braces, depth) = awaits_body ? loops.count : 0;
             awaits_body = false;
-        } else if (*word == '}' && depth && braces[--depth]) {
-            loops.items[braces[depth] - 1].close = place - 1;
+        } else if (*word == '}' && depth) {
+            size_t loop = braces[--depth];
+            if (loop && loops.items)
+                loops.items[loop - 1].close = place - 1;
         }
         if (*word == '\'') /* a label */
             word_take(text, &place, end);

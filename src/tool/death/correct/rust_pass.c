@@ -164,7 +164,7 @@ static size_t find_head_counter(struct region_graph *graph, const struct rust_lo
     struct cycle past = before ? cycle_through(graph, before) : (struct cycle){0};
     graph->shut_from = graph->shut_to = 0;
     for (size_t i = 0; past.counters && i < graph->counter_count; i++) {
-        bool has_region;
+        bool has_region = true;
         uint64_t order = past.counters[i] ? order_of_counter(graph, i, &has_region) : 0;
         if (order >= loop->open && order <= loop->close && !has_region)
             return i;
