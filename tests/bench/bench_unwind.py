@@ -38,11 +38,13 @@ def leaving_calls() -> None:
     command = [CLANG.replace("clang", "clang++"), "-O2", "-gdwarf-4", *SOURCE_BASED, "a.cpp", "-o"]
     run(*command, "stock")
     run(PROFCC, *command, "ours")
-    run(PROFCC, *command, "unrecorded", "-Wl,--defsym=__pcc_call_recorder=0")
-    target("calls that return, beside a link without the recorder",
-           each("./ours", 2, "return") / each("./unrecorded", 2, "return"), 1.0)
-    start = instructions(["./ours", "2", "return", "1"]) - instructions(["./unrecorded", "2", "return", "1"])
-    print(f"- added to the start and the end of a process: {start} instructions")
+    run(*command, "upstream", "-fprofile-continuous")
+    for program in "./stock", "./ours", "./upstream":
+        run(program, "2", "return", "1")
+    target("calls that return, beside clang's own continuous mode",
+           each("./ours", 2, "return") / each("./upstream", 2, "return"), 1.0)
+    start = instructions(["--toggle-collect=start_recording", "./ours", "2", "return", "1"])
+    print(f"- setting the hooks at the start of a program of C++: {start} instructions")
     for depth in 2, 1000:
         target(f"a throw, {depth} frames deep", each("./ours", depth, "throw") / each("./stock", depth, "throw"), 2.5)
         print(f"- a longjmp, {depth} frames deep: {each('./ours', depth, 'jump'):.0f} instructions, "

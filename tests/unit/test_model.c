@@ -68,7 +68,7 @@ START_TEST(records_of_one_source_add_up)
     add_line(&coverage, "/old/b.c", 7, 5);
     add_line(&coverage, "/p/a.c", 1, UINT64_MAX - 4);
     add_line(&coverage, "/p/out.c", 1, 1);
-    coverage_finish(&coverage, &(struct coverage){0}, false);
+    coverage_finish(&coverage, &(struct coverage){0}, false, &(struct text_cache){0});
 
     ck_assert(coverage.count == 2 && coverage.left_out == 1 &&
               coverage.sources[0]->wrapped_counts == 1);
@@ -143,7 +143,7 @@ START_TEST(missed_lines_form_ranges_across_lines_without_code)
     uint64_t counts[] = {0, 0, 3, 0};
     for (uint32_t i = 0; i < COUNT_OF(counts); i++)
         add_line(&coverage, "/p/a.c", 2 * i + 1, counts[i]);
-    coverage_finish(&coverage, &(struct coverage){0}, false);
+    coverage_finish(&coverage, &(struct coverage){0}, false, &(struct text_cache){0});
     struct summary summary = summary_make(&coverage, true, 0);
     const struct file_summary *file = summary.files;
     ck_assert(summary_measures(&summary) == MEASURE_CONDITIONS &&

@@ -27,7 +27,7 @@ static void make_report(void)
     source_add_line(source, (struct line){.line = 4});
     source_add_branch(source, (struct branch){.line = 3});
     source_add_branch(source, (struct branch){.line = 3, .index = 1, .count = 4});
-    coverage_finish(&coverage, &(struct coverage){0}, false);
+    coverage_finish(&coverage, &(struct coverage){0}, false, &(struct text_cache){0});
     coverage_add_runs(&coverage, (struct runs){.all = 3, .abrupt = 1, .uncorrected = 1}, true);
     summary = summary_make(&coverage, false, 0);
     out = fopen("printed", "w");

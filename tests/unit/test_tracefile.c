@@ -26,7 +26,7 @@ START_TEST(each_form_is_read)
     struct coverage coverage = {0};
     ck_assert(file_write("a.py", text_bytes("def f():\n    if x:\n        y\n")));
     ck_assert_pstr_eq(tracefile_add(&coverage, "in.info", text_bytes(forms[_i])), NULL);
-    coverage_finish(&coverage, &(struct coverage){0}, false);
+    coverage_finish(&coverage, &(struct coverage){0}, false, &(struct text_cache){0});
     ck_assert_uint_eq(coverage.count, 1);
     ck_assert_uint_eq(coverage.sources[0]->functions.count, 1);
     ck_assert_uint_eq(coverage.sources[0]->functions.items[0].count, 3);

@@ -85,17 +85,19 @@ static struct coverage make_coverage(const struct arguments *arguments, struct i
     const char *since = argument(arguments, OPTION_SINCE);
     struct inventory snapshot = read_snapshot(data->options, since);
     struct selection selection = select_by(arguments, data);
+    struct text_cache texts = {0};
     struct report_data report = {data,
                                  &snapshot,
                                  {0},
                                  {.selection = selection},
                                  {.selection = selection},
                                  has_diff || argument(arguments, OPTION_ALL),
-                                 NULL};
+                                 &texts};
     if (!argument(arguments, OPTION_ALL))
         inventory_require_data(data);
     collect(&report);
-    coverage_finish(&report.coverage, &report.idle, report.wants_idle);
+    coverage_finish(&report.coverage, &report.idle, report.wants_idle, &texts);
+    text_cache_free(&texts);
     path_map_report_unused(&selection.path_map);
 
     struct coverage coverage = report.coverage;

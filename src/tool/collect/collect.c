@@ -24,9 +24,8 @@ static void collect_tracefiles(struct report_data *report)
     }
 }
 
-static void collect_with(struct report_data *report, struct text_cache *texts)
+void collect(struct report_data *report)
 {
-    report->texts = texts;
     store_recover(report->data, false);
     records_read(&report->deaths, report->data, 1);
     records_read(&report->deaths, report->snapshot, -1);
@@ -34,14 +33,6 @@ static void collect_with(struct report_data *report, struct text_cache *texts)
     collect_gcov(report);
     collect_tracefiles(report);
     record_close(&report->deaths);
-    report->texts = NULL;
-}
-
-void collect(struct report_data *report)
-{
-    struct text_cache texts = {0};
-    collect_with(report, &texts);
-    text_cache_free(&texts);
 }
 
 /* A run's folder has no binaries, which are where the search of all the data has found them. */
@@ -60,11 +51,12 @@ void collect_named_runs(struct inventory *data, struct selection selection,
         struct inventory own = inventory_take(data->options, (struct list){&folder, 1});
         struct report_data report = {.data = &own,
                                      .snapshot = &(struct inventory){.options = data->options},
-                                     .coverage.selection = selection};
+                                     .coverage.selection = selection,
+                                     .texts = &texts};
         own.built_files = data->built_files;
         list_extend(&own.gcno_files, data->gcno_files);
         if (name) {
-            collect_with(&report, &texts);
+            collect(&report);
             for (size_t source = 0; source < report.coverage.count; source++)
                 source_settle(report.coverage.sources[source]);
             visit(context, name, &report.coverage);

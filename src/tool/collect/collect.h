@@ -16,9 +16,9 @@ struct report_data {
     struct inventory *snapshot; /* has the counts to take away, and may be empty */
     struct record deaths;       /* less those of the snapshot */
     struct coverage coverage;
-    struct coverage idle;     /* the code that was built, and has no data */
-    bool wants_idle;          /* in the figures, so that a failure to read it matters */
-    struct text_cache *texts; /* while it is being collected */
+    struct coverage idle; /* the code that was built, and has no data */
+    bool wants_idle;      /* in the figures, so that a failure to read it matters */
+    struct text_cache *texts;
 };
 
 /* Fills in the coverages, which are not finished yet. Files that cannot be used are skipped. */

@@ -54,13 +54,17 @@ static void drop_what_is_not_code(struct source *source, const struct source_lin
     source_sweep(source);
 }
 
-static void finish_source(struct source *source, const struct selection *selection)
+static void finish_source(struct source *source, const struct selection *selection,
+                          const struct text_cache *texts)
 {
     struct arena_mark mark = arena_mark();
     struct bytes file = {0};
     struct source_lines text = {0};
     source_settle(source);
-    if (file_map(source->path, &file))
+    const struct source_lines *known = text_cache_find(texts, source->path);
+    if (known && !known->may_have_markers)
+        text = *known;
+    else if (file_map(source->path, &file))
         text = source_lines_read(file, language_of(source->path));
     source->line_count = (uint32_t)text.count;
     struct source_lines trusted = fits_counts(source, &text) ? text : (struct source_lines){0};
@@ -71,7 +75,7 @@ static void finish_source(struct source *source, const struct selection *selecti
     consistency_mark_uncertain(source);
     consistency_restore(source);
     uncounted_add(source, &trusted);
-    if (!selection->ignores_markers)
+    if (!selection->ignores_markers && text.may_have_markers)
         markers_apply(source, &text);
     file_unmap(file);
     arena_release(mark);
@@ -120,7 +124,8 @@ static bool was_removed(const struct source *source)
     return source->missing && file_status(path_folder(source->path)).kind == FILE_FOLDER;
 }
 
-static void add_idle(struct coverage *coverage, struct source *idle, bool all)
+static void add_idle(struct coverage *coverage, struct source *idle, bool all,
+                     const struct text_cache *texts)
 {
     struct source *known = coverage_twin(coverage, idle, false);
     source_settle(idle);
@@ -132,7 +137,7 @@ static void add_idle(struct coverage *coverage, struct source *idle, bool all)
     if (was_removed(idle) || !(idle->lines.count + idle->functions.count))
         return;
     if (!all) {
-        finish_source(idle, &coverage->selection);
+        finish_source(idle, &coverage->selection, texts);
         coverage->idle_lines += idle->lines.count;
         coverage->idle_files += idle->lines.count != 0;
         return;
@@ -147,17 +152,18 @@ static int compare_sources(const void *left, const void *right)
     return strcmp((*(struct source *const *)left)->path, (*(struct source *const *)right)->path);
 }
 
-void coverage_finish(struct coverage *coverage, struct coverage *idle, bool all)
+void coverage_finish(struct coverage *coverage, struct coverage *idle, bool all,
+                     const struct text_cache *texts)
 {
     for (size_t i = 0; i < idle->count; i++)
         if (!idle->sources[i]->is_only_system)
-            add_idle(coverage, idle->sources[i], all);
+            add_idle(coverage, idle->sources[i], all, texts);
     size_t kept = 0;
     for (size_t i = 0; i < coverage->count; i++) {
         if (coverage->sources[i]->is_only_system)
             source_empty(coverage->sources[i]);
         else
-            finish_source(coverage->sources[i], &coverage->selection);
+            finish_source(coverage->sources[i], &coverage->selection, texts);
         if (coverage->sources[i]->lines.count)
             coverage->sources[kept++] = coverage->sources[i];
     }

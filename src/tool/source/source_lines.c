@@ -1,6 +1,7 @@
 #include "tool/source/source_lines.h"
 
 #include "base/arena.h"
+#include "binary/bytes.h"
 #include "tool/source/source_text.h"
 
 #include <ctype.h>
@@ -25,7 +26,8 @@ static enum line_kind kind_starting_at(struct source_lines *lines, size_t first)
 
 struct source_lines source_lines_read(struct bytes file, enum language language)
 {
-    struct source_lines lines = {.known = true, .language = language};
+    struct source_lines lines = {
+        .known = true, .may_have_markers = bytes_hold(file, "COV"), .language = language};
     struct bytes text = source_text_without_mark(file);
     struct bytes code = lexer_code(text, language);
     size_t count = 0;

@@ -27,6 +27,7 @@ struct source_lines {
     struct source_line *items; /* in the arena; line 1 is at index 1 */
     size_t count;
     bool known;
+    bool may_have_markers; /* the comments that exclude code all hold "COV" */
     enum language language;
     uint32_t system_header; /* the line of a `#pragma GCC system_header`, or 0 */
 };

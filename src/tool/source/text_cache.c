@@ -52,6 +52,12 @@ const struct source_lines *text_cache_lines(struct text_cache *cache, const char
     return &((struct cached_text *)*place)->lines;
 }
 
+const struct source_lines *text_cache_find(const struct text_cache *cache, const char *path)
+{
+    const struct cached_text *text = map_get(&cache->by_path, text_bytes(path));
+    return text ? &text->lines : NULL;
+}
+
 void text_cache_free(struct text_cache *cache)
 {
     for (size_t i = 0; i < cache->count; i++) {

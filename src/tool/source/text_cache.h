@@ -14,6 +14,9 @@ struct text_cache {
 
 /* A line's text is its code too. A file that cannot be read has no lines. */
 const struct source_lines *text_cache_lines(struct text_cache *cache, const char *path);
+
+/* NULL if it has not been read. */
+const struct source_lines *text_cache_find(const struct text_cache *cache, const char *path);
 void text_cache_free(struct text_cache *cache);
 
 #endif

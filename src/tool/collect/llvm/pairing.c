@@ -153,6 +153,15 @@ static void find_lost(struct pairs pairs, const struct mapping *mapping,
     map_free(&search.found);
 }
 
+/* The mapping's order is as a rule that of the text, in which a source keeps its rows. */
+static int compare_pairs(const void *left, const void *right)
+{
+    const struct pair *one = left;
+    const struct pair *other = right;
+    ORDER_BY((uintptr_t)one->function, (uintptr_t)other->function);
+    return order_of((uintptr_t)one->record, (uintptr_t)other->record);
+}
+
 struct pairs pairs_make(const struct mapping *mapping, const struct segment *segment,
                         struct artefacts *artefacts, uint64_t linked_at)
 {
@@ -182,5 +191,6 @@ struct pairs pairs_make(const struct mapping *mapping, const struct segment *seg
         pair_name(&pairs, entries + first, end - first);
     }
     find_lost(pairs, mapping, artefacts, linked_at);
+    array_sort(pairs.items, pairs.count, sizeof *pairs.items, compare_pairs);
     return pairs;
 }
