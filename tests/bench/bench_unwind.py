@@ -38,11 +38,10 @@ def leaving_calls() -> None:
     command = [CLANG.replace("clang", "clang++"), "-O2", "-gdwarf-4", *SOURCE_BASED, "a.cpp", "-o"]
     run(*command, "stock")
     run(PROFCC, *command, "ours")
-    run(*command, "upstream", "-fprofile-continuous")
-    for program in "./stock", "./ours", "./upstream":
+    for program in "./stock", "./ours":
         run(program, "2", "return", "1")
-    target("calls that return, beside clang's own continuous mode",
-           each("./ours", 2, "return") / each("./upstream", 2, "return"), 1.0)
+    few, many = (instructions(["--toggle-collect=*pcc_*", "./ours", "2", "return", str(times)]) for times in (TIMES, 2 * TIMES))
+    target("the runtime's instructions for each call that returns", round((many - few) / TIMES), 0)
     start = instructions(["--toggle-collect=start_recording", "./ours", "2", "return", "1"])
     print(f"- setting the hooks at the start of a program of C++: {start} instructions")
     for depth in 2, 1000:
