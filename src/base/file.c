@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct file_identity file_identity(const char *path)
@@ -29,8 +30,20 @@ bool file_read(const char *path, size_t limit, struct bytes *content)
     return stream && file_read_stream(stream, limit, content);
 }
 
+static bool is_larger(FILE *stream, size_t limit)
+{
+    struct stat status;
+    return fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode) &&
+           (uint64_t)status.st_size > limit;
+}
+
 bool file_read_stream(FILE *stream, size_t limit, struct bytes *content)
 {
+    if (is_larger(stream, limit)) {
+        fclose(stream);
+        errno = EFBIG;
+        return false;
+    }
     setvbuf(stream, NULL, _IONBF, 0);
     struct buffer buffer = {0};
     while (buffer.size <= limit && !feof(stream) && !ferror(stream)) {

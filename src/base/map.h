@@ -24,6 +24,9 @@ size_t map_index(struct map *map, struct bytes key, size_t count);
 /* Leaves the values alone. */
 void map_free(struct map *map);
 
+/* For a map whose values are on the heap. */
+void map_free_values(struct map *map);
+
 /* A variable's bytes as a key. */
 #define KEY_OF(variable) ((struct bytes){(const unsigned char *)&(variable), sizeof(variable)})
 

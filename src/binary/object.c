@@ -28,3 +28,14 @@ const struct section *object_section(const struct object *object, const char *na
             return &object->sections[i];
     return NULL;
 }
+
+struct bytes object_build_id(const struct object *object)
+{
+    enum {
+        ID_OFFSET = 16 /* in the note, after three words and "GNU" */
+    };
+    const struct section *note = object_section(object, ".note.gnu.build-id");
+    return note ? bytes_slice(note->content, ID_OFFSET,
+                              bytes_number(note->content, 4, 4, object->big_endian))
+                : text_bytes("");
+}

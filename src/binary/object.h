@@ -51,6 +51,9 @@ struct symbols object_symbols(const struct object *object);
 /* NULL if there is none of that name. */
 const struct section *object_section(const struct object *object, const char *name);
 
+/* Empty if it has none. */
+struct bytes object_build_id(const struct object *object);
+
 /* Per-format halves of the calls above. The readers return false for another format. */
 bool elf_read(struct object *object);
 struct symbols elf_symbols(const struct object *object);

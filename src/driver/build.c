@@ -3,8 +3,10 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "binary/kept_programs.h"
 #include "binary/proof.h"
 #include "driver/command/inputs.h"
+#include "driver/gcno_files.h"
 #include "driver/plan/make.h"
 #include "driver/steps.h"
 #include "driver/target/target.h"
@@ -57,10 +59,10 @@ static struct plan plan_command(struct facts *facts, struct command *command)
     return plan;
 }
 
-/* Only a link that profcc has more to do after returns. */
+/* Only a command that profcc has more to do after returns. */
 static bool replace_process(struct list words, const struct plan *plan)
 {
-    if (plan->proving != PROVING_NONE)
+    if (plan->proving != PROVING_NONE || plan->writes_gcno || process_variable(KEEPING_VARIABLE))
         return process_replace_until_success(words);
     process_replace(words);
     return false;
@@ -101,6 +103,24 @@ static void write_proof(const char *output, const struct plan *plan)
     size_t offset = (size_t)(note.data - file.data);
     file_unmap(file);
     file_write_at(output, offset, proof);
+}
+
+static void run_and_complete(const struct request *request, const struct facts *facts,
+                             const struct command *command, const struct plan *plan)
+{
+    const char *output = facts->job.output ? facts->job.output : "a.out";
+    struct gcno_files notes = {0};
+    if (plan->writes_gcno)
+        notes = gcno_files_expect(&facts->job, command);
+    /* Or after a change to a comment, ccache would give an object with the old text's digest. */
+    if (plan->writes_mapping && request->launcher && !process_variable("CCACHE_NOCOMMENTS"))
+        process_set_variable("CCACHE_COMMENTS", "1");
+    run(request, facts->compiler.path, command, plan);
+    gcno_files_complete(notes, facts, command);
+    if (plan->proving != PROVING_NONE)
+        write_proof(output, plan);
+    if (facts->rust_link && plan->mechanism != MECHANISM_NONE && process_variable(KEEPING_VARIABLE))
+        kept_program_add(process_variable(KEEPING_VARIABLE), output);
 }
 
 static bool may_compile_remotely(const struct request *request, const char *compiler)
@@ -144,8 +164,7 @@ void build(const struct request *request)
     if (request->action == ACTION_RUN && plan.repairs_inputs)
         link_repaired(compiler, command_render(&command));
     if (request->action == ACTION_RUN) {
-        run(request, compiler, &command, &plan);
-        write_proof(facts.job.output ? facts.job.output : "a.out", &plan);
+        run_and_complete(request, &facts, &command, &plan);
         return;
     }
     struct list link_flags = plan.early_link_flags;

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "binary/kept_programs.h"
 #include "driver/plan/rustc.h"
 #include "driver/steps.h"
 #include "driver/target/rustc.h"
@@ -77,8 +78,12 @@ void build_rust(const struct request *request)
         fail("--print-link-flags is for a C compiler; link a static library of Rust with profcc");
     const char *compiler = step_find_compiler(request);
     struct rust_job job = {0};
-    if (!text_equal(path_program_name(compiler), "clippy-driver"))
-        job = rust_classify(rust_expand(request->arguments));
+    struct list words = rust_expand(request->arguments);
+    if (request->profile_folder ? list_contains(words, "--test")
+                                : !text_equal(path_program_name(compiler), "clippy-driver"))
+        job = rust_classify(words);
+    if (request->profile_folder)
+        process_set_variable(KEEPING_VARIABLE, request->profile_folder);
     struct facts facts = {.job = {.compiles = job.compiles, .links = job.links},
                           .compiler.path = compiler,
                           .own_path = request->own_path,

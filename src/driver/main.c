@@ -59,7 +59,8 @@ int main(int argc, char **argv)
     case ACTION_RUN:
     case ACTION_DRY_RUN:
     case ACTION_LINK_FLAGS:
-        if (!request.rust_link && request.compiler && is_rust_name(request.compiler))
+        if (request.profile_folder ||
+            (!request.rust_link && request.compiler && is_rust_name(request.compiler)))
             build_rust(&request);
         else
             build(&request);

@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "binary/bytes.h"
+#include "binary/gcno.h"
 #include "promises.h"
 #include "tool/cli/config.h"
 #include "tool/cli/verbs.h"
@@ -11,7 +12,6 @@
 #include "tool/death/record/record_text.h"
 #include "tool/model/diff.h"
 #include "tool/read/gcov/gcda.h"
-#include "tool/read/gcov/notes.h"
 #include "tool/read/lcov/tracefile.h"
 #include "tool/source/brackets.h"
 #include "tool/source/statements.h"

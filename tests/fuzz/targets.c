@@ -147,7 +147,8 @@ static bool run_mapping(struct bytes input)
     memset(bits, 0xff, sizeof bits);
     bool accepted = mapping.function_count;
     struct text_cache texts = {0};
-    struct counting counting = counting_start(&coverage, &texts, "");
+    struct counting counting = counting_start(&coverage, &texts, "", &mapping);
+    counting.threads = input.size % 3;
     counting.has_raced = input.size % 2;
     for (size_t i = 0; i < mapping.function_count && accepted; i++) {
         struct function_map map;

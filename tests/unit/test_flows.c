@@ -9,11 +9,11 @@
 #include "unit.h"
 
 #include "binary/bytes.h"
+#include "binary/gcno.h"
 #include "format/flow.h"
 #include "tool/collect/gcov/unit_counts.h"
 #include "tool/death/record/placement.h"
 #include "tool/read/gcov/gcda.h"
-#include "tool/read/gcov/notes.h"
 
 #include <string.h>
 

@@ -52,8 +52,10 @@ END_TEST
 
 static void add_line(struct coverage *coverage, const char *path, uint32_t line, uint64_t count)
 {
-    struct source *source =
-        coverage_source(coverage, &(struct origin){.folder = "", .name = path, .built = ""});
+    struct source *source = coverage_source(
+        coverage, &(struct origin){.folder = "",
+                                   .name = path,
+                                   .build = &(struct build){.path = "", .time = UINT64_MAX}});
     if (source)
         source_add_line(source, (struct line){.line = line, .count = count});
 }
@@ -93,7 +95,7 @@ END_TEST
 
 static void add_branches(struct source *source, uint32_t line, bool is_throw)
 {
-    source_add_line(source, (struct line){1, line, false});
+    source_add_line(source, (struct line){1, line, false, false});
     for (uint32_t way = 0; way < 2; way++)
         source_add_branch(
             source,
@@ -146,7 +148,7 @@ START_TEST(missed_lines_form_ranges_across_lines_without_code)
     coverage_finish(&coverage, &(struct coverage){0}, false, &(struct text_cache){0});
     struct summary summary = summary_make(&coverage, true, 0);
     const struct file_summary *file = summary.files;
-    ck_assert(summary_measures(&summary) == MEASURE_CONDITIONS &&
+    ck_assert(summary_next(&summary, MEASURE_BRANCHES) == MEASURE_COUNT &&
               summary.total.tallies[MEASURE_LINES].covered == 1);
     ck_assert(file->missed.count == 2 && file->missed.items[0].first == 1 &&
               file->missed.items[0].last == 3);

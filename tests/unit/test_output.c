@@ -19,8 +19,9 @@ static void make_report(void)
     enter_scratch_folder();
     ck_assert(file_write(
         "a.c", text_bytes("\xef\xbb\xbfint f(int x) {\r\n\r\n  if (x)\r\n    g(); }\r\n")));
-    struct source *source =
-        coverage_source(&coverage, &(struct origin){"", "a.c", "a.c", UINT64_MAX, OWN_SOURCE});
+    struct source *source = coverage_source(
+        &coverage, &(struct origin){"", "a.c", &(struct build){.path = "a.c", .time = UINT64_MAX},
+                                    OWN_SOURCE});
     source_add_function(source, (struct function){.line = 1, .name = "f", .count = 4});
     source_add_line(source, (struct line){.line = 1, .count = 4});
     source_add_line(source, (struct line){.line = 3, .count = 4});

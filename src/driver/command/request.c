@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "base/programs.h"
 #include "base/quote.h"
+#include "binary/kept_programs.h"
 
 #include <string.h>
 
@@ -146,6 +147,14 @@ struct request request_parse(struct list words)
         request.compiler_source = "rustc's choice of linker";
         if (!request.compiler)
             take_variable(&request, "PROFCC_CC");
+        list_extend(&request.arguments, rest);
+        return request;
+    }
+    if (text_equal(path_program_name(invoked), RUSTDOC_ALIAS)) {
+        request.profile_folder = path_folder(path_folder(invoked));
+        request.compiler =
+            process_variable(RUSTDOC_VARIABLE) ? process_variable(RUSTDOC_VARIABLE) : "rustdoc";
+        request.compiler_source = "RUSTDOC";
         list_extend(&request.arguments, rest);
         return request;
     }

@@ -24,6 +24,7 @@ struct request {
     const char *compiler;              /* as the user named it, or NULL */
     const char *compiler_source;       /* where that name came from */
     const struct rust_link *rust_link; /* if rustc runs profcc as its linker */
+    const char *profile_folder;        /* if cargo runs profcc as rustdoc */
     struct list arguments;
 };
 

@@ -56,6 +56,7 @@ static void read_codegen_option(struct scan *scan, const char *option)
     job->generates_profile |= text_equal(name, "profile-generate");
     job->uses_profile |= text_equal(name, "profile-use");
     job->chooses_debug_level |= text_equal(name, "debuginfo");
+    job->chooses_dwarf_version |= text_equal(name, "dwarf-version");
     job->names_libraries |= text_starts(name, "link-arg");
     scan->is_query |= text_equal(name, "help");
 }

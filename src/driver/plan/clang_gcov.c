@@ -53,6 +53,7 @@ static bool is_refused(const struct facts *facts, struct plan *plan)
 
 static void plan_compile(const struct facts *facts, struct plan *plan)
 {
+    plan->writes_gcno = true;
     if (!chosen_version(plan->command))
         list_add_words(&plan->compile_flags, "-Xclang " VERSION_OPTION "B11*");
     threads_compile(facts, plan);

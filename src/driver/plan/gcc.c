@@ -70,6 +70,7 @@ static void plan_gcc(const struct facts *facts, struct plan *plan)
         list_add(&plan->compile_flags, "--coverage");
 
     if (job->compiles && (job->arcs.choice == CHOICE_ON || lacks_instrumentation(facts, plan))) {
+        plan->writes_gcno = true;
         system_headers_mark(facts, plan);
         plan_line_tables(facts, plan, "-g1");
     }

@@ -2,6 +2,7 @@
 #include "driver/plan/link_llvm.h"
 #include "driver/plan/llvm_options.h"
 #include "driver/plan/llvm_threads.h"
+#include "driver/plan/system_headers.h"
 #include "format/profraw.h"
 
 #include <string.h>
@@ -147,8 +148,11 @@ static void plan_compile(const struct facts *facts, struct plan *plan)
     llvm_threads_compile(facts, plan);
     if (llvm_threads_have_biases(plan) && !job->cold)
         take_back_percent_c(job, plan);
-    if (job->mapping || !job_has_llvm_flag(job))
+    plan->writes_mapping = job->mapping || !job_has_llvm_flag(job);
+    if (plan->writes_mapping) {
         llvm_keep_lines(facts, plan);
+        system_headers_keep_precompiled(facts, plan);
+    }
     llvm_keep_counts_in_memory(facts, plan);
     if (job_has_pgo(job))
         llvm_option_set(facts, plan, "do-counter-promotion", "=false");

@@ -7,4 +7,8 @@
 
 void system_headers_mark(const struct facts *facts, struct plan *plan);
 
+/* CMake makes system headers of all that it precompiles, and clang would give the project's own no
+ * counters. So such a command has all headers mapped, and the real system folders marked. */
+void system_headers_keep_precompiled(const struct facts *facts, struct plan *plan);
+
 #endif

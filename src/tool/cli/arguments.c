@@ -8,7 +8,7 @@ static const struct {
     const char *name, *value, *help;
     double least, most; /* of a number */
 } options[OPTION_COUNT] = {
-    [OPTION_ALL] = {"--all", NULL, "also count code that was built but never ran", 0, 0},
+    [OPTION_ALL] = {"--all", NULL, "count code that never ran too (the default)", 0, 0},
     [OPTION_ALLOW_SKIPPED] = {"--allow-skipped", NULL,
                               "let a threshold pass although data is missing", 0, 0},
     [OPTION_BINARY] = {"--binary", "FILE", "a program or library that is not where it ran", 0, 0},
@@ -34,6 +34,8 @@ static const struct {
                                 "the same for the lines of each file", 0, 100},
     [OPTION_FAIL_UNDER_FUNCTIONS] = {"--fail-under-functions", "PERCENT", "the same for functions",
                                      0, 100},
+    [OPTION_FAIL_UNDER_REGIONS] = {"--fail-under-regions", "PERCENT", "the same for regions", 0,
+                                   100},
     [OPTION_FUNCTIONS] = {"--functions", NULL, "also list each function", 0, 0},
     [OPTION_HELP] = {"--help", NULL, "show this text", 0, 0},
     [OPTION_HTML] = {"--html", "DIR", "also write web pages", 0, 0},
@@ -48,6 +50,7 @@ static const struct {
     [OPTION_NO_CONFIG] = {"--no-config", NULL, "do not read profcc.yaml", 0, 0},
     [OPTION_NO_MARKERS] = {"--no-markers", NULL, "ignore LCOV_EXCL and GCOVR_EXCL comments", 0, 0},
     [OPTION_NO_TRACE] = {"--no-trace", NULL, "do not observe deaths", 0, 0},
+    [OPTION_ONLY_RUN] = {"--only-run", NULL, "leave out code that was built but never ran", 0, 0},
     [OPTION_OUTPUT] = {"--output", "OUT", "where to write; -o for short", 0, 0},
     [OPTION_PATH_MAP] = {"--path-map", "OLD=NEW", "what the data has under OLD is now under NEW", 0,
                          0},

@@ -76,6 +76,8 @@ const char *config_add(struct arguments *arguments, const char *allowed, const c
     struct list *own = values[text_equal(arguments->verb, "run") ? RUN : REPORT];
     if (argument(arguments, OPTION_DIFF) || argument(arguments, OPTION_DIFF_BASE))
         own[OPTION_DIFF] = own[OPTION_DIFF_BASE] = (struct list){0};
+    if (argument(arguments, OPTION_ALL) || argument(arguments, OPTION_ONLY_RUN))
+        own[OPTION_ALL] = own[OPTION_ONLY_RUN] = (struct list){0};
     if (argument(arguments, OPTION_SHOW) || !text_equal(arguments->verb, "report"))
         own[OPTION_JSON] = (struct list){0};
     for (enum data_option option = 0; option < OPTION_COUNT; option++)

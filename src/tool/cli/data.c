@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "tool/death/record/record_files.h"
+#include "tool/store/documentation_tests.h"
 
 struct inventory data_find(const struct arguments *arguments, bool takes_merged)
 {
@@ -22,6 +23,7 @@ struct cleaning data_clean(const struct arguments *arguments)
                                 .dry_run = argument(arguments, OPTION_DRY_RUN) != NULL};
     store_clean(&cleaning);
     records_clean(&cleaning);
+    documentation_tests_clean(&cleaning);
     return cleaning;
 }
 

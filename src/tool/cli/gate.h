@@ -2,13 +2,16 @@
 #ifndef TOOL_CLI_GATE_H
 #define TOOL_CLI_GATE_H
 
-#include "base/json.h"
 #include "tool/cli/arguments.h"
 #include "tool/model/summary.h"
 #include "tool/store/inventory.h"
 
+/* Takes the whole coverage, before a diff has narrowed it. Fails if a threshold is on a figure that
+ * the data lacks. */
+void gate_prepare(const struct arguments *arguments, struct coverage *coverage);
+
 /* Says why not, and returns the exit status. */
 int gate_judge(const struct arguments *arguments, const struct coverage *coverage,
-               const struct summary *summary, const struct inventory *data);
+               const struct inventory *data);
 
 #endif

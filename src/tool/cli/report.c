@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "base/path.h"
+#include "tool/cli/change.h"
 #include "tool/cli/data.h"
 #include "tool/cli/gate.h"
 #include "tool/cli/verbs.h"
@@ -17,15 +18,10 @@
 #include "tool/output/sonar.h"
 #include "tool/output/table.h"
 #include "tool/store/saved.h"
-#include "tool/store/work_tree.h"
 #include "tool/system/writing.h"
 
 #include <errno.h>
 #include <string.h>
-
-enum {
-    DIFF_MAX_BYTES = 1 << 30
-};
 
 static const char *folder_named(const char *path)
 {
@@ -43,29 +39,6 @@ static struct inventory read_snapshot(const struct data_options *options, const 
     return inventory_take(options, paths);
 }
 
-/* Returns the folder that the diff's names start at, if that is known. */
-static const char *read_diff(const struct arguments *arguments, struct diff *diff)
-{
-    const char *path = argument(arguments, OPTION_DIFF);
-    const char *base = argument(arguments, OPTION_DIFF_BASE);
-    const char *root = argument(arguments, OPTION_ROOT);
-    struct bytes text;
-    if (path && base)
-        fail("give --diff or --diff-base, not both");
-    if (base)
-        return work_tree_diff(root ? root : ".", base, diff);
-    if (!path)
-        return NULL;
-    if (!(text_equal(path, "-") ? file_read_stream(stdin, DIFF_MAX_BYTES, &text)
-                                : file_read(path, DIFF_MAX_BYTES, &text)))
-        fail("cannot read %s: %s", path,
-             errno == EFBIG ? "a diff may have at most 1 GiB" : strerror(errno));
-    const char *problem = diff_read(text, diff);
-    if (problem)
-        fail("%s:%s", text_equal(path, "-") ? "standard input" : path, problem);
-    return NULL;
-}
-
 static struct selection select_by(const struct arguments *arguments, const struct inventory *data)
 {
     const char *root = argument(arguments, OPTION_ROOT);
@@ -74,7 +47,6 @@ static struct selection select_by(const struct arguments *arguments, const struc
         .path_map = data->options->path_map,
         .ignores_markers = argument(arguments, OPTION_NO_MARKERS),
         .excludes_throws = argument(arguments, OPTION_EXCLUDE_THROWS),
-        .wants_spans = argument(arguments, OPTION_HTML),
         .root = root ? folder_named(root) : NULL};
 }
 
@@ -91,7 +63,7 @@ static struct coverage make_coverage(const struct arguments *arguments, struct i
                                  {0},
                                  {.selection = selection},
                                  {.selection = selection},
-                                 has_diff || argument(arguments, OPTION_ALL),
+                                 has_diff || !argument(arguments, OPTION_ONLY_RUN),
                                  &texts};
     if (!argument(arguments, OPTION_ALL))
         inventory_require_data(data);
@@ -166,8 +138,9 @@ static void print(const struct arguments *arguments, const struct coverage *cove
     for (size_t i = 0; i < shown.count; i++)
         listing_print(stdout, coverage, shown.items[i]);
     if (!coverage->count)
-        puts(coverage->unreported.count ? "The data has none of the changed lines."
-                                        : "The diff changes no line of code.");
+        puts(coverage->unreported.count + coverage->opaque.count + coverage->changed.count
+                 ? "The data has none of the changed lines."
+                 : "The diff changes no line of code.");
     else if (!shown.count)
         table_print(stdout, summary, SIZE_MAX,
                     argument(arguments, OPTION_SINCE) && !coverage->has_diff);
@@ -180,17 +153,20 @@ static void print(const struct arguments *arguments, const struct coverage *cove
 int verb_report(const struct arguments *arguments)
 {
     const char *root = argument(arguments, OPTION_ROOT);
-    bool has_diff = argument(arguments, OPTION_DIFF) || argument(arguments, OPTION_DIFF_BASE);
+    bool has_diff = change_is_given(arguments);
     if (argument(arguments, OPTION_JSON) && argument(arguments, OPTION_SHOW))
         fail("--show prints text; for each line's count in a form for programs, use --lcov");
+    if (argument(arguments, OPTION_ALL) && argument(arguments, OPTION_ONLY_RUN))
+        fail("give --all or --only-run, not both");
     if (root && file_status(root).kind != FILE_FOLDER)
         fail("--root needs a folder, and %s is none", root);
     struct diff diff = {0};
-    const char *diff_folder = read_diff(arguments, &diff);
+    struct diff_base base = change_read(arguments, &diff);
     struct inventory data = data_find(arguments, false);
     struct coverage coverage = make_coverage(arguments, &data, has_diff);
+    gate_prepare(arguments, &coverage);
     if (has_diff)
-        changes_apply(&coverage, &diff, diff_folder);
+        changes_apply(&coverage, &diff, base.folder ? base : diff_base_guess(&coverage, &diff));
 
     struct summary summary = summary_make(
         &coverage, has_diff || argument(arguments, OPTION_MISSING), data.skipped.count);
@@ -201,5 +177,5 @@ int verb_report(const struct arguments *arguments)
     if (!has_printed)
         print(arguments, &coverage, &summary, &data);
     fflush(stdout);
-    return gate_judge(arguments, &coverage, &summary, &data);
+    return gate_judge(arguments, &coverage, &data);
 }

@@ -5,6 +5,8 @@
 #include "tool/cli/data.h"
 #include "tool/cli/verbs.h"
 #include "tool/death/observe/observer.h"
+#include "tool/store/build_folders.h"
+#include "tool/store/documentation_tests.h"
 #include "tool/store/inventory.h"
 #include "tool/store/named_runs.h"
 #include "tool/system/supervision.h"
@@ -48,14 +50,17 @@ static bool set_unless_chosen(const char *variable, const char *value)
 static const char *direct_data(const char *output, const char *name)
 {
     const char *folder = name ? named_run_prepare(output, name) : output;
-    if (!set_unless_chosen("LLVM_PROFILE_FILE", path_join(folder, PROFILE_NAME)) && name)
+    if (set_unless_chosen("LLVM_PROFILE_FILE", path_join(folder, PROFILE_NAME)))
+        documentation_tests_prepare(folder);
+    else if (name)
         warn("LLVM_PROFILE_FILE is set, so --name cannot keep clang's data apart");
     if (name && !set_unless_chosen("GCOV_PREFIX", folder))
         warn("GCOV_PREFIX is set, so --name cannot keep gcc's data apart");
     return folder;
 }
 
-/* gcc's data is beside the objects, which are taken to be below the current folder. */
+/* gcc's data is beside the objects, which are below the current folder or where the command leads.
+ */
 static struct arguments for_verb(const struct arguments *arguments, const char *verb,
                                  const char *output)
 {
@@ -70,6 +75,7 @@ static struct arguments for_verb(const struct arguments *arguments, const char *
             !text_starts(path_join(file_real_path(places[i]), ""), current) &&
             (!i || text_equal(verb, "report")))
             list_add(&other.paths, places[i]);
+    list_extend(&other.paths, build_folders_of(arguments->paths));
     return other;
 }
 

@@ -10,7 +10,8 @@ enum {
 
 /* The options that choose what a report covers. */
 #define SELECTION_OPTIONS                                                                          \
-    "--all --binary --exclude --exclude-throw-branches --include --no-markers --path-map --since"
+    "--all --binary --exclude --exclude-throw-branches --include --no-markers "                    \
+    "--only-run --path-map --since"
 
 #define CONFIG_OPTIONS "--config --no-config"
 
@@ -18,6 +19,7 @@ enum {
 #define REPORT_OPTIONS                                                                             \
     SELECTION_OPTIONS " --allow-skipped --cobertura --diff --diff-base --fail-under "              \
                       "--fail-under-branches --fail-under-file --fail-under-functions "            \
+                      "--fail-under-regions "                                                      \
                       "--functions --html --json --lcov --missing --root --show --sonar --strict"
 #define RUN_OPTIONS "--clean --name --no-trace --output --report --timeout"
 

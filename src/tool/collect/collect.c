@@ -42,7 +42,6 @@ void collect_named_runs(struct inventory *data, struct selection selection,
 {
     struct text_cache texts = {0};
     selection.wants_only_hits = true;
-    selection.wants_spans = false;
     for (size_t i = 0; i < data->run_labels.count; i++) {
         const char *label = data->run_labels.items[i];
         struct arena_mark mark = arena_mark();

@@ -50,14 +50,26 @@ static bool has_run_inside(const struct source *source, const struct function *f
     return false;
 }
 
+static void mark_unproved(struct source *source)
+{
+    for (const struct doubt *doubt = source->doubts.items;
+         doubt < source->doubts.items + source->doubts.count; doubt++) {
+        struct line *line =
+            doubt->reason == DOUBT_UNFINISHED ? source_line_at(source, doubt->line) : NULL;
+        if (line)
+            line->is_unproved = line->count <= doubt->count;
+    }
+}
+
 void consistency_mark_uncertain(struct source *source)
 {
     struct lines lines = source->lines;
+    mark_unproved(source);
     uint64_t *changes =
         source->doubts.count ? arena_allocate(lines.count + 1, sizeof *changes) : NULL;
     for (const struct doubt *doubt = source->doubts.items;
          doubt < source->doubts.items + source->doubts.count; doubt++) {
-        if (doubt->reason == DOUBT_TOO_LOW)
+        if (doubt->reason >= DOUBT_TOO_LOW)
             continue;
         changes[rows_position(ROWS(lines), doubt->line)] += doubt->count;
         changes[rows_position(ROWS(lines), doubt->last_line + 1)] -= doubt->count;
@@ -71,6 +83,8 @@ void consistency_mark_uncertain(struct source *source)
     }
     for (const struct doubt *doubt = source->doubts.items;
          doubt < source->doubts.items + source->doubts.count; doubt++) {
+        if (doubt->reason == DOUBT_UNFINISHED)
+            continue;
         enum doubt_reason reason =
             doubt->reason == DOUBT_TOO_LOW ? DOUBT_NO_COUNTERS : doubt->reason;
         if (doubt->reason == DOUBT_TOO_LOW && is_missed(source, doubt->line))
@@ -101,4 +115,9 @@ void consistency_restore(struct source *source)
     for (size_t i = 0; i < branches.count; i++)
         if (is_missed(source, branches.items[i].line))
             branches.items[i].count = 0;
+    for (size_t i = 0; i < source->spans.count && source->doubt_reasons; i++) {
+        const struct line *line = source_line_at(source, source->spans.items[i].line);
+        if (line && line->is_uncertain)
+            source->spans.items[i].count = 0;
+    }
 }

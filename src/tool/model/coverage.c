@@ -5,6 +5,7 @@
 #include "base/heap.h"
 #include "base/path.h"
 #include "binary/bytes.h"
+#include "tool/model/versions.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,9 +40,9 @@ static const char *locate(const struct path_map *map, const struct origin *origi
     if (text_matches_any(path, "/* ?:/*"))
         found = exists(path) ? path : NULL;
     else
-        found = search_near(origin->built, path);
+        found = search_near(origin->build->path, path);
     if (!found && strchr(name, '/') && !text_starts(name, "../"))
-        found = search_near(origin->built, name);
+        found = search_near(origin->build->path, name);
     return found ? found : path;
 }
 
@@ -56,7 +57,7 @@ const char *coverage_path(const struct coverage *coverage, const char *path)
     return coverage->selection.root ? path_relative(coverage->selection.root, path) : path;
 }
 
-static struct source *source_at(struct coverage *coverage, const char *path)
+struct source *coverage_add(struct coverage *coverage, const char *path)
 {
     void **place = map_place(&coverage->by_path, text_bytes(path));
     if (!*place) {
@@ -80,7 +81,7 @@ static struct source *admit(struct coverage *coverage, const char *path,
     if (!filter_wants(filter, path, origin->kind == SYSTEM_HEADER))
         return NULL;
     size_t known = coverage->count;
-    struct source *source = source_at(coverage, path);
+    struct source *source = coverage_add(coverage, path);
     source->is_only_system = (coverage->count > known || source->is_only_system) &&
                              !filter_wants(filter, path, origin->kind != OWN_SOURCE);
     return source;
@@ -92,7 +93,7 @@ struct source *coverage_source(struct coverage *coverage, const struct origin *o
     struct arena_mark mark = arena_mark();
     const char *base = *origin->name == '/' ? "" : origin->folder;
     const char *key = text_format("%d%s\n%s\n%s", (int)origin->kind, origin->name, base,
-                                  *origin->name == '/' || *base == '/' ? "" : origin->built);
+                                  *origin->name == '/' || *base == '/' ? "" : origin->build->path);
     void **place = map_place(&coverage->by_origin, text_bytes(key));
     if (!*place) {
         const char *path = coverage_locate(coverage, origin);
@@ -100,16 +101,26 @@ struct source *coverage_source(struct coverage *coverage, const struct origin *o
         coverage->left_out += !admitted || admitted->is_only_system;
         *place = admitted ? admitted : &unwanted;
     }
+    struct source *source = *place == &unwanted ? NULL : *place;
+    if (source && !coverage->selection.wants_only_hits)
+        source = version_for(source, origin->build,
+                             build_digest(origin->build, origin->folder, origin->name));
+    if (source)
+        source->is_compiled |= origin->build->time != UINT64_MAX;
     arena_release(mark);
-    struct source *source = *place;
-    source->changed |= source->modified > origin->built_at;
-    return source == &unwanted ? NULL : source;
+    return source;
 }
 
-struct source *coverage_twin(struct coverage *coverage, const struct source *other, bool make)
+struct source *coverage_at(const struct coverage *coverage, const char *path)
 {
-    return make ? source_at(coverage, other->path)
-                : map_get(&coverage->by_path, text_bytes(other->path));
+    return map_get(&coverage->by_path, text_bytes(path));
+}
+
+void coverage_add_include_folder(struct coverage *coverage, const struct origin *origin)
+{
+    if (map_add(&coverage->include_folders, text_bytes(path_join(origin->folder, origin->name))))
+        *HEAP_PUSH(coverage->include_list.items, coverage->include_list.count) =
+            heap_text(coverage_locate(coverage, origin));
 }
 
 void coverage_add_runs(struct coverage *coverage, struct runs runs, bool is_program)
@@ -140,6 +151,7 @@ void coverage_free(struct coverage *coverage)
 {
     for (size_t i = 0; i < coverage->count; i++) {
         struct source *source = coverage->sources[i];
+        versions_resolve(source, NULL);
         source_empty(source);
         free((void *)source->path);
         free(source);
@@ -148,6 +160,10 @@ void coverage_free(struct coverage *coverage)
     map_free(&coverage->by_path);
     map_free(&coverage->by_origin);
     map_free(&coverage->ends_by_text);
+    map_free(&coverage->include_folders);
+    for (size_t i = 0; i < coverage->include_list.count; i++)
+        free((void *)coverage->include_list.items[i]);
+    free((void *)coverage->include_list.items);
 }
 
 const struct source *coverage_find(const struct coverage *coverage, const char *name)

@@ -3,6 +3,7 @@
 #define TOOL_MODEL_COVERAGE_H
 
 #include "base/map.h"
+#include "tool/model/build.h"
 #include "tool/model/filter.h"
 #include "tool/model/path_map.h"
 #include "tool/model/runs.h"
@@ -13,7 +14,6 @@ struct selection {
     struct filter filter;
     struct path_map path_map;
     bool ignores_markers, excludes_throws;
-    bool wants_spans;
     bool wants_only_hits; /* what did not run may be left out, as may all but lines */
     const char *root;     /* that paths are given from, or NULL */
 };
@@ -29,9 +29,15 @@ struct coverage {
     struct list unfollowed; /* and those in which exceptions or jumps may have gone unseen */
     bool has_unsound_arcs;  /* clang's --coverage may have counted calls that never returned */
     bool has_diff;
-    struct list unreported;        /* sources with code that the diff changes, and no data has */
-    bool cut_by_snapshot;          /* the counts are those since a snapshot of a running program */
-    size_t idle_lines, idle_files; /* that never ran, and are not among the sources */
+    struct list unreported;         /* sources with code that the diff changes, and no data has */
+    struct list opaque;             /* sources and submodules that it changes without showing how */
+    bool cut_by_snapshot;           /* the counts are those since a snapshot of a running program */
+    size_t idle_lines, idle_files;  /* that never ran, and are not among the sources */
+    struct list changed;            /* sources of which no build has the present text */
+    struct list leftovers;          /* and those whose counts for an earlier text are left out */
+    struct map include_folders;     /* of the compiles, as a set */
+    struct list include_list;       /* the same, on the heap */
+    bool is_optimised, is_filtered; /* some compile was, as in a source_list */
     struct runs of_programs, of_any_part;
     struct run_end *ends; /* on the heap */
     size_t end_count;
@@ -47,8 +53,7 @@ enum source_kind {
 /* A source as a compiler named it. */
 struct origin {
     const char *folder, *name; /* the compiler's current folder, or "" */
-    const char *built;         /* a file that the build made of it */
-    uint64_t built_at;
+    struct build *build;
     enum source_kind kind;
 };
 
@@ -61,8 +66,12 @@ const char *coverage_path(const struct coverage *coverage, const char *path);
 /* The source to add to, or NULL if it is not wanted. It lasts as long as the coverage. */
 struct source *coverage_source(struct coverage *coverage, const struct origin *origin);
 
-/* The source at a path that another coverage has. Only with `make` is one added. */
-struct source *coverage_twin(struct coverage *coverage, const struct source *other, bool make);
+/* The source at a path from coverage_locate. Only the second adds one. */
+struct source *coverage_at(const struct coverage *coverage, const char *path);
+struct source *coverage_add(struct coverage *coverage, const char *path);
+
+/* Notes a folder in which a compile looked for the project's headers. */
+void coverage_add_include_folder(struct coverage *coverage, const struct origin *origin);
 
 /* A process is counted in each of its modules and units, but only one of those has `main`. */
 void coverage_add_runs(struct coverage *coverage, struct runs runs, bool is_program);

@@ -9,20 +9,28 @@ enum {
 };
 
 struct changed_file {
-    const char *name; /* of its new version, as the diff has it */
-    uint32_t *lines;  /* in that version */
+    const char *name, *old_name; /* as the diff has them; NULL for a version that does not exist */
+    uint32_t *lines;             /* that the new version gains */
     size_t count;
-    bool is_new; /* all of it, whatever `lines` has */
+    struct old_range {
+        uint32_t first, count; /* a count of 0 is an insertion before that line */
+    } *ranges;                 /* of the old version, that are replaced */
+    size_t range_count;
+    bool is_new;    /* all of it, whatever `lines` has */
+    bool is_opaque; /* its changes are not shown, as those of a binary file or a submodule */
+    bool is_link;
 };
 
 /* In the arena. */
 struct diff {
     struct changed_file *files;
     size_t count;
-    bool has_prefixes; /* git has put a folder such as "b/" before each name */
+    struct list submodules; /* whose changes it only sums up; their names have no prefix */
+    size_t prefix_bytes; /* so many at least are no part of a new name, such as the "b" of "b/" */
+    bool lacks_prefixes; /* git's header has shown one name twice */
 };
 
-/* Returns NULL, or "LINE: problem". */
+/* Adds to `diff`. Returns NULL, or "LINE: problem". */
 const char *diff_read(struct bytes text, struct diff *diff);
 
 #endif

@@ -3,12 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
-
-const char *short_path(const char *path)
-{
-    const char *below = text_after(path, path_join(path_with_slashes(process_folder()), ""));
-    return below ? below : path;
-}
+#include "tool/model/foreign.h"
 
 static bool matches_one(struct list patterns, const char *path)
 {
@@ -27,7 +22,12 @@ static bool matches_one(struct list patterns, const char *path)
 
 bool filter_wants(const struct filter *filter, const char *path, bool is_system_header)
 {
-    bool included =
-        filter->includes.count ? matches_one(filter->includes, path) : !is_system_header;
+    const char *foreign = is_system_header ? NULL : foreign_top(path);
+    bool included = !is_system_header && !foreign;
+    for (size_t i = 0; i < filter->includes.count && (!i || !included); i++) {
+        struct list pattern = {filter->includes.items + i, 1};
+        included =
+            matches_one(pattern, path) && !(foreign && matches_one(pattern, path_folder(foreign)));
+    }
     return included && !matches_one(filter->excludes, path);
 }

@@ -2,21 +2,32 @@
 
 #include "base/arena.h"
 #include "base/file.h"
+#include "base/heap.h"
 #include "base/path.h"
 #include "tool/model/consistency.h"
 #include "tool/model/decisions.h"
 #include "tool/model/functions.h"
 #include "tool/model/markers.h"
 #include "tool/model/uncounted.h"
+#include "tool/model/unused.h"
+#include "tool/model/versions.h"
 
 #include <string.h>
 
-/* A checkout makes sources newer than the build without changing them. A real change would move
- * code onto lines that are now empty, and dropping those would hide what was missed. */
+struct finishing {
+    struct coverage *coverage, *idle;
+    bool wants_idle;
+    const struct text_cache *texts;
+    struct includes includes;
+};
+
+/* A change would move code onto lines that are now empty, and dropping those would hide what was
+ * missed. */
 static bool fits_counts(const struct source *source, const struct source_lines *text)
 {
     struct functions functions = source->functions;
-    for (size_t i = 0; source->changed && i < functions.count; i++)
+    for (size_t i = 0; (source->changed || source->versions.is_unchecked) && i < functions.count;
+         i++)
         if (source_line_kind(text, functions.items[i].line) == LINE_EMPTY ||
             (functions.items[i].end_line &&
              source_line_kind(text, functions.items[i].end_line) == LINE_EMPTY))
@@ -44,30 +55,67 @@ static void drop_what_is_not_code(struct source *source, const struct source_lin
         struct lines lines = source->lines;
         for (size_t i = 0, at = 0; i < rows.count; i++) {
             uint32_t *line = row_line(rows, i);
-            while (measure >= MEASURE_BRANCHES && at < lines.count && lines.items[at].line < *line)
+            while (measure_is_of_forks(measure) && at < lines.count && lines.items[at].line < *line)
                 at++;
             bool has_line = at < lines.count && lines.items[at].line == *line;
-            if (!is_code(text, selection, *line) || (measure >= MEASURE_BRANCHES && !has_line))
+            if (!is_code(text, selection, *line) || (measure_is_of_forks(measure) && !has_line))
                 *line = 0;
         }
     }
     source_sweep(source);
 }
 
-static void finish_source(struct source *source, const struct selection *selection,
-                          const struct text_cache *texts)
+static size_t code_lines_of(struct functions functions, const struct source_lines *text)
 {
+    size_t count = 0;
+    for (size_t i = 0; i < functions.count; i++)
+        for (uint32_t line = functions.items[i].line; line <= functions.items[i].end_line; line++)
+            count += source_line_kind(text, line) == LINE_CODE;
+    return count;
+}
+
+/* A header that is new to the coverage is finished in its turn. Returns what the source has got. */
+static struct functions add_unused(struct finishing *finishing, struct source *source,
+                                   const struct source_lines *text)
+{
+    struct coverage *coverage = finishing->coverage;
+    struct unused unused =
+        unused_find(&finishing->includes, source, coverage_at(finishing->idle, source->path), text);
+    for (size_t i = 0; i < unused.headers.count && !coverage->is_filtered; i++) {
+        const char *path = unused.headers.items[i];
+        if (!coverage_at(coverage, path) && filter_wants(&coverage->selection.filter, path, false))
+            coverage_add(coverage, path)->is_compiled = true;
+    }
+    if (!finishing->wants_idle) {
+        coverage->idle_lines += code_lines_of(unused.functions, text);
+        coverage->idle_files += unused.functions.count != 0;
+        return (struct functions){0};
+    }
+    for (size_t i = 0; i < unused.functions.count; i++)
+        source_add_function(source, unused.functions.items[i]);
+    source_settle(source);
+    return unused.functions;
+}
+
+static void finish_source(struct finishing *finishing, struct source *source)
+{
+    const struct coverage *coverage = finishing->coverage;
+    const struct selection *selection = &coverage->selection;
     struct arena_mark mark = arena_mark();
     struct bytes file = {0};
     struct source_lines text = {0};
     source_settle(source);
-    const struct source_lines *known = text_cache_find(texts, source->path);
+    const struct source_lines *known = text_cache_find(finishing->texts, source->path);
     if (known && !known->may_have_markers)
         text = *known;
     else if (file_map(source->path, &file))
         text = source_lines_read(file, language_of(source->path));
     source->line_count = (uint32_t)text.count;
     struct source_lines trusted = fits_counts(source, &text) ? text : (struct source_lines){0};
+    source->changed |= trusted.known != text.known;
+    struct functions unused = {0};
+    if (source == coverage_at(coverage, source->path))
+        unused = add_unused(finishing, source, &trusted);
     functions_unify(source, &trusted);
     decisions_judge(source);
     consistency_join_branches(source);
@@ -75,6 +123,8 @@ static void finish_source(struct source *source, const struct selection *selecti
     consistency_mark_uncertain(source);
     consistency_restore(source);
     uncounted_add(source, &trusted);
+    if (coverage->is_optimised)
+        unused_doubt(source, unused);
     if (!selection->ignores_markers && text.may_have_markers)
         markers_apply(source, &text);
     file_unmap(file);
@@ -106,28 +156,16 @@ static void take_away(struct source *idle, const struct source *known)
     source_sweep(idle);
 }
 
-static void add_all(struct source *source, const struct source *more)
-{
-    for (size_t i = 0; i < more->lines.count; i++)
-        source_add_line(source, more->lines.items[i]);
-    for (size_t i = 0; i < more->functions.count; i++)
-        source_add_function(source, more->functions.items[i]);
-    for (size_t i = 0; i < more->branches.count; i++)
-        source_add_branch(source, more->branches.items[i]);
-    for (size_t i = 0; i < more->conditions.count; i++)
-        source_add_condition(source, more->conditions.items[i]);
-}
-
 /* As is the source of a test that configure has compiled. */
 static bool was_removed(const struct source *source)
 {
     return source->missing && file_status(path_folder(source->path)).kind == FILE_FOLDER;
 }
 
-static void add_idle(struct coverage *coverage, struct source *idle, bool all,
-                     const struct text_cache *texts)
+static void add_idle(struct finishing *finishing, struct source *idle)
 {
-    struct source *known = coverage_twin(coverage, idle, false);
+    struct coverage *coverage = finishing->coverage;
+    struct source *known = coverage_at(coverage, idle->path);
     source_settle(idle);
     if (known) {
         known->is_only_system = false;
@@ -136,15 +174,37 @@ static void add_idle(struct coverage *coverage, struct source *idle, bool all,
     }
     if (was_removed(idle) || !(idle->lines.count + idle->functions.count))
         return;
-    if (!all) {
-        finish_source(idle, &coverage->selection, texts);
+    if (!finishing->wants_idle) {
+        finish_source(finishing, idle);
         coverage->idle_lines += idle->lines.count;
         coverage->idle_files += idle->lines.count != 0;
         return;
     }
-    known = coverage_twin(coverage, idle, true);
+    known = coverage_add(coverage, idle->path);
     known->changed |= idle->changed;
-    add_all(known, idle);
+    known->versions.is_unchecked |= idle->versions.is_unchecked;
+    source_add_all(known, idle);
+}
+
+static void resolve_versions(struct coverage *coverage, struct coverage *idle)
+{
+    struct coverage *both[] = {coverage, idle};
+    struct time_evidence evidence = {0};
+    for (size_t side = 0; side < COUNT_OF(both); side++)
+        for (size_t i = 0; i < both[side]->count; i++)
+            if (!side || !coverage_at(coverage, idle->sources[i]->path) ||
+                idle->sources[i]->versions.has_current)
+                versions_weigh(&evidence, both[side]->sources[i]);
+    for (size_t side = 0; side < COUNT_OF(both); side++)
+        for (size_t i = 0; i < both[side]->count; i++)
+            versions_judge_times(both[side]->sources[i], &evidence);
+    for (size_t side = 0; side < COUNT_OF(both); side++) {
+        for (size_t i = 0; i < both[side]->count; i++) {
+            struct source *source = both[side]->sources[i];
+            if (versions_resolve(source, coverage_at(both[!side], source->path)) && !side)
+                list_add(&coverage->leftovers, source->path);
+        }
+    }
 }
 
 static int compare_sources(const void *left, const void *right)
@@ -155,18 +215,32 @@ static int compare_sources(const void *left, const void *right)
 void coverage_finish(struct coverage *coverage, struct coverage *idle, bool all,
                      const struct text_cache *texts)
 {
+    struct finishing finishing = {coverage, idle, all, texts, {.coverage = coverage}};
+    resolve_versions(coverage, idle);
     for (size_t i = 0; i < idle->count; i++)
         if (!idle->sources[i]->is_only_system)
-            add_idle(coverage, idle->sources[i], all, texts);
-    size_t kept = 0;
+            add_idle(&finishing, idle->sources[i]);
+    for (size_t i = 0; i < idle->include_list.count; i++)
+        *HEAP_PUSH(coverage->include_list.items, coverage->include_list.count) =
+            heap_text(idle->include_list.items[i]);
+    coverage->is_optimised |= idle->is_optimised;
+    coverage->is_filtered |= idle->is_filtered;
+    includes_open(&finishing.includes);
     for (size_t i = 0; i < coverage->count; i++) {
         if (coverage->sources[i]->is_only_system)
             source_empty(coverage->sources[i]);
         else
-            finish_source(coverage->sources[i], &coverage->selection, texts);
+            finish_source(&finishing, coverage->sources[i]);
+    }
+    includes_close(&finishing.includes);
+    array_sort((void *)coverage->sources, coverage->count, sizeof(struct source *),
+               compare_sources);
+    size_t kept = 0;
+    for (size_t i = 0; i < coverage->count; i++) {
+        if (coverage->sources[i]->changed)
+            list_add(&coverage->changed, coverage->sources[i]->path);
         if (coverage->sources[i]->lines.count)
             coverage->sources[kept++] = coverage->sources[i];
     }
     coverage->count = kept;
-    array_sort((void *)coverage->sources, kept, sizeof(struct source *), compare_sources);
 }

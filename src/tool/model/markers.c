@@ -155,7 +155,7 @@ static void remove_excluded(const struct scan *scan)
         for (size_t i = 0; i < rows.count; i++) {
             uint32_t *line = row_line(rows, i);
             if (has_mark(scan, *line, EXCLUDE_ALL) || has_mark(scan, *line, EXCLUDE_UNREACHABLE) ||
-                (measure >= MEASURE_BRANCHES && has_mark(scan, *line, EXCLUDE_BRANCHES)))
+                (measure_is_of_forks(measure) && has_mark(scan, *line, EXCLUDE_BRANCHES)))
                 *line = 0;
         }
     }

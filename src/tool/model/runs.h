@@ -6,6 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum {
+    ASSUMED_THREADS = 64 /* of a run whose data does not tell */
+};
+
 /* `all` includes the next two. A run is abrupt if it skipped its exit handlers. */
 struct runs {
     uint64_t all, abrupt, live;

@@ -63,7 +63,8 @@ static int compare_spans(const void *left, const void *right)
     ORDER_BY(one->line, other->line);
     ORDER_BY(one->column, other->column);
     ORDER_BY(one->end_column, other->end_column);
-    return order_of(one->end_line, other->end_line);
+    ORDER_BY(one->end_line, other->end_line);
+    return order_of(one->ordinal, other->ordinal);
 }
 
 static int compare_doubts(const void *left, const void *right)
@@ -157,6 +158,30 @@ void source_add_doubt(struct source *source, struct doubt doubt)
         *PUSH(source->doubts, doubt_type) = doubt;
 }
 
+void source_add_all(struct source *source, const struct source *more)
+{
+    for (size_t i = 0; i < more->lines.count; i++)
+        source_add_line(source, more->lines.items[i]);
+    for (size_t i = 0; i < more->functions.count; i++)
+        source_add_function(source, more->functions.items[i]);
+    for (size_t i = 0; i < more->branches.count; i++)
+        source_add_branch(source, more->branches.items[i]);
+    for (size_t i = 0; i < more->conditions.count; i++)
+        source_add_condition(source, more->conditions.items[i]);
+    for (size_t i = 0; i < more->vectors.count; i++)
+        source_add_vector(source, more->vectors.items[i]);
+    for (size_t i = 0; i < more->spans.count; i++)
+        source_add_span(source, more->spans.items[i]);
+    for (size_t i = 0; i < more->doubts.count; i++)
+        source_add_doubt(source, more->doubts.items[i]);
+    source->in_flight |= more->in_flight;
+    source->is_compiled |= more->is_compiled;
+    source->measures |= more->measures;
+    source->wrapped_counts += more->wrapped_counts;
+    if (more->threads > source->threads)
+        source->threads = more->threads;
+}
+
 /* `change` returns how many rows it leaves. */
 static void change_lists(struct source *source,
                          size_t (*change)(struct rows, const struct row_type *))
@@ -204,8 +229,10 @@ struct rows source_rows(const struct source *source, enum measure measure)
         return ROWS(source->functions);
     case MEASURE_BRANCHES:
         return ROWS(source->branches);
-    default:
+    case MEASURE_CONDITIONS:
         return ROWS(source->conditions);
+    default:
+        return ROWS(source->spans);
     }
 }
 

@@ -14,15 +14,19 @@
 struct line {
     ROW_HEAD;
     bool is_uncertain; /* it may or may not have run, and its count is 0 */
+    bool is_unproved;  /* no counter proves it, so its count may be that of unfinished calls */
 };
 
 enum doubt_reason {
     DOUBT_UNPLACED,    /* a call was left at a place that is not known */
     DOUBT_RACED,       /* the count is derived from counters that threads raced on */
     DOUBT_NO_COUNTERS, /* the compiler gave the code none of its own */
+    DOUBT_INLINED,     /* gcc may have inlined the function before it had any */
     DOUBT_REASONS,
     DOUBT_TOO_LOW =
         DOUBT_REASONS /* for lack of counters, the first line may have run if it has no count */
+        ,
+    DOUBT_UNFINISHED /* it holds only if a run has ended, or still is, at an unknown place */
 };
 
 /* The counts of the lines up to `last_line` may be too high by so much. */
@@ -36,7 +40,8 @@ struct doubt {
 enum {
     PRODUCER_CLANG = 1,
     PRODUCER_CLANG_GCOV = 2,
-    PRODUCER_TRACEFILE = 3
+    PRODUCER_TRACEFILE = 3,
+    PRODUCER_LEXER = 4
 };
 
 /* Whether a function's place is that of a macro, which may define others. */
@@ -81,10 +86,11 @@ struct test_vector {
     const char *values; /* the outcome, then each condition: T, F, or - if it was not evaluated */
 };
 
-/* A stretch of code, which ends before `end_column`. */
+/* A region: a stretch of code with one count, which ends before `end_column`. */
 struct code_span {
     ROW_HEAD;
     uint32_t column, end_line, end_column;
+    uint32_t ordinal; /* 0, or the number of a further region within the macro that is used here */
 };
 
 /* A source's own lists are on the heap, as are their texts. */
@@ -107,7 +113,25 @@ enum measure {
     MEASURE_FUNCTIONS,
     MEASURE_BRANCHES,
     MEASURE_CONDITIONS,
+    MEASURE_REGIONS,
     MEASURE_COUNT
+};
+
+#define MEASURES_OF_GCOV (1U << MEASURE_LINES | 1U << MEASURE_FUNCTIONS | 1U << MEASURE_BRANCHES)
+
+static inline bool measure_is_of_forks(enum measure measure)
+{
+    return measure == MEASURE_BRANCHES || measure == MEASURE_CONDITIONS;
+}
+
+/* For versions.h. */
+struct versions {
+    uintptr_t digest;     /* of the present text, once that has been needed */
+    struct source *other; /* the counts of builds that have another digest */
+    struct source *older; /* and of those that have none, and are older than the file */
+    bool has_current;     /* some build has the present text */
+    bool is_touched;      /* although the file is newer */
+    bool is_unchecked;    /* some build is only assumed to have it */
 };
 
 struct source {
@@ -119,12 +143,16 @@ struct source {
     struct test_vectors vectors;
     struct code_spans spans;
     struct doubts doubts;
+    struct versions versions;
     uint64_t modified;
     uint32_t line_count; /* 0 if the text could not be read */
     const unsigned char
         *in_diff; /* a flag for each line up to `last_in_diff`; NULL without a diff */
     uint32_t last_in_diff;
-    bool missing, changed;  /* since some of its counts' code was built */
+    bool missing, changed;  /* since its counts' code was built */
+    bool is_compiled;       /* some of its counts are from a compiler's own data */
+    unsigned measures;      /* a bit for each that its data can have */
+    uint32_t threads;       /* the most that a run had which did not end cleanly; else 0 */
     bool in_flight;         /* a function has run on although its entry was not counted */
     bool is_only_system;    /* every unit so far took it for a system header */
     unsigned doubt_reasons; /* a bit for each that has made some line uncertain */
@@ -139,6 +167,8 @@ void source_add_condition(struct source *source, struct condition condition);
 void source_add_vector(struct source *source, struct test_vector vector);
 void source_add_span(struct source *source, struct code_span span);
 void source_add_doubt(struct source *source, struct doubt doubt);
+
+void source_add_all(struct source *source, const struct source *more);
 
 /* These do to each list what rows.h says. */
 void source_settle(struct source *source);

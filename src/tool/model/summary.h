@@ -37,10 +37,19 @@ struct summary {
 
 struct summary summary_make(const struct coverage *coverage, bool lists_missed,
                             size_t skipped_files);
-/* How many there are: conditions only if some code was built for them. */
-static inline enum measure summary_measures(const struct summary *summary)
+
+/* Conditions and regions are shown only if some code was built for them. */
+static inline bool summary_shows(const struct summary *summary, enum measure measure)
 {
-    return summary->total.tallies[MEASURE_CONDITIONS].total ? MEASURE_COUNT : MEASURE_CONDITIONS;
+    return measure <= MEASURE_BRANCHES || summary->total.tallies[measure].total;
+}
+
+/* The next that is shown, or MEASURE_COUNT. */
+static inline enum measure summary_next(const struct summary *summary, enum measure measure)
+{
+    while (++measure < MEASURE_COUNT && !summary_shows(summary, measure))
+        continue;
+    return measure;
 }
 
 struct tally tally_of(struct source *const *sources, size_t count, enum measure measure);

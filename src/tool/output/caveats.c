@@ -27,19 +27,16 @@ struct doubtful_sources {
 
 static struct doubtful_sources find_doubtful_sources(const struct coverage *coverage)
 {
-    struct list changed = {0};
     struct list missing = {0};
     struct list in_flight = {0};
     for (size_t i = 0; i < coverage->count; i++) {
         const struct source *source = coverage->sources[i];
-        if (source->changed)
-            list_add(&changed, source->path);
         if (source->missing)
             list_add(&missing, source->path);
         if (source->in_flight)
             list_add(&in_flight, source->path);
     }
-    return (struct doubtful_sources){first_and_others(caveats_paths(coverage, changed)),
+    return (struct doubtful_sources){first_and_others(caveats_paths(coverage, coverage->changed)),
                                      first_and_others(caveats_paths(coverage, missing)),
                                      first_and_others(caveats_paths(coverage, in_flight))};
 }
@@ -106,7 +103,9 @@ static void add_about_uncertain_lines(struct list *caveats, const struct summary
     static const char *const texts[DOUBT_REASONS] = {
         [DOUBT_UNPLACED] = "calls were left at places that could not be found",
         [DOUBT_RACED] = "counts are derived from counters that may have raced",
-        [DOUBT_NO_COUNTERS] = "the compiler gave some code no counters of its own"};
+        [DOUBT_NO_COUNTERS] = "the compiler gave some code no counters of its own",
+        [DOUBT_INLINED] = "gcc may have inlined functions before counting them, which -O0 or "
+                          "-fno-early-inlining prevents"};
     size_t count = summary->total.uncertain.line_count;
     struct list reasons = {0};
     for (unsigned reason = 0; reason < DOUBT_REASONS; reason++)
@@ -127,10 +126,19 @@ struct list caveats_list(const struct coverage *coverage, const struct summary *
     add_about(&caveats,
               "Changed since the build, so counts may be on the wrong lines: ", sources.changed,
               ".");
+    add_about(&caveats, "The counts of an earlier build are left out for ",
+              first_and_others(caveats_paths(coverage, coverage->leftovers)),
+              "; 'profcc-data clean' removes them.");
     add_about(&caveats, "Not found, so --path-map may be needed: ", sources.missing, ".");
     for (size_t i = 0; i < unreported.count; i++)
         add_about(&caveats, "Changed, but in none of the data, so the figures leave it out: ",
                   unreported.items[i], ".");
+    for (size_t i = 0; i < coverage->opaque.count; i++)
+        add_about(&caveats,
+                  "Changed, but the diff does not show which lines, as 'git diff --text "
+                  "--submodule=diff' would: ",
+                  caveats_paths(coverage, (struct list){coverage->opaque.items + i, 1}).items[0],
+                  ".");
     add_about_runs(&caveats, coverage);
     add_about(&caveats, "Exceptions and jumps could not all be followed in ",
               modules_in(coverage->unfollowed),
@@ -142,10 +150,11 @@ struct list caveats_list(const struct coverage *coverage, const struct summary *
                  text_format("%s came out negative, as after a fork or a race, and %s left out.",
                              counted(corrected, "derived count"), corrected == 1 ? "was" : "were"));
     if (coverage->idle_lines)
-        list_add(&caveats,
-                 text_format(
-                     "The figures leave out %s in %s of code that never ran; --all includes that.",
-                     counted(coverage->idle_lines, "line"), counted(coverage->idle_files, "file")));
+        list_add(
+            &caveats,
+            text_format(
+                "The figures leave out %s in %s of code that never ran, because of --only-run.",
+                counted(coverage->idle_lines, "line"), counted(coverage->idle_files, "file")));
     if (summary->skipped_files)
         list_add(&caveats, text_format("%s had to be skipped; the warnings say why.",
                                        counted(summary->skipped_files, "file")));

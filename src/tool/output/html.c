@@ -27,7 +27,8 @@ struct tree {
 
 static void add_cells(struct tree *tree, size_t first, size_t count)
 {
-    for (enum measure measure = 0; measure < tree->site->measures; measure++) {
+    for (enum measure measure = 0; measure < MEASURE_COUNT;
+         measure = summary_next(tree->site->summary, measure)) {
         struct tally tally = tally_of(tree->sources + first, count, measure);
         buffer_add_text(&tree->page, "<td>");
         if (measure == MEASURE_LINES)
@@ -94,7 +95,8 @@ static struct bytes index_page(const struct site_map *site, struct list caveats)
                                 "placeholder=\"Filter files (/)\" aria-label=\"Filter files\">"
                                 "<button id=\"theme\">Light or dark</button></nav>\n<table "
                                 "class=\"tree\">\n<thead><tr><th><button>File</button>");
-    for (enum measure measure = 0; measure < site->measures; measure++)
+    for (enum measure measure = 0; measure < MEASURE_COUNT;
+         measure = summary_next(site->summary, measure))
         buffer_add_format(&tree.page, "<th><button>%s</button>", measure_titles[measure]);
     buffer_add_text(&tree.page, "</thead>\n<tbody>\n");
     add_rows(&tree, 0, coverage->count, 0, 0);
@@ -114,8 +116,7 @@ struct bytes html_write(const struct coverage *coverage, const struct summary *s
                         const struct run_sets *runs, const char *pages)
 {
     struct list caveats = caveats_list(coverage, summary);
-    struct site_map site = {coverage, runs, top_folder(coverage), summary_measures(summary),
-                            caveats.count};
+    struct site_map site = {coverage, runs, top_folder(coverage), summary, caveats.count};
     write_file(path_join(pages, "page.css"), text_bytes((const char *)embedded_texts[0]));
     write_file(path_join(pages, "page.js"), text_bytes((const char *)embedded_texts[1]));
     if (runs->count) {

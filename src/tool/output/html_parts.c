@@ -51,7 +51,8 @@ void html_add_totals(struct buffer *page, const struct site_map *site,
                      struct source *const *sources, size_t count)
 {
     buffer_add_text(page, "<dl class=\"totals\">");
-    for (enum measure measure = 0; measure < site->measures; measure++) {
+    for (enum measure measure = 0; measure < MEASURE_COUNT;
+         measure = summary_next(site->summary, measure)) {
         struct tally tally = tally_of(sources, count, measure);
         buffer_add_format(page, "<div><dt>%s</dt><dd><b>%s</b> %" PRIu64 "/%" PRIu64 "</dd></div>",
                           measure_titles[measure], html_percent(tally), tally.covered, tally.total);

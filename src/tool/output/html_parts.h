@@ -9,7 +9,7 @@ struct site_map {
     const struct coverage *coverage;
     const struct run_sets *runs;
     const char *top; /* the folder that names are shown from */
-    enum measure measures;
+    const struct summary *summary;
     size_t caveat_count;
 };
 

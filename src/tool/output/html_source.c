@@ -44,7 +44,7 @@ static void add_code(struct listing *listing, uint32_t number, struct bytes text
                          : text.size;
         while (start < end && text.data[start] <= ' ')
             start++;
-        if (span->count || start >= end)
+        if (span->count || span->ordinal || start >= end)
             continue;
         markup_add(&listing->page, bytes_slice(text, done, start - done));
         buffer_add_text(&listing->page, "<mark title=\"never ran\">");
@@ -204,7 +204,7 @@ struct bytes html_source_page(const struct site_map *site, struct source *const 
     listing.deaths = deaths_by_line(site->coverage, *source, last);
     listing.ending = (const struct code_span **)arena_allocate((size_t)last + 1, sizeof(void *));
     for (const struct code_span *span = spans.items; span < spans.items + spans.count; span++)
-        if (!span->count && span->end_line > span->line && span->end_line <= last)
+        if (!span->count && !span->ordinal && span->end_line > span->line && span->end_line <= last)
             listing.ending[span->end_line] = span;
     buffer_add_format(&listing.page,
                       "<table "

@@ -3,12 +3,14 @@
 #include "base/arena.h"
 #include "tool/model/demangle.h"
 
-const char *const measure_keys[MEASURE_COUNT] = {"lines", "functions", "branches", "mcdc"};
+const char *const measure_keys[MEASURE_COUNT] = {"lines", "functions", "branches", "mcdc",
+                                                 "regions"};
 
 static void add_tallies(cJSON *object, const struct summary *summary,
                         const struct file_summary *file)
 {
-    for (enum measure measure = 0; measure < summary_measures(summary); measure++) {
+    for (enum measure measure = 0; measure < MEASURE_COUNT;
+         measure = summary_next(summary, measure)) {
         struct tally tally = file->tallies[measure];
         cJSON *entry = cJSON_AddObjectToObject(object, measure_keys[measure]);
         json_add_count(entry, "covered", tally.covered);
@@ -109,6 +111,8 @@ cJSON *json_report(const struct coverage *coverage, const struct summary *summar
     struct list unreported = {0};
     for (size_t i = 0; i < coverage->unreported.count; i++)
         list_add(&unreported, coverage_path(coverage, coverage->unreported.items[i]));
+    for (size_t i = 0; i < coverage->opaque.count; i++)
+        list_add(&unreported, coverage_path(coverage, coverage->opaque.items[i]));
     if (coverage->has_diff)
         json_add_list(cJSON_AddObjectToObject(report, "diff"), "unreported", unreported);
     return report;

@@ -8,7 +8,8 @@
 
 #include <inttypes.h>
 
-const char *const measure_titles[MEASURE_COUNT] = {"Lines", "Functions", "Branches", "MC/DC"};
+const char *const measure_titles[MEASURE_COUNT] = {"Lines", "Functions", "Branches", "MC/DC",
+                                                   "Regions"};
 
 static const char *fraction(struct tally tally)
 {
@@ -53,7 +54,8 @@ static void print_row(FILE *out, const struct summary *summary, const char *name
                       const struct file_summary *file)
 {
     fputs(name, out);
-    for (enum measure measure = 0; measure < summary_measures(summary); measure++)
+    for (enum measure measure = 0; measure < MEASURE_COUNT;
+         measure = summary_next(summary, measure))
         fprintf(out, "   %s %*s", percent(file->tallies[measure], 6),
                 fraction_width(summary, measure), fraction(file->tallies[measure]));
     for (size_t i = 0; i < file->missed.count; i++) {
@@ -76,7 +78,8 @@ void table_print(FILE *out, const struct summary *summary, size_t most_files, bo
     if (*folder)
         fprintf(out, "In %s\n", terminal_cell(folder, 0));
     const char *heading = terminal_cell("File", width);
-    for (enum measure measure = 0; measure < summary_measures(summary); measure++)
+    for (enum measure measure = 0; measure < MEASURE_COUNT;
+         measure = summary_next(summary, measure))
         heading = text_format("%s%*s", heading, 10 + fraction_width(summary, measure),
                               measure_titles[measure]);
     if (summary->lists_missed)
@@ -118,9 +121,10 @@ void table_print_functions(FILE *out, const struct coverage *coverage,
 
 void table_print_totals(FILE *out, const struct summary *summary)
 {
-    for (enum measure measure = 0; measure < summary_measures(summary); measure++) {
+    for (enum measure measure = 0; measure < MEASURE_COUNT;
+         measure = summary_next(summary, measure)) {
         struct tally tally = summary->total.tallies[measure];
         fprintf(out, "%s %s %s%s", measure_keys[measure], percent(tally, 0), fraction(tally),
-                measure + 1 < summary_measures(summary) ? ", " : "\n");
+                summary_next(summary, measure) < MEASURE_COUNT ? ", " : "\n");
     }
 }

@@ -18,6 +18,12 @@ bool language_is_certain(const char *path)
     return text_matches_any(text_lower(path_extension(path)), C_EXTENSIONS " .rs");
 }
 
+bool language_is_compiled_alone(const char *path)
+{
+    return text_matches_any(text_lower(path_extension(path)),
+                            ".c .cc .cp .cpp .cxx .c++ .m .mm .cu");
+}
+
 enum language language_of(const char *path)
 {
     const char *extension = text_lower(path_extension(path));

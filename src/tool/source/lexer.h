@@ -16,6 +16,9 @@ enum language language_of(const char *path);
 /* Whether the extension leaves no doubt of the language. */
 bool language_is_certain(const char *path);
 
+/* Whether it is that of a file which is given to a compiler of C, and not that of a header. */
+bool language_is_compiled_alone(const char *path);
+
 enum {
     CODE_BLANK = ' ',  /* stands for each byte of a comment, and of a line splice */
     CODE_LITERAL = '"' /* stands for each byte of a string or a character, quotes included */

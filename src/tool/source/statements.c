@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-    DEEPEST_STATEMENT = 200
+    DEEPEST_STATEMENT = 200,
+    LONGEST_STATEMENT_LINES = 1000
 };
 
 /* The place after the first `last` that is outside all brackets. */
@@ -43,4 +44,28 @@ static uint64_t skip_statement(const struct source_lines *text, uint64_t start, 
 uint64_t statement_end(const struct source_lines *text, uint64_t place)
 {
     return skip_statement(text, place, 0);
+}
+
+/* A brace that follows one of these starts a list of values, and not a block. */
+static bool opens_list(const struct source_lines *text, uint64_t brace)
+{
+    unsigned char before = character_before(text, brace);
+    return before && strchr("=,({", before);
+}
+
+bool statement_joins(const struct source_lines *text, uint32_t first, uint32_t last)
+{
+    if (last > text->count || last - first > LONGEST_STATEMENT_LINES)
+        return false;
+    for (uint32_t line = first; line < last; line++) {
+        const struct source_line *own = &text->items[line];
+        size_t end = own->kind == LINE_CODE ? own->text.size : 0;
+        while (end && own->code[end - 1] <= ' ')
+            end--;
+        unsigned char ending = end ? own->code[end - 1] : ' ';
+        if (own->kind == LINE_DIRECTIVE || ending == ';' || ending == '}' ||
+            (ending == '{' && !opens_list(text, PLACE_AT(line, end))))
+            return false;
+    }
+    return true;
 }

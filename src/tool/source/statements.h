@@ -8,4 +8,8 @@
  * end. */
 uint64_t statement_end(const struct source_lines *text, uint64_t place);
 
+/* Whether the end of one line and the start of a later one are in the same statement. This also
+ * holds for Rust. */
+bool statement_joins(const struct source_lines *text, uint32_t first, uint32_t last);
+
 #endif

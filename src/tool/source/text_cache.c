@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/heap.h"
+#include "tool/source/conditionals.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,7 +30,10 @@ static struct cached_text *read_text(const char *path)
                           ? (size_t)(items[1].text.data - file.data)
                           : 0;
         memset(code, CODE_BLANK, mark);
-        memcpy(code + mark, items[line].code, items[line].text.size);
+        bool names_header = items[line].kind == LINE_DIRECTIVE &&
+                            text_starts(directive_at(&text.lines, (uint32_t)line), "include");
+        memcpy(code + mark, names_header ? items[line].text.data : items[line].code,
+               items[line].text.size);
         items[line].text.size += mark;
         items[line].code = code;
         items[line].text.data = code;

@@ -12,7 +12,8 @@ struct text_cache {
     size_t count;
 };
 
-/* A line's text is its code too. A file that cannot be read has no lines. */
+/* A line's text is its code too, except that an #include keeps its name. A file that cannot be read
+ * has no lines. */
 const struct source_lines *text_cache_lines(struct text_cache *cache, const char *path);
 
 /* NULL if it has not been read. */

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/unicode.h"
 #include "binary/bytes.h"
+#include "binary/kept_programs.h"
 #include "format/journal.h"
 #include "os/os.h"
 #include "tool/source/source_text.h"
@@ -16,7 +17,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BUILT_NAMES "*.o *.obj *.a *.lib *.so *.so.* *.dylib *.dll *.exe"
+#define BUILT_NAMES "*.o *.obj *.a *.rlib *.lib *.so *.so.* *.dylib *.dll *.exe"
+
+enum {
+    SHORTEST_BUILD_ID = 16 /* digits */
+};
 
 struct find {
     const char *path;
@@ -41,6 +46,9 @@ static struct list *kind_by_name(struct inventory *inventory, const char *path)
         return &inventory->journals;
     if (text_equal(path_base(path), RUN_LABEL_NAME))
         return &inventory->run_labels;
+    if (strstr(path, KEPT_PROGRAMS_FOLDER "/") && strlen(path_base(path)) >= SHORTEST_BUILD_ID &&
+        !path_base(path)[strspn(path_base(path), "0123456789abcdef")])
+        return &inventory->kept_programs;
     return text_equal(extension, path_extension(RECORD_NAME)) ? &inventory->records : NULL;
 }
 

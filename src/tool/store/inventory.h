@@ -23,8 +23,9 @@ struct inventory {
     struct list profiles, journals, gcda_files, gcno_files;
     struct list tracefiles; /* only those that are named */
     struct list run_labels;
-    struct list records;     /* of deaths */
-    struct list built_files; /* what may be objects, archives, libraries and programs */
+    struct list kept_programs; /* of documentation tests */
+    struct list records;       /* of deaths */
+    struct list built_files;   /* what may be objects, archives, libraries and programs */
     bool has_gcc_data;
     struct list saved_folders;
     struct list gcno_index; /* for gcov/gcno.c to fill in */

@@ -3,6 +3,8 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "binary/gcno.h"
+#include "tool/collect/gcov/leftovers.h"
 #include "tool/collect/gcov/unit_counts.h"
 #include "tool/read/gcov/gcda.h"
 #include "tool/store/gcov/gcno.h"
@@ -29,24 +31,31 @@ struct pairs {
     size_t count;
 };
 
-static struct pairs read_pairs(struct inventory *inventory)
+/* `rebuilt` gets the .gcno of each unit whose counts are of an earlier build. */
+static struct pairs read_pairs(struct report_data *report, struct list *rebuilt)
 {
+    struct inventory *inventory = report->data;
     struct units units = units_read(inventory);
     struct pairs pairs = {0};
     for (size_t i = 0; i < units.count; i++) {
         const struct unit *unit = &units.items[i];
         const char *gcno = gcno_find(inventory, unit->path, gcda_header(unit->counts).stamp);
-        uint32_t other_stamp;
-        if (gcno)
+        const char *later = gcno ? NULL : gcno_of_later_build(inventory, unit->path);
+        if (gcno && leftover_is_unit(report, unit->path, gcno)) {
+            inventory_pass_over(inventory, unit->path,
+                                "its source has been removed, and no program has its code; "
+                                "'profcc-data clean' removes it");
+        } else if (gcno) {
             *ARENA_PUSH(pairs.items, pairs.count) = (struct pair){*unit, gcno, NULL};
-        else if (gcno_stamp(gcno_beside(unit->path), &other_stamp))
-            fail("%s is stale: its .gcno is of another build; link and run the program again, or "
-                 "remove old counts with 'profcc-data clean'",
-                 unit->path);
-        else
+        } else if (later) {
+            list_add(rebuilt, later);
+            (report->wants_idle ? inventory_pass_over : inventory_skip)(inventory, unit->path,
+                                                                        NOTES_STALE);
+        } else {
             inventory_skip(inventory, unit->path,
                            "found no .gcno for it; build with --coverage, or say where the build "
                            "is with --path-map");
+        }
     }
     return pairs;
 }
@@ -184,6 +193,8 @@ static void add_pairs(struct report_data *report, struct pairs pairs)
                                    .is_unsteady = !pair->unit.as_on_disk,
                                    .corrections = pair->corrections ? pair->corrections : &none,
                                    .has_raced = pair->unit.has_raced,
+                                   .has_unfinished_runs =
+                                       pair->unit.runs.abrupt || pair->unit.runs.live,
                                    .texts = report->texts,
                                    .built_files = report->data->built_files};
         if (add_unit(coverage, &files, report->data, pair->unit.path)) {
@@ -212,15 +223,21 @@ static bool add_identity(struct map *files, const char *path)
 }
 
 /* A .gcno whose .gcda has been skipped is no sign of code that never ran. */
-static void add_idle(struct report_data *report, struct list gcno_files, struct pairs ran)
+static void add_idle(struct report_data *report, struct list rebuilt, struct list found,
+                     struct pairs ran)
 {
+    struct list gcno_files = {0};
+    list_extend(&gcno_files, rebuilt);
+    list_extend(&gcno_files, found);
     struct map used = {0};
     for (size_t i = 0; i < ran.count; i++)
         add_identity(&used, ran.items[i].gcno);
     for (size_t i = 0; i < gcno_files.count; i++) {
         const char *gcno = gcno_files.items[i];
         if (!add_identity(&used, gcno) ||
-            file_status(text_format("%.*sgcda", (int)strlen(gcno) - 4, gcno)).kind != FILE_MISSING)
+            (i >= rebuilt.count &&
+             file_status(text_format("%.*sgcda", (int)strlen(gcno) - 4, gcno)).kind !=
+                 FILE_MISSING))
             continue;
         struct unit_files files = {.gcno = path_absolute(gcno),
                                    .texts = report->texts,
@@ -233,12 +250,13 @@ static void add_idle(struct report_data *report, struct list gcno_files, struct 
 void collect_gcov(struct report_data *report)
 {
     struct list gcno_files = report->data->gcno_files; /* the search for a unit's own adds others */
-    struct pairs ran = read_pairs(report->data);
+    struct list rebuilt = {0};
+    struct pairs ran = read_pairs(report, &rebuilt);
     if (report->snapshot->gcda_files.count)
         subtract_snapshot(ran, report->snapshot);
     attach_deaths(report, ran);
     ran = sum_by_notes(ran);
     add_pairs(report, ran);
     if (!report->coverage.selection.wants_only_hits)
-        add_idle(report, gcno_files, ran);
+        add_idle(report, rebuilt, gcno_files, ran);
 }

@@ -57,8 +57,9 @@ struct placing {
 
 static bool is_exec(const struct placing *placing, const struct position *position)
 {
-    struct origin origin = {
-        .folder = position->folder, .name = position->name, .built = placing->module};
+    struct origin origin = {.folder = position->folder,
+                            .name = position->name,
+                            .build = &(struct build){.path = placing->module}};
     uint64_t place = PLACE_AT(position->line, position->column);
     const struct source_lines *text =
         text_cache_lines(placing->texts, coverage_locate(placing->coverage, &origin));

@@ -2,7 +2,7 @@
 #ifndef TOOL_COLLECT_GCOV_LEFT_CALLS_H
 #define TOOL_COLLECT_GCOV_LEFT_CALLS_H
 
-#include "tool/collect/gcov/unit_counts.h"
+#include "tool/collect/gcov/unit_files.h"
 #include "tool/death/correct/left_flows.h"
 
 /* One for each of the functions, in the arena; NULL if the file has no calls. */

@@ -43,7 +43,8 @@ const bool *blocks_reached_without_exception(const struct flow_graph *graph)
 }
 
 /* A block that has one way in proves the block before it, and one with one way out the next. */
-const bool *blocks_proved_by_counters(const struct flow_graph *graph, const int64_t *flow)
+const bool *blocks_proved_by_counters(const struct flow_graph *graph, const int64_t *flow,
+                                      bool finished)
 {
     const struct arc *arcs = graph->graph.arcs;
     struct spread spread = start_spread(graph);
@@ -51,7 +52,8 @@ const bool *blocks_proved_by_counters(const struct flow_graph *graph, const int6
         if (flow[i] > 0 && !(arcs[i].flags & ARC_DERIVED)) {
             reach(&spread, ENTRY_BLOCK);
             reach(&spread, arcs[i].from);
-            reach(&spread, arcs[i].to);
+            if (finished)
+                reach(&spread, arcs[i].to);
         }
     }
     while (spread.count) {
@@ -60,7 +62,7 @@ const bool *blocks_proved_by_counters(const struct flow_graph *graph, const int6
         uint32_t out = graph->first_out[block];
         if (in && !graph->next_in[in - 1])
             reach(&spread, arcs[in - 1].from);
-        if (out && !graph->next_out[out - 1])
+        if (finished && out && !graph->next_out[out - 1])
             reach(&spread, arcs[out - 1].to);
     }
     return spread.flags;

@@ -6,7 +6,7 @@
 #include "format/hash.h"
 #include "tool/collect/gcov/left_calls.h"
 #include "tool/collect/gcov/line_repairs.h"
-#include "tool/collect/gcov/system_headers.h"
+#include "tool/collect/system_headers.h"
 #include "tool/death/correct/lost_arcs.h"
 #include "tool/model/demangle.h"
 
@@ -18,6 +18,7 @@ struct solved_function {
     struct corrected_flow corrected;
     struct source *source;                       /* NULL if it is not wanted */
     const bool *ordinary_blocks, *proved_blocks; /* as line_repairs.h gives them; or NULL */
+    const bool *finished_blocks;                 /* the same */
     const bool *open_lines;                      /* as lost_arcs.h gives them; or NULL */
     int64_t calls;
     bool is_apart; /* its own lines are counted by themselves, as those of a template's instance are
@@ -54,6 +55,10 @@ static struct source *source_named(struct unit_reading *unit, const char *name)
         unit->origin.kind = system_headers_judge(name);
         struct source *source = coverage_source(unit->coverage, &unit->origin);
         *place = source ? source : &unwanted;
+        if (source)
+            source->measures |= MEASURES_OF_GCOV;
+        if (source && unit->files->has_unfinished_runs)
+            source->threads = ASSUMED_THREADS;
     }
     return *place == &unwanted ? NULL : *place;
 }
@@ -81,7 +86,9 @@ static bool solve(struct unit_reading *unit, struct solved_function *function,
     if (!graph->by_clang)
         function->ordinary_blocks = blocks_reached_without_exception(graph);
     if (unit->files->has_raced)
-        function->proved_blocks = blocks_proved_by_counters(graph, flow);
+        function->proved_blocks = blocks_proved_by_counters(graph, flow, true);
+    if (unit->files->has_unfinished_runs)
+        function->finished_blocks = blocks_proved_by_counters(graph, flow, false);
     return true;
 }
 
@@ -246,6 +253,8 @@ static void add_doubts(const struct share *share, uint64_t count)
     source_add_doubt(share->source, (struct doubt){unplaced, line, line, DOUBT_UNPLACED});
     if (function->proved_blocks && !line_has_block_among(share->line, function->proved_blocks))
         source_add_doubt(share->source, (struct doubt){count, line, line, DOUBT_RACED});
+    if (function->finished_blocks && !line_has_block_among(share->line, function->finished_blocks))
+        source_add_doubt(share->source, (struct doubt){count, line, line, DOUBT_UNFINISHED});
     if (function->open_lines && function->open_lines[share->line - function->graph.lines])
         source_add_doubt(share->source, (struct doubt){count ? count : 1, line, line,
                                                        count ? DOUBT_NO_COUNTERS : DOUBT_TOO_LOW});
@@ -404,6 +413,21 @@ static void add_unit(struct unit_reading *unit, struct solved_function *function
     map_free(&unit->sources);
 }
 
+/* A .gcno without a list may be of any build. */
+static void add_command(const struct unit_reading *unit, const struct source_list *list)
+{
+    struct coverage *coverage = unit->coverage;
+    coverage->is_filtered |= list->is_filtered;
+    coverage->is_optimised |=
+        list->is_optimised || (!list->is_present && unit->producer != PRODUCER_CLANG_GCOV);
+    for (size_t i = 0; i < list->include_folders.count && !coverage->selection.wants_only_hits;
+         i++) {
+        struct origin origin = unit->origin;
+        origin.name = list->include_folders.items[i];
+        coverage_add_include_folder(coverage, &origin);
+    }
+}
+
 const char *unit_counts_add(struct coverage *coverage, struct unit_files *files)
 {
     struct notes notes;
@@ -412,11 +436,10 @@ const char *unit_counts_add(struct coverage *coverage, struct unit_files *files)
         problem = notes_find_counters(&notes, files->counts);
     if (problem)
         return problem;
+    struct build build = {0};
     struct unit_reading unit = {.coverage = coverage,
                                 .files = files,
-                                .origin = {.folder = notes.folder,
-                                           .built = files->gcno,
-                                           .built_at = file_status(files->gcno).modified},
+                                .origin = {.folder = notes.folder, .build = &build},
                                 .producer = gcov_is_clang(notes.version)
                                                 ? PRODUCER_CLANG_GCOV
                                                 : (unsigned)gcov_major(notes.version)};
@@ -430,6 +453,9 @@ const char *unit_counts_add(struct coverage *coverage, struct unit_files *files)
             return NOTES_DAMAGED;
         count += !noted->is_made_up || is_coroutine_body(noted);
     }
+    build = build_open(files->gcno, notes.folder, &notes.sources);
     add_unit(&unit, functions, count);
+    add_command(&unit, &notes.sources);
+    build_close(&build);
     return NULL;
 }

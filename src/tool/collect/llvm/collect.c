@@ -6,9 +6,12 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "tool/collect/llvm/counting.h"
+#include "tool/collect/llvm/idle.h"
 #include "tool/collect/llvm/left_calls.h"
+#include "tool/collect/llvm/orphans.h"
 #include "tool/collect/llvm/pairing.h"
 #include "tool/death/observe/code_sites.h"
+#include "tool/inspect/inspection.h"
 #include "tool/store/llvm/binaries.h"
 #include "tool/system/terminal.h"
 
@@ -20,7 +23,7 @@
 struct collection {
     struct report_data *report;
     struct artefacts artefacts;
-    struct map units;     /* the references of those that are in the report */
+    struct known_code known;
     uint64_t uncorrected; /* abrupt runs of the module that was added last */
 };
 
@@ -80,24 +83,37 @@ static void gather_deaths(struct report_data *report, const struct module *modul
     map_free(&seen);
 }
 
+/* A thread that has a bias of its own has a segment too. */
+static uint32_t most_threads(const struct module *module, const struct mapping *mapping)
+{
+    struct inspection facts = inspect_binary(&mapping->object);
+    bool counts_apart = facts.threads && text_equal(facts.threads, "per-thread") &&
+                        text_equal(facts.mechanism, "relocate") &&
+                        !(module->flags & NOTE_THREADS_RACED);
+    return counts_apart || module->piece_count > ASSUMED_THREADS ? (uint32_t)module->piece_count
+                                                                 : ASSUMED_THREADS;
+}
+
 /* What has been added of the module cannot be taken back, so damage is an error here. */
 static struct list add_functions(struct collection *collection, const struct module *module,
                                  const char *binary, const struct mapping *mapping,
                                  struct names names)
 {
     struct counting counting =
-        counting_start(&collection->report->coverage, collection->report->texts, binary);
+        counting_start(&collection->report->coverage, collection->report->texts, binary, mapping);
     struct pairs pairs =
-        pairs_make(mapping, &module->sample, &collection->artefacts, counting.built_at);
+        pairs_make(mapping, &module->sample, &collection->artefacts, counting.build.time);
     struct list lost = {0};
     counting.only_marks = module->sample.version & PROFRAW_BYTE_COUNTERS;
     counting.has_raced = module->flags & (NOTE_THREADS_RACED | NOTE_PROCESSES_RACED);
+    if (module->runs.abrupt || module->runs.live)
+        counting.threads = most_threads(module, mapping);
     struct corrections corrections = {0};
     gather_deaths(collection->report, module, binary, &corrections);
     uint64_t lost_calls = left_calls_add(&corrections, module, binary);
     corrections_close(&corrections);
     struct located_calls *unfinished = &counting.corrector.unfinished;
-    *unfinished = calls_locate(&corrections, counting.coverage, binary, names);
+    *unfinished = calls_locate(&corrections, counting.coverage, &counting.build, names);
     unfinished->lost += lost_calls;
     counting.corrector.presence = code_presence_in_file;
     counting.corrector.knows_all_calls = !unfinished->lost && !corrections.unplaced;
@@ -116,8 +132,8 @@ static struct list add_functions(struct collection *collection, const struct mod
     counting_finish(&counting);
     calls_finish(unfinished, &corrections);
     collection->uncorrected = corrections_uncorrected_runs(&corrections, module->runs.abrupt);
-    for (size_t i = 0; i < mapping->unit_count; i++)
-        map_add(&collection->units, KEY_OF(mapping->units[i].reference));
+    if (!counting.build.has_outdated && !counting.coverage->selection.wants_only_hits)
+        known_code_add(&collection->known, mapping);
     return lost;
 }
 
@@ -174,22 +190,28 @@ static bool add_module(struct collection *collection, const struct module *modul
     return used;
 }
 
-static void add_idle(void *context, const char *path, const struct mapping *mapping)
+/* Skips the profiles of the modules that have no binary, and that no other file can stand in for.
+ */
+static void add_without_binaries(struct collection *collection, struct modules modules,
+                                 struct binaries binaries)
 {
-    struct collection *collection = context;
-    struct counting counting =
-        counting_start(&collection->report->idle, collection->report->texts, path);
-    struct names names;
-    names_read(mapping->names, &names);
-    for (const struct mapped_function *function = mapping->functions;
-         function < mapping->functions + mapping->function_count; function++) {
-        const char *name = names_find(names, function->name_hash);
-        if (name && !map_get(&collection->units, KEY_OF(function->unit->reference)))
-            counting_add(&counting, function, name, (struct function_counts){0});
+    struct report_data *report = collection->report;
+    const struct module **orphans =
+        (const struct module **)arena_allocate(modules.count, sizeof(void *));
+    size_t count = 0;
+    for (size_t i = 0; i < modules.count; i++) {
+        const struct module *module = &modules.items[i];
+        struct names names;
+        if (binaries.paths[i])
+            continue;
+        if (names_read(module->sample.names, &names) && orphan_may_be(module, names) &&
+            is_sound(&module->sample, names))
+            orphans[count++] = module;
+        else
+            binaries_give_up(&binaries, report->data, module,
+                             report->wants_idle ? &collection->artefacts.paths : NULL);
     }
-    counting_finish(&counting);
-    for (size_t i = 0; i < mapping->unit_count; i++)
-        map_add(&collection->units, KEY_OF(mapping->units[i].reference));
+    orphans_add(report, &collection->artefacts, orphans, count);
 }
 
 void collect_llvm(struct report_data *report)
@@ -198,12 +220,17 @@ void collect_llvm(struct report_data *report)
     struct modules modules = modules_read(report->data, report->data->profiles);
     struct modules earlier = modules_read_earlier(report->snapshot, modules);
     struct collection collection = {.report = report, .artefacts.paths = report->data->built_files};
-    const char **binaries = binaries_find(report->data, modules, &collection.artefacts.paths);
-    for (size_t i = 0; i < modules.count; i++) {
-        struct module *module = &modules.items[i];
+    struct binaries found = binaries_find(report->data, modules, &collection.artefacts.paths);
+    const char **binaries = found.paths;
+    for (struct module *module = modules.items; module < modules.items + modules.count; module++) {
         const struct module *then = modules_find(earlier, &module->sample);
-        if (binaries[i] && then)
+        if (module->sums && then)
             subtract(module, then);
+    }
+    add_without_binaries(&collection, modules, found);
+    map_free(&found.files);
+    for (size_t i = 0; i < modules.count; i++) {
+        const struct module *module = &modules.items[i];
         if (!binaries[i] || !add_module(&collection, module, binaries[i]))
             continue;
         if (module->flags & (NOTE_THREADS_RACED | NOTE_PROCESSES_RACED))
@@ -216,11 +243,7 @@ void collect_llvm(struct report_data *report)
             coverage, runs,
             !text_matches_any(path_program_name(binaries[i]), "*.so *.so.* *.dll *.dylib"));
     }
-    struct artefact_visit visit = {&collection.units, false, add_idle, &collection, NULL};
     if (!coverage->selection.wants_only_hits)
-        artefacts_visit(&collection.artefacts, &visit);
-    if (visit.damaged && report->wants_idle)
-        inventory_skip(report->data, visit.damaged,
-                       "its coverage mapping is damaged, or of a later clang");
-    map_free(&collection.units);
+        idle_add(report, &collection.artefacts, &collection.known);
+    known_code_free(&collection.known);
 }

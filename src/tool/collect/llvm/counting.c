@@ -1,12 +1,12 @@
 #include "tool/collect/llvm/counting.h"
 
 #include "base/arena.h"
-#include "base/file.h"
 #include "base/path.h"
-#include "base/process.h"
 #include "format/hash.h"
 #include "tool/collect/llvm/discarded_arms.h"
 #include "tool/collect/llvm/macro_arguments.h"
+#include "tool/collect/system_headers.h"
+#include "tool/read/covmap/digests.h"
 
 #include <string.h>
 
@@ -15,25 +15,20 @@ enum {
 };
 
 struct counting counting_start(struct coverage *coverage, struct text_cache *texts,
-                               const char *binary)
+                               const char *binary, const struct mapping *mapping)
 {
-    return (struct counting){.coverage = coverage,
-                             .texts = texts,
-                             .binary = binary,
-                             .built_at = file_status(binary).modified};
+    struct source_list sources = {0};
+    if (!coverage->selection.wants_only_hits)
+        sources = digests_read(&mapping->object);
+    return (struct counting){
+        .coverage = coverage, .texts = texts, .build = build_open(binary, "", &sources)};
 }
 
-/* clang has left out what it takes for a system header. These are Rust's equivalent: the standard
- * library, and the crates that cargo has fetched. */
-static bool is_rust_library(const char *name)
+/* Stable rustc has no branches. */
+static unsigned measures_of(const struct source *source)
 {
-    const char *home = process_variable("CARGO_HOME");
-    name = path_with_slashes(name);
-    return text_ends(name, ".rs") &&
-           (text_matches_any(
-                name, "/rustc/* /rust/deps/* /usr/src/rustc-* */lib/rustlib/src/* "
-                      "*/.cargo/git/checkouts/* */cargo/registry/* */registry/src/*.*-*/*") ||
-            (home && text_starts(name, path_join(path_with_slashes(home), "git/checkouts/"))));
+    unsigned all = MEASURES_OF_GCOV | 1U << MEASURE_REGIONS;
+    return text_ends(source->path, ".rs") ? all & ~(1U << MEASURE_BRANCHES) : all;
 }
 
 static struct source *source_of(struct counting *counting, const struct mapped_unit *unit,
@@ -42,12 +37,16 @@ static struct source *source_of(struct counting *counting, const struct mapped_u
     static struct source unwanted;
     void **place = map_place(&counting->sources, KEY_OF(name));
     if (!*place)
-        *place = coverage_source(
-            counting->coverage,
-            &(struct origin){unit->files.items[0], name, counting->binary, counting->built_at,
-                             is_rust_library(name) ? SYSTEM_HEADER : OWN_SOURCE});
+        *place = coverage_source(counting->coverage,
+                                 &(struct origin){unit->files.items[0], name, &counting->build,
+                                                  system_headers_judge(name)});
     if (!*place)
         *place = &unwanted;
+    struct source *source = *place;
+    if (source != &unwanted && !(source->measures & 1U << MEASURE_REGIONS))
+        source->measures |= measures_of(source);
+    if (source->threads < counting->threads)
+        source->threads = counting->threads;
     return *place == &unwanted ? NULL : *place;
 }
 
@@ -211,16 +210,39 @@ static struct function function_of(const struct mapped_file *main, const char *n
     return function;
 }
 
-static void add_spans(struct source *source, const struct mapped_file *main)
+/* A macro's first region is the one of its use. */
+static void add_macro_spans(struct source *source, const struct function_map *map,
+                            const struct mapped_file *file, struct code_span *use, bool is_first)
 {
+    for (const struct region *region = file->regions; region < file->regions + file->count;
+         region++) {
+        bool has_own = region->kind == REGION_CODE && !(is_first && region == file->regions);
+        if (region->kind == REGION_EXPANSION)
+            add_macro_spans(source, map, &map->files[region->expanded], use,
+                            is_first && region == file->regions);
+        if (has_own) {
+            use->ordinal++;
+            use->count = (uint64_t)region->counts[0];
+            source_add_span(source, *use);
+        }
+    }
+}
+
+static void add_spans(struct source *source, const struct function_map *map)
+{
+    const struct mapped_file *main = &map->files[map->main];
     for (const struct region *region = main->regions; region < main->regions + main->count;
-         region++)
+         region++) {
+        struct code_span span = {.line = LINE_OF(region->start),
+                                 .column = COLUMN_OF(region->start),
+                                 .end_line = LINE_OF(region->end),
+                                 .end_column = COLUMN_OF(region->end),
+                                 .count = (uint64_t)region->counts[0]};
         if (region->kind <= REGION_EXPANSION)
-            source_add_span(source, (struct code_span){.line = LINE_OF(region->start),
-                                                       .column = COLUMN_OF(region->start),
-                                                       .end_line = LINE_OF(region->end),
-                                                       .end_column = COLUMN_OF(region->end),
-                                                       .count = (uint64_t)region->counts[0]});
+            source_add_span(source, span);
+        if (region->kind == REGION_EXPANSION)
+            add_macro_spans(source, map, &map->files[region->expanded], &span, true);
+    }
 }
 
 static bool has_run(struct function_counts counts)
@@ -254,7 +276,7 @@ static void correct(struct counting *counting, struct function_map *map, const c
     struct located_calls calls = corrector->unfinished;
     corrector->source = home;
     corrector->texts = counting->texts;
-    corrector->binary = counting->binary;
+    corrector->binary = counting->build.path;
     try_blocks_mend(corrector, map, counters);
     calls_correct_function(calls, map, name, home, counting->texts);
 }
@@ -286,6 +308,7 @@ static void add_lines(struct counting *counting, const struct mapped_unit *unit,
         sources[i] = source_of(counting, unit, map->files[i].name);
         texts[i] = sources[i] ? text_cache_lines(counting->texts, sources[i]->path) : &unknown;
     }
+    const struct proofs *proofs = counting->threads ? proofs_find(map, texts) : NULL;
     for (size_t i = map->file_count; i-- > 0;) {
         const struct mapped_file *file = &map->files[i];
         if (!sources[i])
@@ -293,7 +316,7 @@ static void add_lines(struct counting *counting, const struct mapped_unit *unit,
         struct mapped_file more = macro_arguments_find(map, i, texts);
         discarded_arms_add(&more, file, texts[i]);
         struct line_sweep sweep = line_sweep_start(file, texts[i], &more);
-        bodies_add(&counting->bodies, sources[i], &sweep);
+        bodies_add(&counting->bodies, sources[i], &sweep, proofs ? &proofs[i] : NULL);
         /* A macro may start with the end of a statement that was left, and still go on. */
         if (file->user && !file->user->counts[0])
             ((struct region *)file->user)->counts[0] = (int64_t)sweep.highest;
@@ -306,7 +329,7 @@ bool counting_add(struct counting *counting, const struct mapped_function *funct
                   const char *name, struct function_counts counts)
 {
     const struct selection *selection = &counting->coverage->selection;
-    if (selection->wants_only_hits && !has_run(counts))
+    if ((selection->wants_only_hits && !has_run(counts)) || name_is_documentation_test(name))
         return true;
     struct arena_mark mark = arena_mark();
     struct function_map map;
@@ -330,12 +353,11 @@ bool counting_add(struct counting *counting, const struct mapped_function *funct
         add_lines(counting, function->unit, &map, name_without_unit(name));
     struct function own = function_of(&map.files[map.main], name);
     struct walk walk = {.map = &map, .source = home, .bitmap = counts.bitmap};
-    if (home && selection->wants_spans && !is_unused)
-        add_spans(home, &map.files[map.main]);
     if (home && own.line && !selection->wants_only_hits) {
         own.is_unused = is_unused;
         home->in_flight |= ran_without_entry(&own, counts);
         source_add_function(home, own);
+        add_spans(home, &map);
         walk_file(&walk, &map.files[map.main], 0, 0);
         walk_unplaced_macros(counting, function, &map, &own);
     }
@@ -348,4 +370,5 @@ void counting_finish(struct counting *counting)
     bodies_commit(&counting->bodies, counting->has_raced ? DOUBT_RACED : DOUBT_NO_COUNTERS);
     coroutines_commit(&counting->coroutines);
     map_free(&counting->sources);
+    build_close(&counting->build);
 }

@@ -9,9 +9,9 @@
 
 struct counting {
     struct coverage *coverage;
-    const char *binary;
-    uint64_t built_at;
-    bool only_marks; /* the counters say whether code ran, and not how often */
+    struct build build;
+    uint32_t threads; /* as in a source */
+    bool only_marks;  /* the counters say whether code ran, and not how often */
     bool has_raced;
     struct bodies bodies;
     struct coroutines coroutines;
@@ -28,7 +28,7 @@ struct function_counts {
 };
 
 struct counting counting_start(struct coverage *coverage, struct text_cache *texts,
-                               const char *binary);
+                               const char *binary, const struct mapping *mapping);
 
 /* Where there are unfinished calls, every function goes through this before any is added. */
 void counting_place_calls(struct counting *counting, const struct mapped_function *function);

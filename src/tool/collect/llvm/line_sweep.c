@@ -262,6 +262,6 @@ struct swept_line line_sweep_next(struct line_sweep *sweep, uint32_t number)
         sweep->text->language == LANGUAGE_C && !tally.has_argument &&
         follows_logical_operator(sweep->text, number))
         best.proved = 0;
-    return (struct swept_line){best.count, best.proved ? 0 : best.count, tally.starts.count, true,
-                               tally.starts.has_any};
+    return (struct swept_line){best.count, best.proved ? 0 : best.count, tally.starts.count,
+                               true,       tally.starts.has_any,         false};
 }

@@ -10,6 +10,7 @@ struct swept_line {
     uint64_t doubt;     /* all of the count, if no region proves it; else 0 */
     uint64_t of_starts; /* the highest count of the regions that start on the line */
     bool is_code, has_start;
+    bool is_unproved; /* by any counter, if some calls may be unfinished */
 };
 
 /* In the arena. */

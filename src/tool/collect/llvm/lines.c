@@ -48,7 +48,8 @@ static bool has_operand_after(const struct source_lines *text, uint64_t place)
            code_has_operand(line->code + from, line->text.size - from);
 }
 
-void bodies_add(struct bodies *bodies, struct source *source, struct line_sweep *sweep)
+void bodies_add(struct bodies *bodies, struct source *source, struct line_sweep *sweep,
+                const struct proofs *proofs)
 {
     if (!sweep->count)
         return;
@@ -59,9 +60,14 @@ void bodies_add(struct bodies *bodies, struct source *source, struct line_sweep 
     for (uint32_t number = first; number <= LINE_OF(sweep->end); number++) {
         struct swept_line line = line_sweep_next(sweep, number);
         struct swept_line *sum = &body->lines[number - first];
-        *sum = (struct swept_line){sum->count + line.count, sum->doubt + line.doubt,
-                                   sum->of_starts + line.of_starts, sum->is_code || line.is_code,
-                                   sum->has_start || line.has_start};
+        *sum = (struct swept_line){sum->count + line.count,
+                                   sum->doubt + line.doubt,
+                                   sum->of_starts + line.of_starts,
+                                   sum->is_code || line.is_code,
+                                   sum->has_start || line.has_start,
+                                   line.count ? proofs && !proofs_have(proofs, number) &&
+                                                    (sum->is_unproved || !sum->count)
+                                              : sum->is_unproved};
     }
 }
 
@@ -83,9 +89,12 @@ static void lay_over(struct swept_line *lines, const struct body *body)
         uint64_t count = higher(is_shared ? under->count : under->of_starts, over->count);
         bool is_proved = over->count > over->doubt || (count > over->count && !under->doubt);
         *under = (struct swept_line){
-            count, is_proved ? 0 : count, higher(under->of_starts, over->of_starts),
+            count,
+            is_proved ? 0 : count,
+            higher(under->of_starts, over->of_starts),
             over->is_code || (is_shared ? under->is_code : under->has_start),
-            over->has_start || under->has_start};
+            over->has_start || under->has_start,
+            (over->is_unproved || !over->count) && (count == over->count || under->is_unproved)};
     }
 }
 
@@ -110,6 +119,9 @@ static size_t commit_group(struct body **bodies, size_t count, enum doubt_reason
                         (struct line){.line = first + i, .count = lines[i].count});
         source_add_doubt(bodies[0]->source,
                          (struct doubt){lines[i].doubt, first + i, first + i, reason});
+        if (lines[i].is_unproved)
+            source_add_doubt(bodies[0]->source, (struct doubt){lines[i].count, first + i, first + i,
+                                                               DOUBT_UNFINISHED});
     }
     arena_release(mark);
     return taken;

@@ -4,6 +4,7 @@
 #define TOOL_COLLECT_LLVM_LINES_H
 
 #include "tool/collect/llvm/line_sweep.h"
+#include "tool/collect/llvm/proofs.h"
 #include "tool/model/coverage.h"
 
 /* The bodies of one module, on the heap. Starts zeroed. */
@@ -13,8 +14,10 @@ struct bodies {
     size_t count;
 };
 
-/* The regions have their counts, and none is negative. */
-void bodies_add(struct bodies *bodies, struct source *source, struct line_sweep *sweep);
+/* The regions have their counts, and none is negative. `proofs` is NULL if all calls have finished.
+ */
+void bodies_add(struct bodies *bodies, struct source *source, struct line_sweep *sweep,
+                const struct proofs *proofs);
 
 /* Adds the lines to their sources, and frees the bodies. Any doubts get that reason. */
 void bodies_commit(struct bodies *bodies, enum doubt_reason reason);

@@ -140,8 +140,8 @@ static void find_lost(struct pairs pairs, const struct mapping *mapping,
         return;
     for (size_t i = 0; i < mapping->unit_count; i++)
         map_add(&units, KEY_OF(mapping->units[i].reference));
-    artefacts_visit(artefacts,
-                    &(struct artefact_visit){&units, true, search_object, &search, NULL});
+    artefacts_visit(artefacts, &(struct artefact_visit){
+                                   .units = &units, .visit = search_object, .context = &search});
     for (size_t first = 0, end = 1; first < pairs.count; first = end++) {
         while (end < pairs.count && is_same_family(&pairs.items[first], &pairs.items[end]))
             end++;

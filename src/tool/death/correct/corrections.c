@@ -9,7 +9,8 @@ static struct thread_end locate_thread(const struct coverage *coverage,
     struct thread_end thread = {0};
     for (const struct position *frame = listed->frames; frame < listed->frames + listed->count;
          frame++) {
-        struct origin origin = {.folder = frame->folder, .name = frame->name, .built = built};
+        struct origin origin = {
+            .folder = frame->folder, .name = frame->name, .build = &(struct build){.path = built}};
         *HEAP_PUSH(thread.frames, thread.count) =
             (struct frame){heap_text(demangle(frame->function)),
                            heap_text(coverage_locate(coverage, &origin)), frame->line};

@@ -39,7 +39,7 @@ static void add_up(struct located_calls *calls)
 }
 
 struct located_calls calls_locate(struct corrections *corrections, struct coverage *coverage,
-                                  const char *binary, struct names names)
+                                  struct build *build, struct names names)
 {
     struct located_calls calls = {0};
     struct map plain_names = {0};
@@ -52,7 +52,7 @@ struct located_calls calls_locate(struct corrections *corrections, struct covera
                 *place = (void *)((uintptr_t)*place + (uintptr_t)call->count);
             corrections_give_up(corrections, call->count);
         }
-        struct origin origin = {call->folder, call->name, binary, UINT64_MAX, OWN_SOURCE};
+        struct origin origin = {call->folder, call->name, build, OWN_SOURCE};
         struct source *source =
             call->line && call->count ? coverage_source(coverage, &origin) : NULL;
         if (source)

@@ -16,7 +16,7 @@ struct located_calls {
 
 /* Gives up those that have no line, if their function is among the names. */
 struct located_calls calls_locate(struct corrections *corrections, struct coverage *coverage,
-                                  const char *binary, struct names names);
+                                  struct build *build, struct names names);
 
 /* Every function goes through the first before any goes through the second. */
 void calls_meet_function(struct located_calls calls, const struct function_map *map,

@@ -1,6 +1,7 @@
 #include "tool/read/covmap/mapping.h"
 
 #include "base/arena.h"
+#include "binary/bitcode.h"
 #include "binary/bytes.h"
 #include "binary/macho.h"
 #include "binary/md5.h"
@@ -64,7 +65,8 @@ const char *mapping_open(struct bytes file, struct mapping *mapping)
 {
     *mapping = (struct mapping){.object = object_read(file)};
     struct object *object = &mapping->object;
-    if (object->format != OBJECT_ELF && object->format != OBJECT_COFF && !macho_read(object))
+    if (object->format != OBJECT_ELF && object->format != OBJECT_COFF && !macho_read(object) &&
+        !bitcode_read(object))
         return "profcc reads coverage mappings only in ELF, COFF and Mach-O files; use llvm-cov";
     if (!object->section_count)
         return "it is cut short or damaged, or has been stripped of its sections";
@@ -156,6 +158,23 @@ const char *mapping_read_functions(struct mapping *mapping)
     return NULL;
 }
 
+bool mapping_has_function(const struct mapping *mapping, bool (*test)(const void *, uint64_t),
+                          const void *context)
+{
+    const struct object *object = &mapping->object;
+    for (size_t i = 0; i < object->section_count; i++) {
+        struct bytes section = object->sections[i].content;
+        if (!is_named(&object->sections[i], ELF_COVERAGE_FUNCTIONS, COFF_COVERAGE_FUNCTIONS))
+            continue;
+        for (uint64_t at = next_entry(section, 0); at < section.size;
+             at = next_entry(section,
+                             at + FUNCTION_HEADER_BYTES + number_at(mapping, section, at + 8, 4)))
+            if (test(context, number_at(mapping, section, at, 8)))
+                return true;
+    }
+    return false;
+}
+
 /* It has one file, no expression, and one region whose count is always 0. */
 bool mapping_is_unused(const struct mapped_function *function)
 {
@@ -210,4 +229,12 @@ const char *name_without_unit(const char *name)
         if (*name == ':' || *name == ';')
             plain = name + 1;
     return plain;
+}
+
+/* The first crate in a symbol is the one that defines the function. */
+bool name_is_documentation_test(const char *name)
+{
+    const char *crate = text_starts(name, "_R") ? strstr(name, "Cs") : NULL;
+    crate = crate ? strchr(crate, '_') : NULL;
+    return crate && text_matches_any(crate, "_8rust_out* _??doctest_bundle_* _??doctest_runner_*");
 }

@@ -36,6 +36,12 @@ struct mapping {
 const char *mapping_open(struct bytes file, struct mapping *mapping);
 const char *mapping_read_functions(struct mapping *mapping);
 
+/* Whether the hash of some function's name passes the test. It is much quicker than reading them.
+ */
+bool mapping_has_function(const struct mapping *mapping,
+                          bool (*test)(const void *context, uint64_t name_hash),
+                          const void *context);
+
 /* Whether a unit has the function without having compiled it. */
 bool mapping_is_unused(const struct mapped_function *function);
 
@@ -52,6 +58,10 @@ bool names_read(struct bytes section, struct names *names);
 
 /* NULL if no name has that hash. */
 const char *names_find(struct names names, uint64_t hash);
+
+/* Whether it is the code of an example in Rust's documentation, which has the lines of its comment.
+ */
+bool name_is_documentation_test(const char *name);
 
 /* Without the name of the unit, which clang puts before that of a static function. */
 const char *name_without_unit(const char *name);

@@ -2,8 +2,8 @@
 #ifndef TOOL_READ_GCOV_FLOW_GRAPH_H
 #define TOOL_READ_GCOV_FLOW_GRAPH_H
 
+#include "binary/gcno.h"
 #include "format/flow.h"
-#include "tool/read/gcov/notes.h"
 
 /* Every place at which one line of the source stands in the function's blocks. */
 struct source_line_places {

@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "binary/bytes.h"
+#include "binary/gcno.h"
 #include "format/flow.h"
 #include "format/gcda_calls.h"
 
@@ -25,16 +26,6 @@ static unsigned char *make_private(struct bytes *counts)
 bool gcda_has_magic(struct bytes file)
 {
     return bytes_start_with(file, "adcg") || bytes_start_with(file, "gcda");
-}
-
-const char *gcov_version_problem(uint32_t version)
-{
-    int major = gcov_major(version);
-    if (major < 1 || major > UINT8_MAX)
-        return "the file is not in the format of " KNOWN_GCCS ", or in clang's";
-    return text_format("the file is in the format of gcc %d, and profcc reads those of " KNOWN_GCCS
-                       "; use that gcc's gcov%s",
-                       major, major > GCC_NEWEST ? ", or a later profcc" : "");
 }
 
 const char *gcda_check(struct bytes *file)

@@ -10,9 +10,6 @@ bool gcda_has_magic(struct bytes file);
 /* Checks a file of either byte order, and turns it if need be. Returns NULL, or what is wrong. */
 const char *gcda_check(struct bytes *file);
 
-/* Names a version word that is not known, and says what can read such a file. */
-const char *gcov_version_problem(uint32_t version);
-
 /* The rest take files that have passed that check. */
 struct gcov_header gcda_header(struct bytes counts);
 

@@ -236,8 +236,18 @@ static struct source *source_named(struct coverage *coverage, const char *path, 
     const char *root = coverage->selection.root;
     if (!text_matches_any(name, "/* ?:* \\\\*"))
         name = list_join(text_split(name, '\\'), "/");
-    return coverage_source(coverage,
-                           &(struct origin){root ? root : "", name, path, UINT64_MAX, OWN_SOURCE});
+    struct build build = {.path = path, .time = UINT64_MAX};
+    return coverage_source(coverage, &(struct origin){root ? root : "", name, &build, OWN_SOURCE});
+}
+
+/* A producer that was not asked for branches writes none in any section. */
+static unsigned measures_in(struct bytes text)
+{
+    return 1U << MEASURE_LINES |
+           (unsigned)(bytes_hold(text, "FNDA:") || bytes_hold(text, "FNA:") ||
+                      bytes_hold(text, "FNF:"))
+               << MEASURE_FUNCTIONS |
+           (unsigned)bytes_hold(text, "BRDA:") << MEASURE_BRANCHES;
 }
 
 /* Only checks, without a coverage. */
@@ -248,6 +258,7 @@ static const char *read_sections(struct coverage *coverage, const char *path, st
     const char *problem = NULL;
     size_t number = 0;
     bool has_section = false;
+    unsigned measures = coverage ? measures_in(text) : 0;
     while (text.size && !problem) {
         struct bytes line = source_text_take_line(&text);
         number++;
@@ -264,6 +275,8 @@ static const char *read_sections(struct coverage *coverage, const char *path, st
             problem = section.is_open ? "the section before this line has no end_of_record" : NULL;
             section.is_open = has_section = true;
             section.source = coverage ? source_named(coverage, path, rest) : NULL;
+            if (section.source)
+                section.source->measures |= measures;
         } else if (*tag && *tag != '#' && !(rest && read_entry(&section, tag, rest))) {
             problem = text.size ? "this is no entry of a tracefile" : "the file is cut short";
         }

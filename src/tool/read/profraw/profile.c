@@ -116,7 +116,7 @@ static const char *read_parts(struct segment *segment)
         take(&cursor, field(segment, part), part == FIELD_UNIFORM_COUNTERS ? 8 : 1);
     segment->names = take(&cursor, field(segment, FIELD_NAME_BYTES), 1);
     segment->counters_delta = field(segment, FIELD_COUNTERS_DELTA);
-    if (cursor.overrun || !segment->counters.size)
+    if (cursor.overrun || (!segment->counters.size && segment->records.size))
         return torn;
 
     uint64_t size = read_note(segment, padding);
@@ -170,7 +170,8 @@ const char *profile_read(struct bytes file, struct segments *segments)
             return problem;
         if (bytes_number(segment.records, 0, 8, segment.big_endian) == PLACEHOLDER_NAME_HASH)
             break;
-        *ARENA_PUSH(segments->items, segments->count) = segment;
+        if (segment.counters.size)
+            *ARENA_PUSH(segments->items, segments->count) = segment;
         rest = skip_zeros(rest, segment.content.size);
     }
     return NULL;

@@ -26,10 +26,15 @@ bool gcno_stamp(const char *path, uint32_t *stamp)
     return is_gcno;
 }
 
-static bool has_stamp(const char *path, uint32_t stamp)
+static bool has_stamp(const char *path, const uint32_t *stamp)
 {
     uint32_t found;
-    return gcno_stamp(path, &found) && found == stamp;
+    return gcno_stamp(path, &found) && (!stamp || found == *stamp);
+}
+
+static const char *unmangled(const char *path)
+{
+    return list_join(text_split(path, '#'), "/");
 }
 
 static const char *index_key(const char *path, uint32_t stamp)
@@ -70,19 +75,33 @@ static const char *look_up(struct list index, const char *wanted, uint32_t stamp
     return best;
 }
 
-const char *gcno_find(struct inventory *inventory, const char *gcda_path, uint32_t stamp)
+/* `stamp` is NULL for any. With -fprofile-dir, the name is the object's whole path, with "#" for
+ * each slash. */
+static const char *find_in_place(const struct inventory *inventory, const char *gcda_path,
+                                 const uint32_t *stamp)
 {
-    /* With -fprofile-dir, the name is the object's whole path, with "#" for each slash. */
     const char *beside = gcno_beside(gcda_path);
-    const char *unmangled = list_join(text_split(beside, '#'), "/");
     if (has_stamp(beside, stamp))
         return beside;
-    for (const char *rest = strchr(unmangled, '/'); rest; rest = strchr(rest + 1, '/')) {
+    for (const char *rest = strchr(unmangled(beside), '/'); rest; rest = strchr(rest + 1, '/')) {
         const char *mapped = path_map_apply(&inventory->options->path_map, rest);
         if (has_stamp(mapped ? mapped : rest, stamp))
             return mapped ? mapped : rest;
     }
+    return NULL;
+}
+
+const char *gcno_find(struct inventory *inventory, const char *gcda_path, uint32_t stamp)
+{
+    const char *found = find_in_place(inventory, gcda_path, &stamp);
+    if (found)
+        return found;
     if (!inventory->gcno_index.count)
         make_index(inventory);
-    return look_up(inventory->gcno_index, unmangled, stamp);
+    return look_up(inventory->gcno_index, unmangled(gcno_beside(gcda_path)), stamp);
+}
+
+const char *gcno_of_later_build(const struct inventory *inventory, const char *gcda_path)
+{
+    return find_in_place(inventory, gcda_path, NULL);
 }

@@ -13,4 +13,7 @@ bool gcno_stamp(const char *path, uint32_t *stamp);
  * user's paths, the current folder and the targets of --path-map. NULL if none has the stamp. */
 const char *gcno_find(struct inventory *inventory, const char *gcda_path, uint32_t stamp);
 
+/* For a .gcda that has none: the one that stands where its own would, or NULL. */
+const char *gcno_of_later_build(const struct inventory *inventory, const char *gcda_path);
+
 #endif

@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "binary/bytes.h"
+#include "binary/gcno.h"
 #include "binary/object.h"
-#include "tool/read/gcov/notes.h"
 #include "tool/store/gcov/gcno.h"
 
 #include <errno.h>

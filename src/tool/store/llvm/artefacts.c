@@ -16,7 +16,13 @@ struct artefact {
 
 static bool wants(const struct artefact_visit *visit, uint64_t reference)
 {
-    return (map_get(visit->units, KEY_OF(reference)) != NULL) == visit->wants_those;
+    return (visit->units && map_get(visit->units, KEY_OF(reference))) ||
+           (visit->known_units && !map_get(visit->known_units, KEY_OF(reference)));
+}
+
+static bool is_new_name(const void *known, uint64_t hash)
+{
+    return !map_get(known, KEY_OF(hash));
 }
 
 static void visit_object(struct artefact *artefact, struct artefact_visit *visit, const char *path,
@@ -25,12 +31,14 @@ static void visit_object(struct artefact *artefact, struct artefact_visit *visit
     struct arena_mark mark = arena_mark();
     struct mapping mapping;
     bool whole = !mapping_open(file, &mapping);
-    bool wanted = mapping.is_unreadable && !visit->wants_those;
+    bool wanted = mapping.is_unreadable && visit->known_units;
     for (size_t i = 0; i < mapping.unit_count; i++) {
         wanted |= wants(visit, mapping.units[i].reference);
         if (!artefact->known)
             *HEAP_PUSH(artefact->references, artefact->count) = mapping.units[i].reference;
     }
+    if (whole && !wanted && visit->known_names)
+        wanted = mapping_has_function(&mapping, is_new_name, visit->known_names);
     if (wanted && whole && !mapping_read_functions(&mapping))
         visit->visit(visit->context, path, &mapping);
     else if (wanted)
@@ -61,7 +69,7 @@ void artefacts_visit(struct artefacts *artefacts, struct artefact_visit *visit)
                                   count * sizeof *artefacts->items);
     for (size_t i = 0; i < count; i++) {
         struct artefact *artefact = &artefacts->items[i];
-        bool wanted = !artefact->known;
+        bool wanted = !artefact->known || (visit->known_names && artefact->count);
         for (size_t unit = 0; unit < artefact->count && !wanted; unit++)
             wanted = wants(visit, artefact->references[unit]);
         if (wanted)

@@ -12,8 +12,10 @@ struct artefacts {
 };
 
 struct artefact_visit {
-    const struct map *units; /* a set of references */
-    bool wants_those;        /* or else all others */
+    /* A file is wanted if it has one of these references, or a function whose name has a hash that
+     * is not among `known_names`, or a reference that is not among `known_units`. Each may be NULL.
+     */
+    const struct map *units, *known_names, *known_units;
 
     /* The mapping's functions have been read. All that the call leaves in the arena is released. */
     void (*visit)(void *context, const char *path, const struct mapping *mapping);

@@ -4,9 +4,11 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "binary/bytes.h"
+#include "binary/kept_programs.h"
 #include "binary/macho.h"
 #include "binary/object.h"
 #include "format/profraw.h"
+#include "tool/model/foreign.h"
 
 #include <errno.h>
 #include <string.h>
@@ -54,9 +56,6 @@ struct named {
 
 static struct named index_named(struct list paths)
 {
-    enum {
-        ID_OFFSET = 16 /* in the note, after three words and "GNU" */
-    };
     struct named named = {0};
     for (size_t i = 0; i < paths.count; i++) {
         struct bytes file;
@@ -64,10 +63,7 @@ static struct named index_named(struct list paths)
             fail("cannot read %s: %s", paths.items[i], strerror(errno));
         struct arena_mark mark = arena_mark();
         struct object object = object_read(file);
-        const struct section *note = object_section(&object, ".note.gnu.build-id");
-        struct bytes id = note ? bytes_slice(note->content, ID_OFFSET,
-                                             bytes_number(note->content, 4, 4, object.big_endian))
-                               : text_bytes("");
+        struct bytes id = object_build_id(&object);
         arena_release(mark);
         void **place = id.size ? map_place(&named.by_id, id) : NULL;
         if (place && !*place)
@@ -103,6 +99,8 @@ static const char *find_build(const struct inventory *inventory, const struct na
         list_add(&candidates, place);
         list_add(&candidates, path_join(path_folder(module->pieces[0].path), path_base(place)));
         list_add(&candidates, path_base(place));
+        list_add(&candidates,
+                 kept_program_path(path_folder(module->pieces[0].path), module->sample.build_id));
     }
     for (size_t i = 0; i < candidates.count; i++)
         if (is_build_of(candidates.items[i], module))
@@ -116,13 +114,14 @@ static bool is_among(const char *path, const struct map *files)
     return map_get(files, KEY_OF(identity)) != NULL;
 }
 
-/* Skips the profiles of a module that has no binary. */
-static void give_up(struct inventory *inventory, const struct module *module,
-                    const struct map *found)
+void binaries_give_up(const struct binaries *binaries, struct inventory *inventory,
+                      const struct module *module, struct list *idle)
 {
     const char *place = place_of(inventory, module);
     const char *reason = NULL;
     bool is_missing = false;
+    if (place && foreign_is_probe(place))
+        return;
     if (module->sample.version & PROFRAW_PGO) {
         reason = "it is a PGO profile, which has no coverage; 'profcc-data merge' takes it";
     } else if (!place || file_status(place).kind != FILE_REGULAR) {
@@ -130,20 +129,22 @@ static void give_up(struct inventory *inventory, const struct module *module,
                      ? text_format("%s is gone; say where it is with --binary or --path-map", place)
                      : "the profile does not name its program; give that with --binary";
         is_missing = true;
-    } else if (is_among(place, found)) {
-        reason =
-            text_format("it is from an earlier build of %s; 'profcc-data clean' removes it", place);
     } else {
-        fail("%s is stale: it has been rebuilt since it wrote %s; run it again, name the old build "
-             "with --binary, or remove old profiles with 'profcc-data clean'",
-             place, module->pieces[0].path);
+        bool has_run = is_among(place, &binaries->files);
+        reason = text_format("it is from an earlier build of %s; %s", place,
+                             has_run ? "'profcc-data clean' removes it"
+                                     : "run that again, or name the old build with --binary");
+        is_missing = !has_run && !idle;
+        if (!has_run && idle)
+            list_add(idle, place);
     }
     for (size_t i = 0; i < module->piece_count; i++)
         (is_missing ? inventory_skip : inventory_pass_over)(inventory, module->pieces[i].path,
                                                             reason);
 }
 
-const char **binaries_find(struct inventory *inventory, struct modules modules, struct list *others)
+struct binaries binaries_find(struct inventory *inventory, struct modules modules,
+                              struct list *others)
 {
     struct list paths = inventory->options->binaries;
     struct named named = index_named(paths);
@@ -159,18 +160,14 @@ const char **binaries_find(struct inventory *inventory, struct modules modules, 
         if (!is_among(paths.items[i], &files))
             fail("%s wrote none of these profiles; if it has been rebuilt since, run it again",
                  paths.items[i]);
-    for (size_t i = 0; i < modules.count; i++) {
+    for (size_t i = 0; i < modules.count; i++)
         if (modules.items[i].sample.version & PROFRAW_PGO)
             found[i] = NULL;
-        if (!found[i])
-            give_up(inventory, &modules.items[i], &files);
-    }
     struct list left = {0};
     for (size_t i = 0; i < others->count; i++)
         if (!is_among(others->items[i], &files))
             list_add(&left, others->items[i]);
     *others = left;
-    map_free(&files);
     map_free(&named.by_id);
-    return found;
+    return (struct binaries){found, files};
 }

@@ -1,9 +1,9 @@
 /* The functions of a .gcno, with the lines of their blocks, and their counters in its .gcda. It
  * trusts nothing. Results point into the files or the arena. */
-#ifndef TOOL_READ_GCOV_NOTES_H
-#define TOOL_READ_GCOV_NOTES_H
+#ifndef BINARY_GCNO_H
+#define BINARY_GCNO_H
 
-#include "base/text.h"
+#include "binary/source_list.h"
 #include "format/gcda.h"
 
 #define NOTES_DAMAGED "the .gcno is cut short or damaged"
@@ -23,10 +23,17 @@ struct notes {
     const char *folder; /* the compiler's, or "" */
     struct noted_function *functions;
     size_t count;
+    struct source_list sources;
 };
+
+/* Names a version word that is not known, and says what can read such a file. */
+const char *gcov_version_problem(uint32_t version);
 
 /* Returns NULL, or what is wrong with the file; there are no functions then. */
 const char *notes_read(struct bytes file, struct notes *notes);
+
+/* As in `struct notes`, from the header alone. */
+const char *notes_folder(struct bytes file);
 
 /* Takes a .gcda that has passed gcda_check. Returns NULL, or why the two do not fit. */
 const char *notes_find_counters(struct notes *notes, struct bytes counts);

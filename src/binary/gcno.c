@@ -1,8 +1,7 @@
-#include "tool/read/gcov/notes.h"
+#include "binary/gcno.h"
 
 #include "base/arena.h"
 #include "binary/bytes.h"
-#include "tool/read/gcov/gcda.h"
 
 enum {
     CLANG_END_BYTES = 8 /* of zeros; gcc's files have no end mark */
@@ -86,10 +85,33 @@ static bool read_functions(struct gcov_reader *gcno, struct notes *notes)
     return !gcno->damaged && !lacks_lines && gcno->end - before == (is_clang ? CLANG_END_BYTES : 0);
 }
 
+const char *gcov_version_problem(uint32_t version)
+{
+    int major = gcov_major(version);
+    if (major < 1 || major > UINT8_MAX)
+        return "the file is not in the format of " KNOWN_GCCS ", or in clang's";
+    return text_format("the file is in the format of gcc %d, and profcc reads those of " KNOWN_GCCS
+                       "; use that gcc's gcov%s",
+                       major, major > GCC_NEWEST ? ", or a later profcc" : "");
+}
+
+const char *notes_folder(struct bytes file)
+{
+    struct gcov_reader gcno;
+    if (!pcc_gcov_open(&gcno, GCNO_MAGIC, file.data, file.size) ||
+        gcov_is_clang(gcno.header.version))
+        return "";
+    struct fields header = {&gcno, {file, false}};
+    reader_take(&header.reader, gcov_major(gcno.header.version) < 12 ? 12 : 16);
+    return take_string(&header);
+}
+
 const char *notes_read(struct bytes file, struct notes *notes)
 {
     struct gcov_reader gcno;
     *notes = (struct notes){.folder = ""};
+    if (!source_list_take(&file, &notes->sources))
+        return NOTES_DAMAGED;
     if (!bytes_start_with(file, "oncg") && !bytes_start_with(file, "gcno"))
         return file.size < 4 ? NOTES_DAMAGED : "this is not a .gcno file";
     if (!pcc_gcov_open(&gcno, GCNO_MAGIC, file.data, file.size))
@@ -98,10 +120,7 @@ const char *notes_read(struct bytes file, struct notes *notes)
                    : gcov_version_problem(gcno.header.version);
     notes->version = gcno.header.version;
     notes->stamp = gcno.header.stamp;
-    struct fields header = {&gcno, {file, false}};
-    reader_take(&header.reader, gcov_major(notes->version) < 12 ? 12 : 16);
-    if (!gcov_is_clang(notes->version))
-        notes->folder = take_string(&header);
+    notes->folder = notes_folder(file);
     if (!read_functions(&gcno, notes)) {
         notes->count = 0;
         return NOTES_DAMAGED;

@@ -1,0 +1,23 @@
+/* Finds the functions that a source of C, C++ or Rust defines outside all others. One that lies
+ * within a macro is left out. */
+#ifndef TOOL_SOURCE_DEFINITIONS_H
+#define TOOL_SOURCE_DEFINITIONS_H
+
+#include "tool/source/source_lines.h"
+
+struct definition {
+    const char *name;
+    uint64_t start, body, end; /* the places of its name and its two braces */
+    bool
+        may_lack_counters; /* though it runs: it refuses them, or it is not sure to be a function */
+};
+
+struct definitions {
+    struct definition *items;
+    size_t count;
+};
+
+/* `is_skipped` has a flag for each line, or is NULL. The results are in the arena. */
+struct definitions definitions_find(const struct source_lines *text, const bool *is_skipped);
+
+#endif
