@@ -23,7 +23,7 @@ embedded = custom_target('embedded',
 
 driver_sources = files(
   'driver/build.c', 'driver/build_rust.c', 'driver/explain.c', 'driver/steps.c',
-  'driver/gcno_files.c',
+  'driver/gcno_files.c', 'driver/rust_sources.c',
   'driver/command/classify.c', 'driver/command/command.c', 'driver/command/inputs.c',
   'driver/command/options.c', 'driver/command/request.c', 'driver/command/rust_link.c',
   'driver/command/rustc.c', 'driver/command/paths.c',
@@ -51,7 +51,7 @@ tool_sources = files(
   'tool/cli/watch.c', 'tool/cli/who.c', 'tool/cli/change.c',
   'tool/collect/collect.c',
   'tool/collect/gcov/collect.c', 'tool/collect/gcov/left_calls.c',
-  'tool/collect/gcov/line_repairs.c', 'tool/collect/gcov/leftovers.c',
+  'tool/collect/gcov/line_repairs.c', 'tool/collect/gcov/leftovers.c', 'tool/collect/gcov/proofs.c',
   'tool/collect/system_headers.c', 'tool/collect/gcov/unit_counts.c',
   'tool/collect/llvm/collect.c', 'tool/collect/llvm/counting.c', 'tool/collect/llvm/lines.c',
   'tool/collect/llvm/coroutines.c', 'tool/collect/llvm/left_calls.c',

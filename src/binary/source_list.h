@@ -1,5 +1,6 @@
-/* What the driver adds to the end of a .gcno: which text each source had. It follows an end mark,
- * at which every other reader stops. docs/formats.md has the layout. */
+/* What the driver adds to the end of a .gcno, or of a program of Rust: which text each source had.
+ * It follows an end mark, at which every other reader of a .gcno stops. docs/formats.md has the
+ * layout. */
 #ifndef BINARY_SOURCE_LIST_H
 #define BINARY_SOURCE_LIST_H
 
@@ -11,7 +12,7 @@ struct source_list {
     bool is_optimised; /* by gcc, which then inlines some functions before it counts them */
     bool is_filtered;  /* the command has left some files without counters */
     struct listed_source {
-        const char *name; /* as the .gcno has it */
+        const char *name; /* as the compiler has it */
         uint64_t digest;  /* md5_prefix of its bytes */
     } *items;
     size_t count;

@@ -8,6 +8,7 @@
 #include "driver/command/inputs.h"
 #include "driver/gcno_files.h"
 #include "driver/plan/make.h"
+#include "driver/rust_sources.h"
 #include "driver/steps.h"
 #include "driver/target/target.h"
 #include "driver/toolchain/linker_wrapper.h"
@@ -62,7 +63,7 @@ static struct plan plan_command(struct facts *facts, struct command *command)
 /* Only a command that profcc has more to do after returns. */
 static bool replace_process(struct list words, const struct plan *plan)
 {
-    if (plan->proving != PROVING_NONE || plan->writes_gcno || process_variable(KEEPING_VARIABLE))
+    if (plan->proving != PROVING_NONE || plan->writes_gcno || plan->lists_rust_sources)
         return process_replace_until_success(words);
     process_replace(words);
     return false;
@@ -119,7 +120,9 @@ static void run_and_complete(const struct request *request, const struct facts *
     gcno_files_complete(notes, facts, command);
     if (plan->proving != PROVING_NONE)
         write_proof(output, plan);
-    if (facts->rust_link && plan->mechanism != MECHANISM_NONE && process_variable(KEEPING_VARIABLE))
+    if (plan->lists_rust_sources)
+        rust_sources_append(&facts->job, output);
+    if (plan->lists_rust_sources && process_variable(KEEPING_VARIABLE))
         kept_program_add(process_variable(KEEPING_VARIABLE), output);
 }
 

@@ -1,10 +1,10 @@
 #include "driver/build_rust.h"
 
-#include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "binary/kept_programs.h"
 #include "driver/plan/rustc.h"
+#include "driver/rust_sources.h"
 #include "driver/steps.h"
 #include "driver/target/rustc.h"
 #include "driver/toolchain/toolchain.h"
@@ -46,24 +46,14 @@ static struct list add_flags(struct list given, const struct plan *plan)
     return arguments;
 }
 
-/* Cargo builds a crate again when a variable in its .d file changes. An empty one is not unset. */
-static void record_variable(const char *path)
-{
-    if (file_status(path).kind != FILE_REGULAR)
-        return;
-    const char *value = getenv("PROFCC_CONTINUOUS");
-    const char *text =
-        text_format("\n# env-dep:PROFCC_CONTINUOUS%s%s\n", value ? "=" : "", value ? value : "");
-    if (!file_append(path, text_bytes(text)))
-        fail("cannot write %s: %s", path, strerror(errno));
-}
-
 static _Noreturn void run(struct list command, const struct rust_job *job)
 {
+    if (job->links)
+        rust_sources_announce(job->input);
     if (job->compiles && job->dependency_file && process_variable("CARGO_CRATE_NAME")) {
         int status = process_run(command, CAPTURE_NOTHING, &(struct buffer){0});
         if (status == 0)
-            record_variable(job->dependency_file);
+            rust_sources_mark(job->dependency_file);
         if (status >= 0)
             exit(status);
     } else {

@@ -13,7 +13,7 @@
 
 struct scan {
     struct rust_job job;
-    bool has_input, is_query, is_test;
+    bool is_query, is_test;
     const char *crate, *suffix, *folder;
     struct list outputs, crate_types;
 };
@@ -56,7 +56,6 @@ static void read_codegen_option(struct scan *scan, const char *option)
     job->generates_profile |= text_equal(name, "profile-generate");
     job->uses_profile |= text_equal(name, "profile-use");
     job->chooses_debug_level |= text_equal(name, "debuginfo");
-    job->chooses_dwarf_version |= text_equal(name, "dwarf-version");
     job->names_libraries |= text_starts(name, "link-arg");
     scan->is_query |= text_equal(name, "help");
 }
@@ -87,7 +86,8 @@ static void read_option(struct scan *scan, const char *name, const char *value)
 static size_t read_words(struct scan *scan, const char *word, const char *next)
 {
     if (*word != '-' || !word[1]) {
-        scan->has_input |= *word != '\0';
+        if (*word)
+            scan->job.input = word;
         return 1;
     }
     const char *name = text_copy(word, word[1] == '-' ? strcspn(word, "=") : 2);
@@ -122,7 +122,7 @@ static void read_outputs(struct scan *scan)
     bool is_linked = scan->is_test || !scan->crate_types.count;
     for (size_t i = 0; i < scan->crate_types.count; i++)
         is_linked |= !text_matches_any(scan->crate_types.items[i], "lib rlib staticlib");
-    job->compiles &= scan->has_input && !scan->is_query;
+    job->compiles &= job->input && !scan->is_query;
     job->links &= job->compiles && is_linked;
 }
 

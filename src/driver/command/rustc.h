@@ -12,10 +12,11 @@ struct rust_job {
     bool is_of_macros;    /* a crate of procedural macros, even if it is built for its unit tests */
     enum choice coverage;
     bool generates_profile, uses_profile;
-    bool chooses_debug_level, chooses_dwarf_version, strips_debug;
+    bool chooses_debug_level, strips_debug;
     bool has_bare_linker;        /* one that is not a C compiler */
     const char *toolchain;       /* rustup's "+NAME", or NULL */
     const char *target, *linker; /* or NULL */
+    const char *input;           /* the crate's root, or NULL */
     const char *dependency_file; /* the .d file that it writes, or NULL */
     struct list llvm_options;
 };

@@ -43,6 +43,7 @@ static void plan_rust_link(const struct facts *facts, struct plan *plan)
     if (!rust.job.update)
         rust.job.update = "prefer-atomic";
     plan->relocation = plan->mechanism == MECHANISM_RELOCATE;
+    plan->lists_rust_sources = link != NULL;
     threads_choose(&rust, plan, true, RUST_OBSTACLE);
     link_llvm(&rust, plan);
 }

@@ -82,7 +82,7 @@ struct plan {
     bool stops; /* with MECHANISM_NONE: the command must not run, whoever asked */
     bool relocation, percent_c;
     bool repairs_inputs; /* the command has to run on repaired copies of its objects */
-    bool writes_gcno, writes_mapping;
+    bool writes_gcno, writes_mapping, lists_rust_sources;
     enum threading threads;
     const char *threads_reason;
     enum proving proving;

@@ -12,8 +12,7 @@
 
 enum {
     FIRST_PGO_RELOCATION_LLVM = 15,
-    FIRST_DWARF_OPTION_LLVM = 21, /* every rustc that has it knows -Cdwarf-version */
-    FIRST_LINE_TABLES_LLVM = 17   /* older ones may be of a rustc that lacks the level */
+    FIRST_LINE_TABLES_LLVM = 17 /* older ones may be of a rustc that lacks the level */
 };
 
 static bool is_instrumented(const struct rust_job *job)
@@ -109,8 +108,6 @@ static void keep_lines(const struct facts *facts, const struct rust_job *job, st
     struct list passes = text_split(MERGING_PASSES, ' ');
     for (size_t i = 0; i < passes.count; i++)
         add_llvm_option(job, plan, text_format("%s=false", passes.items[i]));
-    if (major >= FIRST_DWARF_OPTION_LLVM && !job->chooses_dwarf_version)
-        list_add(&plan->compile_flags, "-Cdwarf-version=5"); /* which has the sources' digests */
     if (job->chooses_debug_level)
         return;
     list_add(&plan->compile_flags, major && major < FIRST_LINE_TABLES_LLVM

@@ -38,5 +38,13 @@ void build_close(struct build *build)
 
 uintptr_t build_digest(const struct build *build, const char *folder, const char *name)
 {
-    return build->digests.count ? (uintptr_t)map_get(&build->digests, key_of(folder, name)) : 0;
+    if (!build->digests.count)
+        return 0;
+    struct bytes key = key_of(folder, name);
+    void *digest = map_get(&build->digests, key);
+    const char *below =
+        text_after((const char *)key.data, path_join(path_with_slashes(folder), ""));
+    if (!digest && below)
+        digest = map_get(&build->digests, text_bytes(below));
+    return (uintptr_t)digest;
 }

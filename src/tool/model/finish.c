@@ -19,6 +19,7 @@ struct finishing {
     bool wants_idle;
     const struct text_cache *texts;
     struct includes includes;
+    bool has_regions;
 };
 
 /* A change would move code onto lines that are now empty, and dropping those would hide what was
@@ -91,8 +92,13 @@ static struct functions add_unused(struct finishing *finishing, struct source *s
         coverage->idle_files += unused.functions.count != 0;
         return (struct functions){0};
     }
-    for (size_t i = 0; i < unused.functions.count; i++)
-        source_add_function(source, unused.functions.items[i]);
+    for (const struct function *function = unused.functions.items;
+         function < unused.functions.items + unused.functions.count; function++) {
+        source_add_function(source, *function);
+        if (finishing->has_regions)
+            source_add_span(source, (struct code_span){0, function->line, function->column,
+                                                       function->end_line, 1, 0});
+    }
     source_settle(source);
     return unused.functions;
 }
@@ -215,7 +221,7 @@ static int compare_sources(const void *left, const void *right)
 void coverage_finish(struct coverage *coverage, struct coverage *idle, bool all,
                      const struct text_cache *texts)
 {
-    struct finishing finishing = {coverage, idle, all, texts, {.coverage = coverage}};
+    struct finishing finishing = {coverage, idle, all, texts, {.coverage = coverage}, false};
     resolve_versions(coverage, idle);
     for (size_t i = 0; i < idle->count; i++)
         if (!idle->sources[i]->is_only_system)
@@ -225,6 +231,8 @@ void coverage_finish(struct coverage *coverage, struct coverage *idle, bool all,
             heap_text(idle->include_list.items[i]);
     coverage->is_optimised |= idle->is_optimised;
     coverage->is_filtered |= idle->is_filtered;
+    for (size_t i = 0; i < coverage->count; i++)
+        finishing.has_regions |= coverage->sources[i]->spans.count != 0;
     includes_open(&finishing.includes);
     for (size_t i = 0; i < coverage->count; i++) {
         if (coverage->sources[i]->is_only_system)

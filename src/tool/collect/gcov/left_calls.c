@@ -116,6 +116,9 @@ static void add_module(const struct placing *placing, const struct gcda_calls *c
         coverage_add_unfollowed(placing->coverage, placing->module);
     for (size_t i = 0; i < calls->count; i++) {
         struct gcda_call call = pcc_gcda_call(calls, i);
+        /* A second return without the jump that caused it would hide the function's entry. */
+        if (calls->has_gaps && call.count < 0)
+            continue;
         const struct code_site *site =
             call.key && call.count ? code_site_of_call(placing->module, call.key) : NULL;
         if (site && site->count && is_of_build(site, calls->build))

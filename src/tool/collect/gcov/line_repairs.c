@@ -42,32 +42,6 @@ const bool *blocks_reached_without_exception(const struct flow_graph *graph)
     return spread.flags;
 }
 
-/* A block that has one way in proves the block before it, and one with one way out the next. */
-const bool *blocks_proved_by_counters(const struct flow_graph *graph, const int64_t *flow,
-                                      bool finished)
-{
-    const struct arc *arcs = graph->graph.arcs;
-    struct spread spread = start_spread(graph);
-    for (size_t i = 0; i < graph->arc_count; i++) {
-        if (flow[i] > 0 && !(arcs[i].flags & ARC_DERIVED)) {
-            reach(&spread, ENTRY_BLOCK);
-            reach(&spread, arcs[i].from);
-            if (finished)
-                reach(&spread, arcs[i].to);
-        }
-    }
-    while (spread.count) {
-        uint32_t block = spread.waiting[--spread.count];
-        uint32_t in = graph->first_in[block];
-        uint32_t out = graph->first_out[block];
-        if (in && !graph->next_in[in - 1])
-            reach(&spread, arcs[in - 1].from);
-        if (finished && out && !graph->next_out[out - 1])
-            reach(&spread, arcs[out - 1].to);
-    }
-    return spread.flags;
-}
-
 bool line_has_block_among(const struct source_line_places *line, const bool *blocks)
 {
     for (size_t i = 0; i < line->count; i++)

@@ -1,17 +1,12 @@
-/* Where gcc gives a line blocks that are not its own, and what a race leaves of a flow. */
+/* Where gcc gives a line blocks that are not its own. */
 #ifndef TOOL_COLLECT_GCOV_LINE_REPAIRS_H
 #define TOOL_COLLECT_GCOV_LINE_REPAIRS_H
 
 #include "tool/read/gcov/flow_graph.h"
 #include "tool/source/text_cache.h"
 
-/* Each gives a flag for each block, in the arena. The first is NULL if no call can throw. */
+/* A flag for each block, in the arena; NULL if no call can throw. */
 const bool *blocks_reached_without_exception(const struct flow_graph *graph);
-
-/* A counter that has risen proves its arc, whatever a race has lost. It proves what follows only
- * where every call has `finished`. */
-const bool *blocks_proved_by_counters(const struct flow_graph *graph, const int64_t *flow,
-                                      bool finished);
 
 bool line_has_block_among(const struct source_line_places *line, const bool *blocks);
 

@@ -6,6 +6,7 @@
 #include "format/hash.h"
 #include "tool/collect/gcov/left_calls.h"
 #include "tool/collect/gcov/line_repairs.h"
+#include "tool/collect/gcov/proofs.h"
 #include "tool/collect/system_headers.h"
 #include "tool/death/correct/lost_arcs.h"
 #include "tool/model/demangle.h"
@@ -17,7 +18,7 @@ struct solved_function {
     struct flow_graph graph;
     struct corrected_flow corrected;
     struct source *source;                       /* NULL if it is not wanted */
-    const bool *ordinary_blocks, *proved_blocks; /* as line_repairs.h gives them; or NULL */
+    const bool *ordinary_blocks, *proved_blocks; /* flags, or NULL */
     const bool *finished_blocks;                 /* the same */
     const bool *open_lines;                      /* as lost_arcs.h gives them; or NULL */
     int64_t calls;
@@ -86,9 +87,9 @@ static bool solve(struct unit_reading *unit, struct solved_function *function,
     if (!graph->by_clang)
         function->ordinary_blocks = blocks_reached_without_exception(graph);
     if (unit->files->has_raced)
-        function->proved_blocks = blocks_proved_by_counters(graph, flow, true);
+        function->proved_blocks = blocks_proved_by_counters(graph, flow);
     if (unit->files->has_unfinished_runs)
-        function->finished_blocks = blocks_proved_by_counters(graph, flow, false);
+        function->finished_blocks = blocks_proved_finished(graph, flow);
     return true;
 }
 
@@ -253,7 +254,8 @@ static void add_doubts(const struct share *share, uint64_t count)
     source_add_doubt(share->source, (struct doubt){unplaced, line, line, DOUBT_UNPLACED});
     if (function->proved_blocks && !line_has_block_among(share->line, function->proved_blocks))
         source_add_doubt(share->source, (struct doubt){count, line, line, DOUBT_RACED});
-    if (function->finished_blocks && !line_has_block_among(share->line, function->finished_blocks))
+    if (function->finished_blocks && line != function->noted->first_line &&
+        !line_has_block_among(share->line, function->finished_blocks))
         source_add_doubt(share->source, (struct doubt){count, line, line, DOUBT_UNFINISHED});
     if (function->open_lines && function->open_lines[share->line - function->graph.lines])
         source_add_doubt(share->source, (struct doubt){count ? count : 1, line, line,

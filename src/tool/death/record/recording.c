@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "tool/death/record/record_text.h"
+#include "tool/read/covmap/mapping.h"
 
 enum {
     LISTED_THREADS = 64,
@@ -40,6 +41,14 @@ struct unfinished_call recording_call(const struct unfinished *unfinished, size_
                                     .is_running = !level && !site->is_call};
 }
 
+/* Its lines are those of other code. */
+static bool is_in_documentation_test(const struct code_site *site, size_t level)
+{
+    const char *function = site->positions[level].function;
+    return text_starts(function, "_doctest_main") || name_is_documentation_test(function) ||
+           (level + 1 == site->count && site->symbol && name_is_documentation_test(site->symbol));
+}
+
 void recording_add_places(struct record *record, struct group *group,
                           const struct unfinished *unfinished, size_t first_level, size_t end_level)
 {
@@ -48,7 +57,8 @@ void recording_add_places(struct record *record, struct group *group,
         record_add_call(record, group,
                         (struct unfinished_call){unfinished->count, "", "",
                                                  .symbol = site->symbol ? site->symbol : ""});
-    for (size_t level = first_level; level < end_level; level++)
+    for (size_t level = first_level; level < end_level && !is_in_documentation_test(site, level);
+         level++)
         record_add_call(record, group,
                         site->positions[level].line
                             ? recording_call(unfinished, level)

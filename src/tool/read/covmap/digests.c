@@ -158,7 +158,8 @@ static void read_header(struct tables *tables, struct source_list *list)
 
 struct source_list digests_read(const struct object *object)
 {
-    struct source_list list = {0};
+    struct source_list list;
+    source_list_take(&(struct bytes){object->file.data, object->file.size}, &list);
     struct tables tables = {.object = object,
                             .lines = content_of(object, ".debug_line"),
                             .strings = content_of(object, ".debug_line_str")};

@@ -1,0 +1,85 @@
+#include "driver/rust_sources.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/map.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "binary/bytes.h"
+#include "binary/md5.h"
+#include "binary/source_list.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ROOT_VARIABLE "PROFCC_CRATE_ROOT"
+#define MARK "\n# env-dep:PROFCC_CONTINUOUS"
+
+void rust_sources_announce(const char *root)
+{
+    process_set_variable(ROOT_VARIABLE, root ? root : "");
+}
+
+/* An empty variable is not unset. */
+void rust_sources_mark(const char *dependency_file)
+{
+    if (file_status(dependency_file).kind != FILE_REGULAR)
+        return;
+    const char *value = getenv("PROFCC_CONTINUOUS");
+    const char *text = text_format(MARK "%s%s\n", value ? "=" : "", value ? value : "");
+    if (!file_append(dependency_file, text_bytes(text)))
+        fail("cannot write %s: %s", dependency_file, strerror(errno));
+}
+
+struct listing {
+    struct source_list list;
+    struct map seen;
+};
+
+static void add_source(struct listing *listing, const char *name, uint64_t compiled_at)
+{
+    struct bytes text;
+    if (!text_ends(name, ".rs") || file_status(name).modified > compiled_at ||
+        !map_add(&listing->seen, text_bytes(name)) || !file_map(name, &text))
+        return;
+    *ARENA_PUSH(listing->list.items, listing->list.count) =
+        (struct listed_source){name, md5_prefix(text)};
+    file_unmap(text);
+}
+
+/* The file of dependencies has a rule without prerequisites for each source. */
+static void add_crate(struct listing *listing, const char *built, bool is_marked)
+{
+    const char *name = path_base(built);
+    struct bytes text;
+    if (text_matches_any(name, "lib*.rlib lib*.so"))
+        name += strlen("lib");
+    name = text_format("%.*s.d", (int)(strlen(name) - strlen(path_extension(name))), name);
+    if (!file_read(path_join(path_folder(built), name), RESPONSE_MAX_BYTES, &text) ||
+        (is_marked && !bytes_hold(text, MARK)))
+        return;
+    uint64_t compiled_at = file_status(built).modified;
+    struct list lines = text_split((const char *)text.data, '\n');
+    for (size_t i = 0; i < lines.count; i++) {
+        struct buffer path = {0};
+        for (const char *at = lines.items[i]; *at && text_ends(at, ":") && at[1]; at++)
+            if (!text_starts(at, "\\ "))
+                buffer_add_char(&path, *at);
+        add_source(listing, buffer_text(&path), compiled_at);
+    }
+}
+
+void rust_sources_append(const struct job *link, const char *output)
+{
+    struct listing listing = {0};
+    for (size_t i = 0; i < link->link_files.count; i++)
+        if (text_ends(link->link_files.items[i], ".rlib"))
+            add_crate(&listing, link->link_files.items[i], true);
+    add_crate(&listing, output, false);
+    if (process_variable(ROOT_VARIABLE))
+        add_source(&listing, process_variable(ROOT_VARIABLE), UINT64_MAX);
+    map_free(&listing.seen);
+    if (listing.list.count && file_status(output).kind == FILE_REGULAR)
+        file_append(output, source_list_write(&listing.list));
+}

@@ -1,0 +1,76 @@
+"""A crate's figures are right with no options."""
+
+import os
+
+from cargo import WRAPPED, cargo, package, settings
+from harness import CARGO, RUSTC, need
+from test_gates import commit
+
+LIBRARY = """/// ```
+/// assert_eq!(app::double(2), 4);
+/// assert_eq!(app::same(1), 1);
+/// ```
+pub fn double(x: u32) -> u32 {
+    x * 2
+}
+pub fn same<T>(x: T) -> T {
+    x
+}
+pub fn unused<T>(x: T) -> T {
+    x
+}
+/// ```should_panic
+/// app::checked(0);
+/// ```
+pub fn checked(x: u32) -> u32 {
+    let y = 10 / std::hint::black_box(x);
+    y + 1
+}
+"""
+
+
+def run_tests(here, *arguments):
+    here.data("run --clean --", need(CARGO), "test", *arguments, quiet=False, env={**settings(here), **WRAPPED})
+
+
+def test_documentation_tests_count(here):
+    package(here, ".", "app", src_lib=LIBRARY)
+    for _ in range(2):
+        run_tests(here)
+        lines = here.sources("--fail-under 10")["src/lib.rs"].lines
+        assert [lines.get(number) for number in (2, 3, 6, 9, 12, 15, 18, 19)] == [None, None, 1, 1, 0, None, 1, 0]
+    assert len(here.files("documentation-tests/[0-9a-f][0-9a-f]*")) == 2
+    os.utime(here / "src/lib.rs", (2e9, 2e9))
+    here.data("report --fail-under 10")
+    here.write("src/lib.rs", LIBRARY.replace("x * 2", "2 * x"))
+    os.utime(here / "src/lib.rs", (1, 1))
+    assert "present text" in here.data("report --fail-under 10", status=2, quiet=False).stderr
+    here.write("src/lib.rs", LIBRARY)
+    here.data("clean")
+    cargo(here, "test")
+    assert here.sources("--fail-under 10")["src/lib.rs"].lines[6] == 1
+
+
+def test_a_workspace_has_its_libraries_and_not_its_tests(here):
+    here.write("Cargo.toml", '[workspace]\nmembers = ["a", "b", "tests/c"]\nresolver = "2"\n')
+    package(here, "a", "a", src_lib="pub mod types;\npub fn used<T>(x: T) -> T {\n    x\n}\npub fn unused<T>(x: T) -> T {\n    x\n}\n",
+            src_types="#[derive(Debug)]\npub struct Point {\n    pub x: u32,\n}\n", build="fn main() {\n}\n",
+            tests_all="#[test]\nfn all() {\n    a::used(1);\n}\n", examples_one="fn main() {}\n", benches_one="#[test]\nfn b() {}\n")
+    package(here, "b", "b", src_lib="pub fn b() -> u32 {\n    1\n}\n")
+    package(here, "tests/c", "c", src_lib="pub fn c() {}\n")
+    here.write(".gitignore", "target\nhome\nprofcc-profiles\nCargo.lock\n")
+    commit(here)
+    here.write("a/build.rs", 'fn main() {\n    println!("cargo:rerun-if-changed=build.rs");\n}\n')
+    here.write("a/src/types.rs", "#[derive(Debug)]\npub struct Point {\n    pub x: u64,\n}\n")
+    run_tests(here, "--all-targets")
+    sources = here.sources()
+    assert sources.keys() == here.sources("--include .").keys() == {"a/src/lib.rs", "b/src/lib.rs", "tests/c/src/lib.rs"}
+    assert (sources["a/src/lib.rs"].lines[3], sources["a/src/lib.rs"].lines[6], sources["b/src/lib.rs"].lines[2]) == (1, 0, 0)
+    assert here.sources("--include a/src --include a/tests").keys() == {"a/src/lib.rs", "a/tests/all.rs"}
+    assert "changes no line of code" in here.data("report --diff-base HEAD --fail-under 100").stdout
+
+
+def test_a_profile_without_functions_is_sound(here):
+    here.run(need(RUSTC), "-Cinstrument-coverage --test", here.write("empty.rs", "pub fn f() {}\n"))
+    here.run("./empty")
+    assert here.files() and here.sources("--strict")["empty.rs"].lines == {1: 0}
