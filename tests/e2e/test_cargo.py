@@ -12,7 +12,7 @@ from harness import KILLED, NEWEST, PROFCC, TOOLS, beside, need_file, read_lcov
 def test_a_server_that_its_test_kills_is_covered(here, profile):
     package(here, ".", "app", src_main=SERVER, tests_server=KILLING_TEST)
     cargo(here, "test", profile)
-    sources = here.sources()
+    sources = here.sources("--include src --include tests")
     assert sorted(sources) == ["src/main.rs", "tests/server.rs"]
     assert sources["src/main.rs"].lines[3] == 3 and sources["tests/server.rs"].lines[8] == 1
 

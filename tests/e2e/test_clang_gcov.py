@@ -130,8 +130,9 @@ def test_moved_lines_make_old_counts_stale(here):
     here.run("./caller by-exit")
     here.run("./caller", status=KILLED)
     here.cc("--coverage", here.write("caller.c", "\n" + CALLER), "-o caller")
-    assert "stale" in here.data_refused("report")
-    assert "another build" in here.run("./caller by-exit", quiet=False).stderr
+    assert here.reported(quiet=False)["main"] == 0
+    here.run("./caller by-exit", quiet=False)
+    assert here.reported(quiet=False)["main"] == 1
 
 
 def test_sources_are_found_from_another_folder(here):

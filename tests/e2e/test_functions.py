@@ -63,7 +63,7 @@ def test_a_header_that_one_program_does_not_use(here, compiler):
         here.run(f"./{name}")
     source = here.sources()["h.h"]
     missed = [line for line, count in source.lines.items() if not count]
-    assert source.functions["next"] == 1 and missed == ([] if compiler == GCC else [11, 14, 15])
+    assert source.functions["next"] == 1 and missed == [10] * (compiler == GCC) + [11, 14, 15]
 
 
 def build_twins(here, order):

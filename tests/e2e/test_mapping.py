@@ -228,7 +228,7 @@ def test_mcdc_of_all_segments_agrees_with_llvm_cov(here, clang):
         ours, theirs = here.data_json("report")["total"]["mcdc"], here.coverage("a.out")["totals"]["mcdc"]
         assert (ours["covered"], ours["total"]) == (theirs["covered"], theirs["count"])
         seen.add(ours["covered"])
-    assert len(seen) > 5 and here.data("report").stdout.splitlines()[0].split()[-1] == "MC/DC"
+    assert len(seen) > 5 and here.data("report").stdout.splitlines()[0].split()[-2] == "MC/DC"
 
 
 def test_mcdc_pairs_may_come_from_two_programs(here):

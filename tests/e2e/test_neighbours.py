@@ -1,5 +1,6 @@
 """profcc among other programs: launchers, wrappers, make and the terminal."""
 
+import os
 import re
 import signal
 
@@ -56,9 +57,10 @@ def test_status_diagnostics_and_colour_are_the_compilers(here, compiler):
 def test_the_compiler_takes_over_the_process_and_its_signals(here, compiler):
     stalls = here.script("cc", f'case "$*" in *a.c*) echo $$; exec cat;; esac; exec {compiler} "$@"')
     process = here.start(PROFCC, stalls, CONTINUOUS, "-c a.c")
-    assert int(process.stdout.readline()) == process.pid
+    own_id = int(process.stdout.readline())
+    assert own_id == process.pid or "gcc" in compiler  # profcc waits for gcc, to list the sources in the .gcno
     process.send_signal(signal.SIGTERM)
-    assert process.wait() == -signal.SIGTERM
+    assert process.wait() == -signal.SIGTERM and not os.path.exists(f"/proc/{own_id}")
 
 
 def test_makes_jobserver_and_no_other_descriptor_gets_through(here, compiler):
@@ -75,7 +77,7 @@ def test_a_warm_cache_needs_no_other_process(here, compiler, arguments):
     here.cc(CONTINUOUS, arguments)
     here.run(need("strace"), "-o trace -e trace=process", PROFCC, compiler, CONTINUOUS, arguments)
     calls = re.findall(r"^(\w+)\(", (here / "trace").read_text(), re.M)
-    if "gcc" in str(compiler) and arguments == "a.o":  # profcc waits for this link, to prove its increments
+    if "gcc" in str(compiler):  # profcc waits, to list the sources or to prove the increments
         assert len([call for call in calls if call.startswith(("clone", "vfork"))]) == 1
     else:
         assert calls[:2] == ["execve", "execve"]

@@ -203,7 +203,7 @@ def test_a_journal_that_goes_during_the_search_hides_no_unit(here):
     for _ in range(10):
         here.data("clean")
         here.run("./steps kill", status=KILLED)
-        readers = [here.start(DATA, "report --json") for _ in range(3)]
+        readers = [here.start(DATA, "report --json --only-run") for _ in range(3)]
         assert [len(json.loads(reader.stdout.read())["files"]) for reader in readers] == [41] * 3
 
 

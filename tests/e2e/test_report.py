@@ -53,8 +53,8 @@ def test_no_arguments_give_the_table(here, compiler):
     build(here.use(compiler)).run("./app")
     here.run("./app kill", status=KILLED)
     lines = here.data("report").stdout.splitlines()
-    assert lines[0].split() == ["File", "Lines", "Functions", "Branches"]
-    assert lines[1].split() == ["lib/sign.c", "60.0%", "3/5", "50.0%", "1/2", "50.0%", "1/2"]
+    assert lines[0].split() == ["File", "Lines", "Functions", "Branches"] + ["Regions"] * ("clang" in compiler)
+    assert lines[1].split()[:7] == ["lib/sign.c", "60.0%", "3/5", "50.0%", "1/2", "50.0%", "1/2"]
     assert [line.split()[0] for line in lines[2:4]] == ["src/main.c", "Total"]
     assert lines[5].startswith("1 of 2 runs ended abruptly. Lines just after the point of death")
     answer = here.data_json("report")
@@ -103,7 +103,7 @@ def test_show_prints_the_source_with_its_counts(app, saved):
 
 def test_sources_that_have_changed_or_gone_are_named(app):
     assert "Changed" not in app.data("report").stdout
-    os.utime(app / "lib/sign.c", (0, time.time() + 5))
+    app.write("lib/sign.c", (app / "lib/sign.c").read_text() + "\n")
     (app / "src/main.c").unlink()
     text = app.data("report").stdout
     assert "may be on the wrong lines: lib/sign.c.\n" in text and "may be needed: src/main.c.\n" in text
@@ -130,6 +130,7 @@ def test_include_and_exclude(app):
 
 
 def test_fail_under_has_its_own_status(app):
+    app.data("run --clean ./app")
     app.data("report --include lib --fail-under 60%")
     result = app.data("report --include lib --fail-under 60.1", status=2, quiet=False)
     assert "lib/sign.c" in result.stdout and "under 60.1%" in result.stderr
@@ -150,16 +151,18 @@ def test_data_copied_out_of_a_container(here, compiler):
     assert not (top / "container").exists() and not (top / "volume").exists()
 
 
-def test_a_moved_binary_is_named_with_binary(here):
+def test_a_moved_binary_is_found_or_named_with_binary(here):
     build(here).run("./app")
     (here / "app").rename(here / "other")
+    assert here.reported()["sign"] == 3
+    (here / "other").chmod(0o644)
     assert "is gone; say where it is with --binary" in here.data_refused("report")
     assert here.reported("--binary other")["sign"] == 3
     assert "wrote none of these profiles" in here.data_refused("report --binary", DATA)
 
 
 @pytest.mark.parametrize("flags", ["", "-Wl,--build-id=none"])
-def test_a_stale_binary_is_an_error_until_it_has_run(here, flags):
+def test_a_rebuilt_binary_is_missed_until_it_has_run(here, flags):
     def make(source):
         here.write("a.c", source)
         here.cc(CONTINUOUS, flags, "a.c")
@@ -167,17 +170,19 @@ def test_a_stale_binary_is_an_error_until_it_has_run(here, flags):
     make("int main(int c, char **v) { return 0; }")
     here.run("./a.out")
     make("int main(int c, char **v) { if (c > 5) return 1; return 0; }")
-    assert re.search(r"a.out is stale: .*run it again", here.data_refused("report"))
+    assert here.reported(quiet=False)["main"] == 0
+    assert re.search(r"earlier build of .*a.out; run that again", here.data_refused("report --only-run"))
     here.run("./a.out")
     answer = here.data_json("report", quiet=False)
     assert answer["runs"] == 1 and "an earlier build" in answer["skipped"][0]["reason"]
 
 
-def test_stale_gcc_counts_are_an_error(here):
+def test_stale_gcc_counts_are_left_out(here):
     build(here.use(GCC)).run("./app")
     here.cc(CONTINUOUS, "-O1 -c lib/sign.c")
     here.run("./app")
-    assert re.search(r"sign.gcda is stale: .*run the program again", here.data_refused("report"))
+    assert here.reported(quiet=False)["sign"] == 0
+    assert "sign.gcda: it is stale" in here.data("report --only-run --fail-under 1", status=2, quiet=False).stderr
 
 
 def test_an_empty_result_names_the_cure(here):
@@ -231,6 +236,7 @@ def test_a_stock_profile_is_read_with_binary(here):
     here.run([here.compiler], "-fprofile-instr-generate -fcoverage-mapping -D_GNU_SOURCE", PROGRAMS / "steps.c")
     for calls in 3, 4:
         here.run("./a.out count", calls, env=named("%p.profraw"))
+    (here / "a.out").chmod(0o644)
     assert "give that with --binary" in here.data_refused("report")
     assert here.reported("--binary a.out")["counted"] == 7
 

@@ -93,10 +93,10 @@ def test_code_that_never_ran_is_counted_or_included(here, compiler):
     here.cc(CONTINUOUS, here.write("other.c", MAIN), "-o other")
     assert here.data_json("report --all")["total"]["lines"]["covered"] == 0
     build_and_run(here, compiler, "m.o libx.a")
-    assert sorted(here.sources()) == ["h.h", "m.c"]
-    some, every = here.data_json("report"), here.data_json("report --all")
+    assert sorted(here.sources("--only-run")) == ["h.h", "m.c"]
+    some, every = here.data_json("report --only-run"), here.data_json("report")
     assert some["never_ran"]["lines"] == every["total"]["lines"]["total"] - some["total"]["lines"]["total"] >= 3
-    assert "code that never ran; --all" in here.data("report").stdout and "never ran" not in here.data("report --all").stdout
+    assert "code that never ran" in here.data("report --only-run").stdout and "never ran" not in here.data("report").stdout
     sources = here.sources("--all")
     assert (sources["idle.c"].lines, sources["idle.c"].branches) == ({2: 0, 3: 0}, {3: [0, 0]})
     assert sources["h.h"].functions == {"one": 1, "two": 0} and sources["other.c"].lines == {1: 0}
@@ -159,8 +159,8 @@ def test_a_threshold_does_not_pass_on_missing_data(here, compiler, loss):
         here.write(loss.replace("*", "bad"), "")
     else:
         (here / loss).unlink()
-    assert "the data of 1 file is missing" in here.data("report --fail-under 90", status=2, quiet=False).stderr
-    here.data("report --fail-under 90 --allow-skipped", quiet=False)
+    assert "the data of 1 file is missing" in here.data("report --fail-under 40", status=2, quiet=False).stderr
+    here.data("report --fail-under 40 --allow-skipped", quiet=False)
     assert here.data_json("report", quiet=False)["skipped"][0]["missing_data"]
     assert "--strict allows no skipped file" in here.data_refused("report --strict")
 

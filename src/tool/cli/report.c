@@ -68,6 +68,9 @@ static struct coverage make_coverage(const struct arguments *arguments, struct i
     if (!argument(arguments, OPTION_ALL))
         inventory_require_data(data);
     collect(&report);
+    if (!report.coverage.count && !report.coverage.left_out && inventory_missing_count(data) &&
+        !argument(arguments, OPTION_ALL))
+        fail("nothing to report: no profile could be used; the warnings say why");
     coverage_finish(&report.coverage, &report.idle, report.wants_idle, &texts);
     text_cache_free(&texts);
     path_map_report_unused(&selection.path_map);

@@ -38,6 +38,7 @@ struct coverage {
     struct map include_folders;     /* of the compiles, as a set */
     struct list include_list;       /* the same, on the heap */
     bool is_optimised, is_filtered; /* some compile was, as in a source_list */
+    bool has_lost_functions;        /* that may have run, and are in none of the sources */
     struct runs of_programs, of_any_part;
     struct run_end *ends; /* on the heap */
     size_t end_count;

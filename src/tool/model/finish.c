@@ -120,7 +120,7 @@ static void finish_source(struct finishing *finishing, struct source *source)
     struct source_lines trusted = fits_counts(source, &text) ? text : (struct source_lines){0};
     source->changed |= trusted.known != text.known;
     struct functions unused = {0};
-    if (source == coverage_at(coverage, source->path))
+    if (source == coverage_at(coverage, source->path) && !coverage->has_lost_functions)
         unused = add_unused(finishing, source, &trusted);
     functions_unify(source, &trusted);
     decisions_judge(source);

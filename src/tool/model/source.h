@@ -130,6 +130,7 @@ struct versions {
     struct source *other; /* the counts of builds that have another digest */
     struct source *older; /* and of those that have none, and are older than the file */
     bool has_current;     /* some build has the present text */
+    bool has_match;       /* and that by its digest */
     bool is_touched;      /* although the file is newer */
     bool is_unchecked;    /* some build is only assumed to have it */
 };

@@ -23,6 +23,7 @@ struct source *version_for(struct source *source, struct build *build, uintptr_t
     bool is_known = digest && !source->missing && present_digest(source);
     if (is_known ? digest == versions->digest : !is_newer) {
         versions->has_current = true;
+        versions->has_match |= is_known;
         versions->is_touched |= is_newer;
         return source;
     }
@@ -69,7 +70,9 @@ bool versions_resolve(struct source *source, const struct source *twin)
     struct versions *versions = &source->versions;
     if (!versions->other && !versions->older)
         return false;
-    source->changed = !versions->has_current && !(twin && twin->versions.has_current);
+    bool has_match = versions->has_match || (twin && twin->versions.has_match);
+    bool has_current = versions->has_current || (twin && twin->versions.has_current);
+    source->changed = versions->other ? !has_match : !has_current;
     dissolve(&versions->other, source->changed ? source : NULL);
     dissolve(&versions->older, source->changed ? source : NULL);
     return !source->changed;

@@ -15,6 +15,9 @@
 #include <errno.h>
 #include <string.h>
 
+/* gcc 11 leaves these, empty, when it optimises a link. */
+#define LINK_TIME_NOTES "*.wpa.gcno *.ltrans.gcno"
+
 enum {
     PROGRESS_STEP = 500
 };
@@ -234,7 +237,7 @@ static void add_idle(struct report_data *report, struct list rebuilt, struct lis
         add_identity(&used, ran.items[i].gcno);
     for (size_t i = 0; i < gcno_files.count; i++) {
         const char *gcno = gcno_files.items[i];
-        if (!add_identity(&used, gcno) ||
+        if (text_matches_any(gcno, LINK_TIME_NOTES) || !add_identity(&used, gcno) ||
             (i >= rebuilt.count &&
              file_status(text_format("%.*sgcda", (int)strlen(gcno) - 4, gcno)).kind !=
                  FILE_MISSING))

@@ -155,6 +155,7 @@ static const char *add_mapped(struct collection *collection, const struct module
     *used = true;
     if (!lost.count)
         return NULL;
+    collection->report->coverage.has_lost_functions = true;
     return text_format(
         "only in part: %s has more than one function named %s, and the linker kept the coverage "
         "map of the first alone; "

@@ -12,7 +12,7 @@ struct proving {
 static uint64_t start_of_code(const struct source_lines *text, uint32_t line)
 {
     size_t column = 0;
-    while (line <= text->count && column < text->items[line].text.size &&
+    while (line && line <= text->count && column < text->items[line].text.size &&
            text->items[line].code[column] <= ' ')
         column++;
     return PLACE_AT(line, column + 1);

@@ -48,19 +48,22 @@ struct bytes binary_slice(struct bytes file, const struct module *module)
     return macho_slice(file, index);
 }
 
-/* The binaries that the user has named, by the build id of each, and those that have none. */
+/* Binaries by the build id of each, and those that have none. */
 struct named {
     struct map by_id;
     struct list others;
 };
 
-static struct named index_named(struct list paths)
+static struct named index_by_id(struct list paths, bool are_named)
 {
     struct named named = {0};
     for (size_t i = 0; i < paths.count; i++) {
         struct bytes file;
-        if (!file_map(paths.items[i], &file))
-            fail("cannot read %s: %s", paths.items[i], strerror(errno));
+        if (!file_map(paths.items[i], &file)) {
+            if (are_named)
+                fail("cannot read %s: %s", paths.items[i], strerror(errno));
+            continue;
+        }
         struct arena_mark mark = arena_mark();
         struct object object = object_read(file);
         struct bytes id = object_build_id(&object);
@@ -147,11 +150,18 @@ struct binaries binaries_find(struct inventory *inventory, struct modules module
                               struct list *others)
 {
     struct list paths = inventory->options->binaries;
-    struct named named = index_named(paths);
+    struct named named = index_by_id(paths, true);
+    struct named built = {0};
+    bool has_index = false;
     struct map files = {0};
     const char **found = (const char **)arena_allocate(modules.count, sizeof *found);
     for (size_t i = 0; i < modules.count; i++) {
         found[i] = find_build(inventory, &named, &modules.items[i]);
+        if (!found[i] && !has_index)
+            built = index_by_id(*others, false);
+        has_index |= !found[i];
+        if (!found[i])
+            found[i] = map_get(&built.by_id, modules.items[i].sample.build_id);
         struct file_identity identity = file_identity(found[i] ? found[i] : "");
         if (found[i])
             map_add(&files, KEY_OF(identity));
@@ -169,5 +179,6 @@ struct binaries binaries_find(struct inventory *inventory, struct modules module
             list_add(&left, others->items[i]);
     *others = left;
     map_free(&named.by_id);
+    map_free(&built.by_id);
     return (struct binaries){found, files};
 }
