@@ -82,7 +82,8 @@ static void write_dependency(FILE *depfile, const char *path)
         fprintf(depfile, "%s%c", strchr(" #", *path) ? "\\" : "", *path);
 }
 
-/* embed --each OUTPUT FILE...: defines embedded_texts, with a string for each file. */
+/* embed --each OUTPUT FILE...: defines embedded_texts, with a string for each file, and then NULL.
+ */
 static int embed_each(const char *path, char **files, int count, char content[FILE_BYTES])
 {
     FILE *output = fopen(path, "w");
@@ -93,7 +94,7 @@ static int embed_each(const char *path, char **files, int count, char content[FI
     fputs("const unsigned char *const embedded_texts[] = {", output);
     for (int i = 0; i < count; i++)
         fprintf(output, "file%d,", i);
-    fputs("};\n", output);
+    fputs("0};\n", output);
     return fclose(output) != 0;
 }
 

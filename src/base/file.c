@@ -24,6 +24,11 @@ bool file_is_same(const char *left, const char *right)
            one.inode == other.inode;
 }
 
+const char *path_resolved(const char *path)
+{
+    return path_tidy(path_with_slashes(file_real_path(path_absolute(path))));
+}
+
 bool file_read(const char *path, size_t limit, struct bytes *content)
 {
     FILE *stream = fopen(path, "rb");

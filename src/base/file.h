@@ -35,6 +35,9 @@ bool file_is_program(const char *path);
 /* With every symbolic link resolved; `path` itself if that fails. */
 const char *file_real_path(const char *path);
 
+/* The same, but absolute and tidy, and with slashes. */
+const char *path_resolved(const char *path);
+
 /* Reads to the end, pipes included. More than `limit` bytes is EFBIG. A NUL follows the data. */
 bool file_read(const char *path, size_t limit, struct bytes *content);
 

@@ -3,6 +3,7 @@
 #include "base/arena.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum {
     JSON_FORMAT_VERSION = 1
@@ -91,5 +92,23 @@ cJSON *json_add_item(cJSON *array)
 
 void json_print(const cJSON *value)
 {
-    puts(text_as_utf8(cJSON_Print(value)));
+    puts(json_for_terminal(cJSON_Print(value)));
+}
+
+/* cJSON escapes only the control characters of ASCII. */
+const char *json_for_terminal(const char *text)
+{
+    struct buffer escaped = {0};
+    for (text = text_as_utf8(text); *text;) {
+        size_t plain = strcspn(text, "\x7f\xc2");
+        buffer_add(&escaped, text, plain);
+        text += plain;
+        bool is_pair = *text == '\xc2';
+        unsigned char code = (unsigned char)text[is_pair];
+        if (code)
+            buffer_add_text(&escaped,
+                            code < 0xa0 ? text_format("\\u%04x", code) : text_copy(text, 2));
+        text += is_pair + (code != 0);
+    }
+    return buffer_text(&escaped);
 }

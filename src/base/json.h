@@ -35,4 +35,7 @@ cJSON *json_add_item(cJSON *array);
 
 void json_print(const cJSON *value);
 
+/* The same JSON, as UTF-8 with no control character. */
+const char *json_for_terminal(const char *text);
+
 #endif

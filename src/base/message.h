@@ -18,4 +18,8 @@ PRINTF_LIKE(1) _Noreturn void fail(const char *format, ...);
 /* Flushes standard output and fails if any of it was lost. */
 void finish_output(void);
 
+/* Puts "?" in place of each control character that `kept` does not have, those of UTF-8 included.
+ */
+void message_tame(char *text, const char *kept);
+
 #endif

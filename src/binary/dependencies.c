@@ -85,3 +85,20 @@ bool object_is_for_same_machine(const struct object *one, const struct object *o
     return one->format == other->format && one->wide == other->wide &&
            machine_of(one) == machine_of(other);
 }
+
+/* A program that may be anywhere in memory has an interpreter, unless it needs no library. */
+bool object_is_library(const struct object *object)
+{
+    enum {
+        PE_FLAGS = 22,
+        PE_IS_LIBRARY = 0x2000,
+        MACHO_TYPE = 12,
+        MACHO_PROGRAM = 2
+    };
+    struct bytes file = object->file;
+    if (object->format == OBJECT_ELF)
+        return !object_section(object, ".interp") && object_dependencies(object).libraries.count;
+    if (object->format == OBJECT_COFF)
+        return bytes_little(file, bytes_little(file, PE_HEADER, 4) + PE_FLAGS, 2) & PE_IS_LIBRARY;
+    return bytes_little(file, MACHO_TYPE, 4) != MACHO_PROGRAM;
+}

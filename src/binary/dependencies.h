@@ -10,6 +10,9 @@ struct dependencies {
 };
 
 struct dependencies object_dependencies(const struct object *object);
+
+/* Whether a linked file is one that is loaded into a program. */
+bool object_is_library(const struct object *object);
 bool object_is_for_same_machine(const struct object *one, const struct object *other);
 
 #endif

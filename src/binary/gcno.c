@@ -142,6 +142,8 @@ const char *notes_find_counters(struct notes *notes, struct bytes counts)
     for (struct gcov_record record; pcc_gcov_next(&gcda, &record);) {
         if (record.tag == gcov_counters_tag(KIND_ARCS) && function)
             function->arcs = record;
+        if (record.tag == gcov_counters_tag(KIND_CONDITIONS) && function)
+            function->conditions = record;
         if (record.tag != TAG_FUNCTION)
             continue;
         listed++;
@@ -161,6 +163,31 @@ const char *notes_find_counters(struct notes *notes, struct bytes counts)
     if (listed > notes->count)
         return "it has more functions than its .gcno, so that is cut short or of another build";
     return listed < notes->count && gcov_is_clang(notes->version) ? NOTES_STALE : NULL;
+}
+
+struct noted_decisions notes_decisions(const struct noted_function *function)
+{
+    enum {
+        MOST_CONDITIONS = 64
+    };
+    struct noted_decisions decisions = {0};
+    struct gcov_reader gcno = function->body;
+    for (struct gcov_record record; pcc_gcov_next(&gcno, &record);) {
+        struct fields fields = {&gcno, {{record.data, record.size}, false}};
+        while (record.tag == TAG_CONDITIONS && record.data && fields.reader.rest.size) {
+            size_t first = 2 * decisions.count;
+            struct noted_decision *decision = ARENA_PUSH(decisions.items, decisions.count);
+            decision->block = take_word(&fields);
+            decision->condition_count = take_word(&fields);
+            if (decision->condition_count > MOST_CONDITIONS)
+                decision->condition_count = 0;
+            if (function->conditions.size / 8 < first + 2)
+                continue;
+            decision->if_true = gcov_counter(&function->conditions, first);
+            decision->if_false = gcov_counter(&function->conditions, first + 1);
+        }
+    }
+    return decisions;
 }
 
 /* gcov sorts each run of lines, so its last is the highest. A `for` that ends a block is not. */

@@ -16,6 +16,7 @@ struct noted_function {
     uint32_t first_line, first_column, last_line, last_column; /* clang gives no columns */
     struct gcov_reader body; /* at its first record, and ending after its last */
     struct gcov_record arcs; /* from notes_find_counters; its tag is 0 if the .gcda has none */
+    struct gcov_record conditions; /* the same */
 };
 
 struct notes {
@@ -37,6 +38,20 @@ const char *notes_folder(struct bytes file);
 
 /* Takes a .gcda that has passed gcda_check. Returns NULL, or why the two do not fit. */
 const char *notes_find_counters(struct notes *notes, struct bytes counts);
+
+/* Of gcc's condition coverage. Each mask has a bit for each condition that has been seen to decide
+ * with that value. */
+struct noted_decision {
+    uint32_t block, condition_count;
+    uint64_t if_true, if_false;
+};
+
+struct noted_decisions {
+    struct noted_decision *items;
+    size_t count;
+};
+
+struct noted_decisions notes_decisions(const struct noted_function *function);
 
 struct block_line {
     uint32_t block, line;

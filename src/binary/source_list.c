@@ -26,6 +26,8 @@ static bool read_entry(struct source_list *list, const char *entry)
         list_add(&list->include_folders, entry + 1);
     else if (*entry == 'O')
         list->is_optimised = true;
+    else if (*entry == 'K')
+        list->keeps_functions = true;
     else if (*entry == 'F')
         list->is_filtered = true;
     else
@@ -66,6 +68,8 @@ struct bytes source_list_write(const struct source_list *list)
     buffer_add_zeros(&buffer, END_MARK_BYTES);
     if (list->is_optimised)
         add_entry(&buffer, "O");
+    if (list->keeps_functions)
+        add_entry(&buffer, "K");
     if (list->is_filtered)
         add_entry(&buffer, "F");
     for (size_t i = 0; i < list->include_folders.count; i++)

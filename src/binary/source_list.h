@@ -9,8 +9,9 @@
 /* In the arena. */
 struct source_list {
     bool is_present;
-    bool is_optimised; /* by gcc, which then inlines some functions before it counts them */
-    bool is_filtered;  /* the command has left some files without counters */
+    bool is_optimised;    /* by gcc, which then inlines some functions before it counts them */
+    bool keeps_functions; /* it has been told not to */
+    bool is_filtered;     /* the command has left some files without counters */
     struct listed_source {
         const char *name; /* as the compiler has it */
         uint64_t digest;  /* md5_prefix of its bytes */

@@ -104,7 +104,6 @@ static void add_sources(struct listing *listing, const struct notes *notes)
 static struct source_list describe_command(const struct facts *facts, const struct command *command)
 {
     struct source_list list = {0};
-    bool inlines = true;
     struct list folders = command_values(command, "-iquote");
     list_extend(&folders, command_values(command, "-I"));
     for (size_t i = 0; i < folders.count; i++)
@@ -113,10 +112,9 @@ static struct source_list describe_command(const struct facts *facts, const stru
         const char *word = command->words[i].text;
         if (word && text_starts(word, "-O") && facts->compiler.family == FAMILY_GCC)
             list.is_optimised = !text_equal(word, "-O0");
-        inlines &= !word || !text_matches_any(word, "-fno-early-inlining -fno-inline");
+        list.keeps_functions |= word && text_matches_any(word, "-fno-early-inlining -fno-inline");
         list.is_filtered |= word && text_matches_any(word, FILTERS);
     }
-    list.is_optimised &= inlines;
     return list;
 }
 

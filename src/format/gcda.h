@@ -16,6 +16,7 @@
 #define TAG_BLOCKS 0x01410000U
 #define TAG_ARCS 0x01430000U
 #define TAG_LINES 0x01450000U
+#define TAG_CONDITIONS 0x01470000U
 #define TAG_FIRST_COUNTERS 0x01a10000U
 #define TAG_SUMMARY 0xa1000000U
 #define TAG_OLD_SUMMARY 0xa3000000U
@@ -34,6 +35,7 @@ enum {
     GCOV_KINDS = 10,
     GCOV_LARGEST_FILE = 1 << 30,
     KIND_ARCS = 0,
+    KIND_CONDITIONS = 8,
     SITE_VALUES = 32 /* the most that one site keeps */
 };
 

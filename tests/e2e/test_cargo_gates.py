@@ -2,7 +2,7 @@
 
 import os
 
-from cargo import WRAPPED, cargo, package, settings
+from cargo import WRAPPED, package, settings
 from harness import CARGO, RUSTC, need
 from test_gates import commit
 
@@ -45,10 +45,8 @@ def test_documentation_tests_count(here):
     here.write("src/lib.rs", LIBRARY.replace("x * 2", "2 * x"))
     os.utime(here / "src/lib.rs", (1, 1))
     assert "present text" in here.data("report --fail-under 10", status=2, quiet=False).stderr
-    here.write("src/lib.rs", LIBRARY)
     here.data("clean")
-    cargo(here, "test")
-    assert here.sources("--fail-under 10")["src/lib.rs"].lines[6] == 1
+    assert here.files("documentation-tests/[0-9a-f][0-9a-f]*") == []
 
 
 def test_a_workspace_has_its_libraries_and_not_its_tests(here):

@@ -17,6 +17,7 @@
 #include "tool/model/decisions.h"
 #include "tool/model/demangle.h"
 #include "tool/model/markers.h"
+#include "tool/read/covmap/digests.h"
 #include "tool/read/gcov/gcda.h"
 #include "tool/read/profraw/profile.h"
 #include "tool/read/profraw/value_sites.h"
@@ -147,7 +148,10 @@ static bool run_mapping(struct bytes input)
     memset(bits, 0xff, sizeof bits);
     bool accepted = mapping.function_count;
     struct text_cache texts = {0};
-    struct counting counting = counting_start(&coverage, &texts, "", &mapping);
+    struct source_list sources = digests_read(&mapping.object);
+    struct build build = build_open("", "", &sources);
+    struct counting counting = counting_start(&coverage, &texts, &build);
+    coverage.selection.wants_terms = true;
     counting.threads = input.size % 3;
     counting.has_raced = input.size % 2;
     for (size_t i = 0; i < mapping.function_count && accepted; i++) {
@@ -167,6 +171,7 @@ static bool run_mapping(struct bytes input)
                                          counters, map.counter_count, {KEY_OF(bits), i % 2}});
     }
     counting_finish(&counting);
+    build_close(&build);
     text_cache_free(&texts);
     for (size_t i = 0; i < coverage.count; i++) {
         source_settle(coverage.sources[i]);
@@ -180,7 +185,7 @@ static bool run_source(struct bytes input)
     struct source_lines lines = source_lines_read(input, LANGUAGE_C);
     require(text_bytes(text_as_utf8(bytes_field(input, 0, input.size))).size <= 3 * input.size);
     demangle_definition(bytes_field(input, 0, input.size));
-    markers_apply(&(struct source){.path = "fuzz"}, &lines);
+    markers_apply(&(struct source){.path = "fuzz"}, &lines, &(struct selection){0});
     return true;
 }
 

@@ -115,7 +115,7 @@ START_TEST(a_marker_counts_only_in_a_comment)
     for (uint32_t line = 1; line <= 5; line++)
         add_branches(&source, line, line == 4);
     source_settle(&source);
-    markers_apply(&source, &text);
+    markers_apply(&source, &text, &(struct selection){0});
     ck_assert(source.lines.count == 4 && source.lines.items[0].line == 2);
     size_t left[] = {0, 2, 0, 0, 1};
     for (uint32_t line = 1; line <= 5; line++)

@@ -44,7 +44,7 @@ static const char *printed(void)
 START_TEST(lcov_has_every_item_and_the_totals)
 {
     ck_assert_str_eq(
-        (const char *)lcov_write(&coverage).data,
+        (const char *)lcov_write(&coverage, 1).data,
         text_format("SF:%s\nFN:1,f\nFNDA:4,f\nFNF:1\nFNH:1\nBRDA:3,0,0,0\nBRDA:3,0,1,4\n"
                     "BRF:2\nBRH:1\nDA:1,4\nDA:3,4\nDA:4,0\nLF:3\nLH:2\nend_of_record\n",
                     file_real_path("a.c")));
@@ -53,7 +53,7 @@ END_TEST
 
 START_TEST(percentages_are_rounded_down)
 {
-    const cJSON *report = json_report(&coverage, &summary, false);
+    const cJSON *report = json_report(&coverage, &summary, false, false);
     struct summary read_back = json_report_summary(report);
     ck_assert_str_eq(
         cJSON_PrintUnformatted(cJSON_GetObjectItem(cJSON_GetObjectItem(report, "total"), "lines")),

@@ -67,9 +67,10 @@ START_TEST(counts_follow_from_the_counters_and_the_record)
     ck_assert(file_write("a.c", text_bytes(SOURCE)));
 
     struct text_cache texts = {0};
-    struct counting counting = counting_start(&coverage, &texts, "a.c", &(struct mapping){0});
+    struct counting counting =
+        counting_start(&coverage, &texts, &(struct build){.path = "a.c", .time = UINT64_MAX});
     counting.corrector.unfinished =
-        calls_locate(&corrections, &coverage, &counting.build, (struct names){0});
+        calls_locate(&corrections, &coverage, counting.build, (struct names){0});
     counting_place_calls(&counting, &function);
     ck_assert(counting_add(&counting, &function, "f",
                            (struct function_counts){.counters = runs[_i].counters, .count = 2}));

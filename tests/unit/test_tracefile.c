@@ -30,7 +30,7 @@ START_TEST(each_form_is_read)
     ck_assert_uint_eq(coverage.count, 1);
     ck_assert_uint_eq(coverage.sources[0]->functions.count, 1);
     ck_assert_uint_eq(coverage.sources[0]->functions.items[0].count, 3);
-    ck_assert_pstr_eq(strstr((const char *)lcov_write(&coverage).data, "BRDA:"),
+    ck_assert_pstr_eq(strstr((const char *)lcov_write(&coverage, 1).data, "BRDA:"),
                       "BRDA:2,0,0,3\nBRDA:2,0,1,0\nBRF:2\nBRH:1\n"
                       "DA:1,3\nDA:2,3\nDA:3,0\nLF:3\nLH:2\nend_of_record\n");
     coverage_free(&coverage);

@@ -11,9 +11,12 @@ static const struct {
     [OPTION_ALL] = {"--all", NULL, "count code that never ran too (the default)", 0, 0},
     [OPTION_ALLOW_SKIPPED] = {"--allow-skipped", NULL,
                               "let a threshold pass although data is missing", 0, 0},
+    [OPTION_AUTO_NAME] = {"--auto-name", NULL, "take the command's words for its --name", 0, 0},
     [OPTION_BINARY] = {"--binary", "FILE", "a program or library that is not where it ran", 0, 0},
     [OPTION_CLEAN] = {"--clean", NULL, "remove the old data first", 0, 0},
     [OPTION_COBERTURA] = {"--cobertura", "FILE", "also write Cobertura XML", 0, 0},
+    [OPTION_CONDITIONS] = {"--conditions", NULL,
+                           "also list each condition, and the test that it lacks", 0, 0},
     [OPTION_CONFIG] = {"--config", "FILE", "read options from this file, not from profcc.yaml", 0,
                        0},
     [OPTION_DETAIL] = {"--detail", NULL, "a row for each file, not for each module", 0, 0},
@@ -24,6 +27,12 @@ static const struct {
     [OPTION_DRY_RUN] = {"--dry-run", NULL, "list the files, and remove nothing", 0, 0},
     [OPTION_EXCLUDE] = {"--exclude", "PATTERN", "leave out these sources; * and ? are wildcards", 0,
                         0},
+    [OPTION_EXCLUDE_BRANCHES] = {"--exclude-branches-by-pattern", "REGEX",
+                                 "leave out the branches of lines that start so", 0, 0},
+    [OPTION_EXCLUDE_FUNCTION] = {"--exclude-function", "NAME",
+                                 "leave out this function, or those that fit /REGEX/", 0, 0},
+    [OPTION_EXCLUDE_LINES] = {"--exclude-lines-by-pattern", "REGEX",
+                              "leave out the lines that start so", 0, 0},
     [OPTION_EXCLUDE_THROWS] = {"--exclude-throw-branches", NULL,
                                "leave out the branches that gcc adds for exceptions", 0, 0},
     [OPTION_FAIL_UNDER] = {"--fail-under", "PERCENT", "exit with 2 if fewer lines than this ran", 0,
@@ -44,9 +53,12 @@ static const struct {
                          86400},
     [OPTION_JSON] = {"--json", NULL, "print JSON", 0, 0},
     [OPTION_LCOV] = {"--lcov", "FILE", "also write an LCOV tracefile; - prints only that", 0, 0},
-    [OPTION_LINE] = {"--line", "FILE:LINE", "the line to ask about", 0, 0},
+    [OPTION_LCOV_VERSION] = {"--lcov-version", "1|2", "2 adds what only lcov 2 reads (default: 1)",
+                             0, 0},
+    [OPTION_LINE] = {"--line", "FILE:LINE", "the line to ask about, or FILE:FIRST-LAST", 0, 0},
+    [OPTION_MARKDOWN] = {"--markdown", "FILE", "also write a summary for a pull request", 0, 0},
     [OPTION_MISSING] = {"--missing", NULL, "also list the lines that did not run", 0, 0},
-    [OPTION_NAME] = {"--name", "NAME", "keep this run's data apart, for 'who'", 0, 0},
+    [OPTION_NAME] = {"--name", "NAME", "the name under which a run's data is kept apart", 0, 0},
     [OPTION_NO_CONFIG] = {"--no-config", NULL, "do not read profcc.yaml", 0, 0},
     [OPTION_NO_MARKERS] = {"--no-markers", NULL, "ignore LCOV_EXCL and GCOVR_EXCL comments", 0, 0},
     [OPTION_NO_TRACE] = {"--no-trace", NULL, "do not observe deaths", 0, 0},
@@ -82,7 +94,8 @@ bool option_is_among(enum data_option option, const char *names)
 
 const char *option_check(enum data_option option, const char *value)
 {
-    if (!value || !*value || (option == OPTION_PATH_MAP && !text_matches(value, "?*=*")))
+    if (!value || !*value || (option == OPTION_PATH_MAP && !text_matches(value, "?*=*")) ||
+        (option == OPTION_LCOV_VERSION && !text_matches_any(value, "1 2")))
         return text_format("%s needs %s", options[option].name, options[option].value);
     char *end;
     double number = strtod(value, &end);
@@ -166,7 +179,7 @@ void arguments_print_help(const char *allowed)
     for (enum data_option option = 0; option < OPTION_COUNT; option++) {
         const char *value = options[option].value;
         if (is_allowed(option, allowed))
-            printf("  %-30s %s\n", text_format("%s %s", options[option].name, value ? value : ""),
+            printf("  %-36s %s\n", text_format("%s %s", options[option].name, value ? value : ""),
                    options[option].help);
     }
 }

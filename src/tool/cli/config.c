@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/settings.h"
 #include "tool/cli/verbs.h"
+#include "tool/system/writing.h"
 
 #include <errno.h>
 #include <string.h>
@@ -43,7 +44,8 @@ static void read_section(struct settings *reader, const yaml_node_t *node, const
     for (size_t i = 0; i < count; i++) {
         const yaml_node_t *value = nodes[i];
         if (value && value->type == YAML_SEQUENCE_NODE &&
-            option_is_among(options[i], "--binary --exclude --include --path-map --show")) {
+            option_is_among(options[i], "--binary --exclude --exclude-*-pattern --exclude-function "
+                                        "--include --path-map --show")) {
             for (const yaml_node_item_t *item = value->data.sequence.items.start;
                  item < value->data.sequence.items.top; item++)
                 read_value(reader, settings_node(reader, *item), options[i], &values[options[i]]);
@@ -74,11 +76,18 @@ const char *config_add(struct arguments *arguments, const char *allowed, const c
         read_section(&reader, nodes[RUN], RUN_OPTIONS, values[RUN]);
     }
     struct list *own = values[text_equal(arguments->verb, "run") ? RUN : REPORT];
-    if (argument(arguments, OPTION_DIFF) || argument(arguments, OPTION_DIFF_BASE))
+    if (argument(arguments, OPTION_DIFF) || argument(arguments, OPTION_DIFF_BASE) ||
+        argument(arguments, OPTION_LINE))
         own[OPTION_DIFF] = own[OPTION_DIFF_BASE] = (struct list){0};
     if (argument(arguments, OPTION_ALL) || argument(arguments, OPTION_ONLY_RUN))
         own[OPTION_ALL] = own[OPTION_ONLY_RUN] = (struct list){0};
-    if (argument(arguments, OPTION_SHOW) || !text_equal(arguments->verb, "report"))
+    if (argument(arguments, OPTION_NAME) || argument(arguments, OPTION_AUTO_NAME))
+        own[OPTION_NAME] = own[OPTION_AUTO_NAME] = (struct list){0};
+    bool prints_form = false;
+    for (enum data_option option = 0; option < OPTION_COUNT; option++)
+        prints_form |= option_is_among(option, FORM_OPTIONS) && argument(arguments, option) &&
+                       is_standard_output(argument(arguments, option));
+    if (prints_form || argument(arguments, OPTION_SHOW) || !text_equal(arguments->verb, "report"))
         own[OPTION_JSON] = (struct list){0};
     for (enum data_option option = 0; option < OPTION_COUNT; option++)
         if (!arguments->values[option].count && option_is_among(option, allowed))

@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "tool/cli/change.h"
 #include "tool/cli/data.h"
+#include "tool/cli/forms.h"
 #include "tool/cli/gate.h"
 #include "tool/cli/verbs.h"
 #include "tool/collect/collect.h"
@@ -9,24 +10,13 @@
 #include "tool/model/finish.h"
 #include "tool/model/summary.h"
 #include "tool/output/caveats.h"
-#include "tool/output/cobertura.h"
+#include "tool/output/conditions.h"
 #include "tool/output/deaths.h"
-#include "tool/output/html.h"
 #include "tool/output/json.h"
-#include "tool/output/lcov.h"
 #include "tool/output/listing.h"
-#include "tool/output/sonar.h"
 #include "tool/output/table.h"
 #include "tool/store/saved.h"
 #include "tool/system/writing.h"
-
-#include <errno.h>
-#include <string.h>
-
-static const char *folder_named(const char *path)
-{
-    return path_tidy(path_with_slashes(file_real_path(path_absolute(path))));
-}
 
 static struct inventory read_snapshot(const struct data_options *options, const char *folder)
 {
@@ -47,7 +37,11 @@ static struct selection select_by(const struct arguments *arguments, const struc
         .path_map = data->options->path_map,
         .ignores_markers = argument(arguments, OPTION_NO_MARKERS),
         .excludes_throws = argument(arguments, OPTION_EXCLUDE_THROWS),
-        .root = root ? folder_named(root) : NULL};
+        .wants_terms = argument(arguments, OPTION_CONDITIONS) || argument(arguments, OPTION_HTML),
+        .exclusions = exclusions_make(arguments->values[OPTION_EXCLUDE_LINES],
+                                      arguments->values[OPTION_EXCLUDE_BRANCHES],
+                                      arguments->values[OPTION_EXCLUDE_FUNCTION]),
+        .root = root ? path_resolved(root) : NULL};
 }
 
 /* A changed line in code that never ran is a missed one, so a diff takes in all that was built. */
@@ -57,14 +51,13 @@ static struct coverage make_coverage(const struct arguments *arguments, struct i
     const char *since = argument(arguments, OPTION_SINCE);
     struct inventory snapshot = read_snapshot(data->options, since);
     struct selection selection = select_by(arguments, data);
-    struct text_cache texts = {0};
-    struct report_data report = {data,
-                                 &snapshot,
-                                 {0},
-                                 {.selection = selection},
-                                 {.selection = selection},
-                                 has_diff || !argument(arguments, OPTION_ONLY_RUN),
-                                 &texts};
+    struct text_cache texts = {.keeps_text = selection.wants_terms};
+    struct report_data report = {.data = data,
+                                 .snapshot = &snapshot,
+                                 .coverage.selection = selection,
+                                 .idle.selection = selection,
+                                 .wants_idle = has_diff || !argument(arguments, OPTION_ONLY_RUN),
+                                 .texts = &texts};
     if (!argument(arguments, OPTION_ALL))
         inventory_require_data(data);
     collect(&report);
@@ -91,49 +84,13 @@ static struct coverage make_coverage(const struct arguments *arguments, struct i
     return coverage;
 }
 
-static void add_run(void *sets, const char *name, struct coverage *run)
-{
-    run_sets_add(sets, name, run);
-}
-
-/* The index comes last, so that it never leads to a page that is not there. */
-static void write_pages(const char *folder, const struct coverage *coverage,
-                        const struct summary *summary, struct inventory *named)
-{
-    struct run_sets runs = {.coverage = coverage, .capacity = named->run_labels.count};
-    collect_named_runs(named, coverage->selection, add_run, &runs);
-    if (!folder_make(folder, false))
-        fail("cannot make %s: %s", folder, strerror(errno));
-    const char *pages = path_join(folder, HTML_PAGES);
-    struct bytes index = html_write(coverage, summary, &runs, saved_start(pages, "report"));
-    saved_publish(pages);
-    write_result(path_join(folder, "index.html"), index);
-}
-
-/* Returns whether one of them went to standard output. */
-static bool write_files(const struct arguments *arguments, const struct coverage *coverage)
-{
-    const char *root = coverage->selection.root ? coverage->selection.root : folder_named(".");
-    const char *paths[] = {argument(arguments, OPTION_LCOV), argument(arguments, OPTION_COBERTURA),
-                           argument(arguments, OPTION_SONAR)};
-    bool has_printed = false;
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        if (!paths[i])
-            continue;
-        write_result(paths[i], i == 0   ? lcov_write(coverage)
-                               : i == 1 ? cobertura_write(coverage, root)
-                                        : sonar_write(coverage, root));
-        has_printed |= text_equal(paths[i], "-");
-    }
-    return has_printed;
-}
-
 static void print(const struct arguments *arguments, const struct coverage *coverage,
                   const struct summary *summary, const struct inventory *data)
 {
     struct list shown = arguments->values[OPTION_SHOW];
     if (argument(arguments, OPTION_JSON)) {
-        cJSON *report = json_report(coverage, summary, argument(arguments, OPTION_FUNCTIONS));
+        cJSON *report = json_report(coverage, summary, argument(arguments, OPTION_FUNCTIONS),
+                                    argument(arguments, OPTION_CONDITIONS));
         data_add_skipped(data, report);
         json_print(report);
         return;
@@ -149,6 +106,8 @@ static void print(const struct arguments *arguments, const struct coverage *cove
                     argument(arguments, OPTION_SINCE) && !coverage->has_diff);
     if (coverage->count && argument(arguments, OPTION_FUNCTIONS))
         table_print_functions(stdout, coverage, summary);
+    if (coverage->count && argument(arguments, OPTION_CONDITIONS))
+        conditions_print(stdout, coverage);
     deaths_print(stdout, coverage);
     caveats_print(stdout, coverage, summary);
 }
@@ -163,6 +122,7 @@ int verb_report(const struct arguments *arguments)
         fail("give --all or --only-run, not both");
     if (root && file_status(root).kind != FILE_FOLDER)
         fail("--root needs a folder, and %s is none", root);
+    bool has_printed = forms_take_output(arguments);
     struct diff diff = {0};
     struct diff_base base = change_read(arguments, &diff);
     struct inventory data = data_find(arguments, false);
@@ -173,9 +133,7 @@ int verb_report(const struct arguments *arguments)
 
     struct summary summary = summary_make(
         &coverage, has_diff || argument(arguments, OPTION_MISSING), data.skipped.count);
-    bool has_printed = write_files(arguments, &coverage);
-    if (argument(arguments, OPTION_HTML))
-        write_pages(argument(arguments, OPTION_HTML), &coverage, &summary, &data);
+    forms_write(arguments, &coverage, &summary, &data);
     scratch_remove();
     if (!has_printed)
         print(arguments, &coverage, &summary, &data);

@@ -114,6 +114,8 @@ int verb_run(const struct arguments *arguments)
     bool has_timeout = argument_number(arguments, OPTION_TIMEOUT, 0) > 0;
     if (!command.count)
         fail("say what to run: profcc-data run [OPTION...] -- COMMAND...");
+    if (argument(arguments, OPTION_AUTO_NAME) && argument(arguments, OPTION_NAME))
+        fail("give --name or --auto-name, not both");
     if (strchr(output, '%'))
         fail("a profile's name cannot have the %% of %s; give -o another folder", output);
     if (!folder_make(output, false))
@@ -123,7 +125,9 @@ int verb_run(const struct arguments *arguments)
         if (data_clean(&cleaning).failed)
             fail("the old data could not all be removed, so the command was not run");
     }
-    const char *folder = direct_data(output, argument(arguments, OPTION_NAME));
+    const char *folder = direct_data(output, argument(arguments, OPTION_AUTO_NAME)
+                                                 ? list_join(command, " ")
+                                                 : argument(arguments, OPTION_NAME));
     if (!argument(arguments, OPTION_NO_TRACE))
         observer = observer_start(path_join(folder, RECORD_NAME));
     if (has_timeout || argument(arguments, OPTION_REPORT) || supervision_is_needed())

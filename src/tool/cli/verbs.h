@@ -10,18 +10,23 @@ enum {
 
 /* The options that choose what a report covers. */
 #define SELECTION_OPTIONS                                                                          \
-    "--all --binary --exclude --exclude-throw-branches --include --no-markers "                    \
-    "--only-run --path-map --since"
+    "--all --binary --exclude --exclude-branches-by-pattern --exclude-function "                   \
+    "--exclude-lines-by-pattern --exclude-throw-branches --include --name --no-markers "           \
+    "--only-run "                                                                                  \
+    "--path-map --since"
 
 #define CONFIG_OPTIONS "--config --no-config"
 
 /* Those that a configuration file may have, under the verb's name. */
 #define REPORT_OPTIONS                                                                             \
-    SELECTION_OPTIONS " --allow-skipped --cobertura --diff --diff-base --fail-under "              \
+    SELECTION_OPTIONS " --allow-skipped --cobertura --conditions --diff --diff-base --fail-under " \
                       "--fail-under-branches --fail-under-file --fail-under-functions "            \
-                      "--fail-under-regions "                                                      \
-                      "--functions --html --json --lcov --missing --root --show --sonar --strict"
-#define RUN_OPTIONS "--clean --name --no-trace --output --report --timeout"
+                      "--fail-under-regions --functions --html --json --lcov --lcov-version "      \
+                      "--markdown --missing --root --show --sonar --strict"
+#define RUN_OPTIONS "--auto-name --clean --name --no-trace --output --report --timeout"
+
+/* Those that write a form to a file. */
+#define FORM_OPTIONS "--cobertura --lcov --markdown --sonar"
 
 int verb_check(const struct arguments *arguments);
 int verb_clean(const struct arguments *arguments);

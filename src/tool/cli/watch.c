@@ -63,7 +63,7 @@ static void look(struct watch *watch, struct list command)
     if (!argument(watch->arguments, OPTION_JSON))
         draw(watch, report, outcome.errors);
     else if (report)
-        puts(cJSON_PrintUnformatted(report));
+        puts(json_for_terminal(cJSON_PrintUnformatted(report)));
     if (*outcome.errors && (report || argument(watch->arguments, OPTION_JSON)))
         fprintf(stderr, "%s\n", outcome.errors);
     finish_output();

@@ -10,6 +10,13 @@
 #define COUNTS_WENT_DOWN                                                                           \
     "%s has lower counts than the snapshot, so it was removed or reset since; take a new snapshot"
 
+/* The modules that have been decoded for earlier named runs. They are in the arena. */
+struct kept_modules {
+    struct map by_signature;
+    struct decoded *first;
+    size_t bytes;
+};
+
 /* What a report is made from, and what the formats make of it. */
 struct report_data {
     struct inventory *data;
@@ -19,19 +26,15 @@ struct report_data {
     struct coverage idle; /* the code that was built, and has no data */
     bool wants_idle;      /* in the figures, so that a failure to read it matters */
     struct text_cache *texts;
+    struct kept_modules *kept; /* or NULL */
 };
 
 /* Fills in the coverages, which are not finished yet. Files that cannot be used are skipped. */
 void collect(struct report_data *report);
 
-/* Gives the settled lines that ran in each named run. All that a visit leaves in the arena is
- * released. */
-void collect_named_runs(struct inventory *data, struct selection selection,
-                        void (*visit)(void *context, const char *name, struct coverage *coverage),
-                        void *context);
-
 /* The steps of `collect` that have a folder of their own. */
 void collect_llvm(struct report_data *report);
+void collect_llvm_forget(struct kept_modules *kept);
 void collect_gcov(struct report_data *report);
 
 #endif

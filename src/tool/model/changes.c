@@ -87,9 +87,11 @@ static void narrow(struct source *source)
 {
     for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
         struct rows rows = source_rows(source, measure);
-        for (size_t i = 0; i < rows.count; i++)
-            if (!source_is_in_diff(source, *row_line(rows, i)))
+        for (size_t i = 0; i < rows.count; i++) {
+            uint32_t own = measure == MEASURE_CONDITIONS ? source->conditions.items[i].own_line : 0;
+            if (!source_is_in_diff(source, own ? own : *row_line(rows, i)))
                 *row_line(rows, i) = 0;
+        }
     }
     source_sweep(source);
 }

@@ -78,6 +78,9 @@ static struct source *admit(struct coverage *coverage, const char *path,
                             const struct origin *origin)
 {
     const struct filter *filter = &coverage->selection.filter;
+    if (coverage->selection.only_paths.count)
+        return list_search(coverage->selection.only_paths, path) ? coverage_add(coverage, path)
+                                                                 : NULL;
     if (!filter_wants(filter, path, origin->kind == SYSTEM_HEADER))
         return NULL;
     size_t known = coverage->count;
@@ -102,9 +105,12 @@ struct source *coverage_source(struct coverage *coverage, const struct origin *o
         *place = admitted ? admitted : &unwanted;
     }
     struct source *source = *place == &unwanted ? NULL : *place;
+    uintptr_t digest = source ? build_digest(origin->build, origin->folder, origin->name) : 0;
+    const struct map *expected = coverage->selection.digests;
     if (source && !coverage->selection.wants_only_hits)
-        source = version_for(source, origin->build,
-                             build_digest(origin->build, origin->folder, origin->name));
+        source = version_for(source, origin->build, digest);
+    else if (digest && expected)
+        source->changed |= digest != (uintptr_t)map_get(expected, text_bytes(source->path));
     if (source)
         source->is_compiled |= origin->build->time != UINT64_MAX;
     arena_release(mark);

@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "tool/model/build.h"
+#include "tool/model/exclusions.h"
 #include "tool/model/filter.h"
 #include "tool/model/path_map.h"
 #include "tool/model/runs.h"
@@ -14,8 +15,12 @@ struct selection {
     struct filter filter;
     struct path_map path_map;
     bool ignores_markers, excludes_throws;
-    bool wants_only_hits; /* what did not run may be left out, as may all but lines */
-    const char *root;     /* that paths are given from, or NULL */
+    bool wants_terms;
+    struct exclusions exclusions;
+    bool wants_only_hits;      /* what did not run may be left out, as may all but lines */
+    struct list only_paths;    /* sorted; if there are any, they stand in for the filter */
+    const struct map *digests; /* for only the hits: of the texts that the builds should have */
+    const char *root;          /* that paths are given from, or NULL */
 };
 
 struct coverage {

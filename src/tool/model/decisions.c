@@ -7,8 +7,7 @@ static int compare_decisions(const struct test_vector *vector, const struct cond
     return order_of(vector->decision, condition->decision);
 }
 
-/* The one condition that both have evaluated and that differs, or SIZE_MAX. */
-static size_t only_difference(const char *one, const char *other)
+size_t decisions_only_difference(const char *one, const char *other)
 {
     size_t found = SIZE_MAX;
     for (size_t i = 0; one[i] && other[i]; i++) {
@@ -27,7 +26,7 @@ static bool decides(const struct condition *condition, const struct test_vector 
 {
     for (size_t no = 0; no < count && *vectors[no].values == 'F'; no++)
         for (size_t yes = count - 1; *vectors[yes].values == 'T'; yes--)
-            if (only_difference(vectors[no].values + 1, vectors[yes].values + 1) ==
+            if (decisions_only_difference(vectors[no].values + 1, vectors[yes].values + 1) ==
                 condition->index)
                 return true;
     return false;
@@ -36,12 +35,18 @@ static bool decides(const struct condition *condition, const struct test_vector 
 void decisions_judge(struct source *source)
 {
     struct test_vectors vectors = source->vectors;
-    for (size_t i = 0, first = 0, end = 0; i < source->conditions.count && vectors.count; i++) {
+    for (size_t i = 0, first = 0, end = 0; i < source->conditions.count; i++) {
         struct condition *condition = &source->conditions.items[i];
         while (first < vectors.count && compare_decisions(&vectors.items[first], condition) < 0)
             first++;
         while (end < vectors.count && compare_decisions(&vectors.items[end], condition) <= 0)
             end++;
-        condition->count = decides(condition, vectors.items + first, end - first);
+        if (condition->is_by_values) {
+            condition->has_one_value = condition->count != 0;
+            condition->lacks_true = !(condition->count % DECIDES_IF_FALSE);
+            condition->count = !condition->lacks_true && condition->count >= DECIDES_IF_FALSE;
+        } else if (first < end) {
+            condition->count = decides(condition, vectors.items + first, end - first);
+        }
     }
 }

@@ -8,4 +8,8 @@
  * two may come from different runs, instances or programs. Takes a settled source. */
 void decisions_judge(struct source *source);
 
+/* Takes the values of two vectors, without their outcomes. Returns the one condition that both have
+ * evaluated and that differs, or SIZE_MAX. */
+size_t decisions_only_difference(const char *one, const char *other);
+
 #endif

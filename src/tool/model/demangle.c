@@ -58,3 +58,40 @@ const char *demangle_definition(const char *name)
     /* Without a template, the parameters tell overloads apart. */
     return strchr(plain, '<') ? buffer_text(&kept) : plain;
 }
+
+/* Rust puts "<TYPE as TRAIT>" at the start of names that are not generic. */
+const char *demangle_template(const char *name)
+{
+    if (!text_matches_any(name, "_Z*I* _R*I*"))
+        return NULL;
+    const char *plain = demangle(name);
+    struct buffer kept = {0};
+    int angles = 0;
+    int parentheses = 0;
+    for (const char *at = plain; *at; at++) {
+        size_t sign = text_starts(at, "operator") ? 8 + strspn(at + 8, "<>=- ") : 0;
+        if (text_starts(at, "(anonymous namespace)"))
+            sign = strlen("(anonymous namespace)");
+        if (text_starts(at, "operator()"))
+            sign = strlen("operator()");
+        if (text_starts(at, "->") || (text_starts(at, " as ") && name[1] == 'R'))
+            sign = *at == '-' ? 2 : 4;
+        bool is_kept = !angles && !parentheses;
+        if (sign) {
+            buffer_add(&kept, at, is_kept ? sign : 0);
+            at += sign - 1;
+        } else if (*at == '<' && at != plain && !parentheses) {
+            buffer_add_text(&kept, angles++ ? "" : "<>");
+        } else if (*at == '>' && angles && !parentheses) {
+            angles--;
+        } else if (*at == '(' || *at == ')') {
+            parentheses += *at == '(' ? 1 : -1;
+        } else if (is_kept && *at == ' ' && strchr(at, '(') && name[1] == 'Z' &&
+                   !strstr(buffer_text(&kept), "operator")) {
+            kept = (struct buffer){0}; /* that was its result */
+        } else if (is_kept) {
+            buffer_add_char(&kept, *at);
+        }
+    }
+    return strstr(buffer_text(&kept), "<>") ? buffer_text(&kept) : NULL;
+}

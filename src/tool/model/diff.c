@@ -103,6 +103,7 @@ static const char *read_hunk(struct reading *reading, struct bytes head, struct 
     if (new[1] && (!new[0] || new[0] + new[1] - 1 > DIFF_LAST_LINE))
         return "this hunk's header names a line that no source has";
     old[0] += !old[1];
+    new[0] += !new[1];
     for (bool is_in_change = false; old[1] || new[1];) {
         if (!reading->rest.size)
             return "the diff ends within a hunk";
@@ -116,9 +117,12 @@ static const char *read_hunk(struct reading *reading, struct bytes head, struct 
         if (sign == '+')
             *ARENA_PUSH(file->lines, file->count) = (uint32_t)new[0];
         if (sign != ' ' && !is_in_change)
-            ARENA_PUSH(file->ranges, file->range_count)->first = (uint32_t)old[0];
-        if (sign == '-')
-            file->ranges[file->range_count - 1].count++;
+            *ARENA_PUSH(file->edits, file->edit_count) =
+                (struct edit){{{.first = (uint32_t)old[0]}, {.first = (uint32_t)new[0]}}};
+        struct edit_side *side =
+            sign == ' ' ? NULL : &file->edits[file->edit_count - 1].sides[sign == '+'];
+        if (side)
+            *ARENA_PUSH(side->lines, side->count) = bytes_slice(line, 1, line.size - 1);
         file->is_opaque |= bytes_start_with(line, "+Subproject commit ") && file->count == 1;
         is_in_change = sign != ' ';
         new[0] += sign != '-';
@@ -133,7 +137,7 @@ static const char *add_file(struct reading *reading, struct changed_file file)
     reading->next = (struct changed_file){0};
     if (!file.name && !file.old_name)
         return NULL;
-    if (file.name && (file.range_count || file.is_opaque) &&
+    if (file.name && (file.edit_count || file.is_opaque) &&
         !map_add(&reading->names, text_bytes(file.name)))
         return text_format("%s is changed a second time; give one diff of the whole change",
                            file.name);

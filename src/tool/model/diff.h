@@ -12,10 +12,14 @@ struct changed_file {
     const char *name, *old_name; /* as the diff has them; NULL for a version that does not exist */
     uint32_t *lines;             /* that the new version gains */
     size_t count;
-    struct old_range {
-        uint32_t first, count; /* a count of 0 is an insertion before that line */
-    } *ranges;                 /* of the old version, that are replaced */
-    size_t range_count;
+    struct edit {
+        struct edit_side {
+            uint32_t first; /* with no lines, the one after the place */
+            struct bytes *lines;
+            size_t count;
+        } sides[2]; /* the old and the new */
+    } *edits;
+    size_t edit_count;
     bool is_new;    /* all of it, whatever `lines` has */
     bool is_opaque; /* its changes are not shown, as those of a binary file or a submodule */
     bool is_link;

@@ -31,3 +31,8 @@ bool filter_wants(const struct filter *filter, const char *path, bool is_system_
     }
     return included && !matches_one(filter->excludes, path);
 }
+
+bool filter_excludes(const struct filter *filter, const char *path)
+{
+    return matches_one(filter->excludes, path);
+}

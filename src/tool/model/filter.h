@@ -14,4 +14,6 @@ struct filter {
  * code. An include that covers all around foreign code does not bring that in. */
 bool filter_wants(const struct filter *filter, const char *path, bool is_system_header);
 
+bool filter_excludes(const struct filter *filter, const char *path);
+
 #endif

@@ -112,7 +112,8 @@ static void finish_source(struct finishing *finishing, struct source *source)
     struct source_lines text = {0};
     source_settle(source);
     const struct source_lines *known = text_cache_find(finishing->texts, source->path);
-    if (known && !known->may_have_markers)
+    bool has_patterns = exclusions_are_given(&selection->exclusions);
+    if (known && !known->may_have_markers && !has_patterns)
         text = *known;
     else if (file_map(source->path, &file))
         text = source_lines_read(file, language_of(source->path));
@@ -131,8 +132,8 @@ static void finish_source(struct finishing *finishing, struct source *source)
     uncounted_add(source, &trusted);
     if (coverage->is_optimised)
         unused_doubt(source, unused);
-    if (!selection->ignores_markers && text.may_have_markers)
-        markers_apply(source, &text);
+    if (has_patterns || text.may_have_markers)
+        markers_apply(source, &text, selection);
     file_unmap(file);
     arena_release(mark);
 }

@@ -180,6 +180,40 @@ static void drop_consteval(struct source *source, const struct source_lines *tex
     source_sweep(source);
 }
 
+static void add_instance(struct function *root, const struct function *function)
+{
+    if (!function->is_unused && demangle_template(function->name))
+        *HEAP_PUSH(root->instances, root->instance_count) =
+            (struct instance_count){heap_text(function->name), function->count};
+}
+
+static int compare_instances(const void *left, const void *right)
+{
+    return strcmp(((const struct instance_count *)left)->name,
+                  ((const struct instance_count *)right)->name);
+}
+
+/* The variants of a constructor or a destructor are one instance. */
+static void settle_instances(struct function *function)
+{
+    struct map places = {0};
+    size_t kept = 0;
+    array_sort(function->instances, function->instance_count, sizeof *function->instances,
+               compare_instances);
+    for (size_t i = 0; i < function->instance_count; i++) {
+        struct instance_count instance = function->instances[i];
+        size_t at = map_index(&places, text_bytes(demangle(instance.name)), kept);
+        if (at == kept) {
+            function->instances[kept++] = instance;
+        } else {
+            function->instances[at].count += instance.count;
+            free((void *)instance.name);
+        }
+    }
+    map_free(&places);
+    function->instance_count = kept;
+}
+
 void functions_unify(struct source *source, const struct source_lines *text)
 {
     struct functions *functions = &source->functions;
@@ -191,8 +225,11 @@ void functions_unify(struct source *source, const struct source_lines *text)
         instances[i] = (struct instance){&functions->items[i], NULL, functions->items[i].name};
     join_by_label(instances, functions->count); /* compilers disagree about the first line */
     join_by_place(instances, functions->count, text);
+    for (size_t i = 0; i < functions->count; i++)
+        add_instance(root_of(&instances[i])->function, instances[i].function);
     for (struct instance *instance = instances; instance < instances + functions->count;
          instance++) {
+        settle_instances(instance->function);
         if (instance->parent) {
             root_of(instance)->function->count += instance->function->count;
             instance->function->line = 0;
@@ -201,4 +238,18 @@ void functions_unify(struct source *source, const struct source_lines *text)
     source_sweep(source);
     make_names_differ(*functions);
     add_lines_of_unused(source, text);
+}
+
+const char *function_title(const struct function *function)
+{
+    return function->instance_count ? demangle_template(function->instances->name)
+                                    : demangle(function->name);
+}
+
+const char *function_symbol(const struct function *function)
+{
+    for (size_t i = 0; i < function->instance_count && function->instance_count > 1; i++)
+        if (function->instances[i].count)
+            return function->instances[i].name;
+    return function->name;
 }

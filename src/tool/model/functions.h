@@ -9,4 +9,10 @@
  * lines here, at 0. */
 void functions_unify(struct source *source, const struct source_lines *text);
 
+/* For people. A template is named as one. */
+const char *function_title(const struct function *function);
+
+/* For programs. That of a template is an instance's, and of one that ran if any did. */
+const char *function_symbol(const struct function *function);
+
 #endif

@@ -2,6 +2,8 @@
 
 #include "base/arena.h"
 #include "binary/bytes.h"
+#include "tool/model/demangle.h"
+#include "tool/model/functions.h"
 #include "tool/source/brackets.h"
 
 #include <inttypes.h>
@@ -14,7 +16,8 @@ enum exclusion {
     EXCLUDE_BRANCHES,
     EXCLUDE_THROWS,
     BLOCK_EXCLUSIONS, /* how many may also be a block */
-    EXCLUDE_MISSED_BRANCHES = BLOCK_EXCLUSIONS
+    EXCLUDE_MISSED_BRANCHES = BLOCK_EXCLUSIONS,
+    EXCLUDE_WAYS_HERE
 };
 
 /* A marker is a tool's prefix, one of these, and LINE, START or STOP. */
@@ -103,6 +106,8 @@ static void read_marker(struct scan *scan, uint32_t line, const char *prefix, co
 {
     if (text_starts(rest, "EXCL_FUNCTION"))
         exclude_function(scan, line, prefix);
+    if (text_starts(rest, "EXCL_BR_SOURCE"))
+        exclude(scan, EXCLUDE_WAYS_HERE, line, line);
     if (text_starts(rest, "EXCL_BR_WITHOUT_HIT:"))
         exclude_missed_branches(scan, line, strchr(rest, ':') + 1);
     for (enum exclusion exclusion = 0; exclusion < BLOCK_EXCLUSIONS; exclusion++) {
@@ -137,6 +142,47 @@ static bool has_mark(const struct scan *scan, uint32_t line, enum exclusion excl
     return line <= scan->line_count && scan->excluded[line] & 1U << exclusion;
 }
 
+static bool leads_to_mark(const struct scan *scan, const struct branch *branch)
+{
+    for (uint32_t line = branch->target;
+         line && line <= branch->last_target && line <= scan->line_count; line++)
+        if (has_mark(scan, line, EXCLUDE_WAYS_HERE))
+            return true;
+    return false;
+}
+
+static bool is_excluded_function(const struct exclusions *exclusions,
+                                 const struct function *function)
+{
+    const char *names[] = {function->name, demangle(function->name), function_title(function),
+                           text_field(function_title(function), "", "(<")};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (exclusions_have_function(exclusions, names[i]))
+            return true;
+    return false;
+}
+
+static void apply_options(struct scan *scan, const struct exclusions *exclusions)
+{
+    struct functions functions = scan->source->functions;
+    for (uint32_t line = 1; line <= scan->line_count; line++) {
+        const char *text =
+            bytes_field(scan->text->items[line].text, 0, scan->text->items[line].text.size);
+        if (patterns_match(exclusions->lines, text))
+            exclude(scan, EXCLUDE_ALL, line, line);
+        if (patterns_match(exclusions->branches, text))
+            exclude(scan, EXCLUDE_BRANCHES, line, line);
+    }
+    for (const struct function *function = functions.items;
+         function < functions.items + functions.count; function++) {
+        if (!is_excluded_function(exclusions, function))
+            continue;
+        uint32_t end =
+            function->end_line ? function->end_line : end_of_body(scan->text, function->line);
+        exclude(scan, EXCLUDE_ALL, function->line, end ? end : function->line);
+    }
+}
+
 static void remove_excluded(const struct scan *scan)
 {
     struct source *source = scan->source;
@@ -146,7 +192,8 @@ static void remove_excluded(const struct scan *scan)
             complain(scan, line->line, "this line", " is marked as unreachable, but it ran");
     for (size_t i = 0; i < source->branches.count; i++) {
         struct branch *branch = &source->branches.items[i];
-        if ((branch->is_throw && has_mark(scan, branch->line, EXCLUDE_THROWS)) ||
+        if (leads_to_mark(scan, branch) ||
+            (branch->is_throw && has_mark(scan, branch->line, EXCLUDE_THROWS)) ||
             (!branch->count && has_mark(scan, branch->line, EXCLUDE_MISSED_BRANCHES)))
             branch->line = 0;
     }
@@ -162,13 +209,16 @@ static void remove_excluded(const struct scan *scan)
     source_sweep(source);
 }
 
-void markers_apply(struct source *source, const struct source_lines *text)
+void markers_apply(struct source *source, const struct source_lines *text,
+                   const struct selection *selection)
 {
     struct scan scan = {.source = source,
                         .text = text,
                         .excluded = arena_allocate(text->count + 1, 1),
                         .line_count = text->count};
-    for (uint32_t line = 1; line <= text->count; line++)
+    if (exclusions_are_given(&selection->exclusions))
+        apply_options(&scan, &selection->exclusions);
+    for (uint32_t line = 1; line <= text->count && !selection->ignores_markers; line++)
         read_line(&scan, text, line);
     for (enum exclusion exclusion = 0; exclusion < BLOCK_EXCLUSIONS; exclusion++)
         if (scan.open[exclusion].depth)

@@ -5,8 +5,10 @@
 #include "tool/model/coverage.h"
 #include "tool/source/source_lines.h"
 
-/* Removes what the markers exclude from a settled source, and warns of those that do not pair up.
+/* Removes what the markers and the options exclude from a settled source, and warns of markers that
+ * do not pair up.
  */
-void markers_apply(struct source *source, const struct source_lines *text);
+void markers_apply(struct source *source, const struct source_lines *text,
+                   const struct selection *selection);
 
 #endif

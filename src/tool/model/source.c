@@ -46,6 +46,16 @@ static int compare_conditions(const void *left, const void *right)
     return order_of(one->index, other->index);
 }
 
+static int compare_terms(const void *left, const void *right)
+{
+    const struct term *one = left;
+    const struct term *other = right;
+    ORDER_BY(one->line, other->line);
+    ORDER_BY(one->column, other->column);
+    ORDER_BY(one->fork, other->fork);
+    return order_of(one->ways[0], other->ways[0]);
+}
+
 static int compare_vectors(const void *left, const void *right)
 {
     const struct test_vector *one = left;
@@ -76,9 +86,18 @@ static int compare_doubts(const void *left, const void *right)
     return order_of(one->last_line, other->last_line);
 }
 
-static void release_function(void *function)
+static void release_function(void *row)
 {
-    free((void *)((struct function *)function)->name);
+    struct function *function = row;
+    for (size_t i = 0; i < function->instance_count; i++)
+        free((void *)function->instances[i].name);
+    free(function->instances);
+    free((void *)function->name);
+}
+
+static void release_term(void *term)
+{
+    free((void *)((struct term *)term)->text);
 }
 
 static void release_vector(void *vector)
@@ -90,6 +109,7 @@ static const struct row_type line_type = {compare_lines, NULL};
 static const struct row_type function_type = {compare_functions, release_function};
 static const struct row_type branch_type = {compare_branches, NULL};
 static const struct row_type condition_type = {compare_conditions, NULL};
+static const struct row_type term_type = {compare_terms, release_term};
 static const struct row_type vector_type = {compare_vectors, release_vector};
 static const struct row_type span_type = {compare_spans, NULL};
 static const struct row_type doubt_type = {compare_doubts, NULL};
@@ -140,6 +160,12 @@ void source_add_condition(struct source *source, struct condition condition)
     *PUSH(source->conditions, condition_type) = condition;
 }
 
+void source_add_term(struct source *source, struct term term)
+{
+    term.text = heap_text(term.text);
+    *PUSH(source->terms, term_type) = term;
+}
+
 void source_add_vector(struct source *source, struct test_vector vector)
 {
     vector.values = heap_text(vector.values);
@@ -168,6 +194,8 @@ void source_add_all(struct source *source, const struct source *more)
         source_add_branch(source, more->branches.items[i]);
     for (size_t i = 0; i < more->conditions.count; i++)
         source_add_condition(source, more->conditions.items[i]);
+    for (size_t i = 0; i < more->terms.count; i++)
+        source_add_term(source, more->terms.items[i]);
     for (size_t i = 0; i < more->vectors.count; i++)
         source_add_vector(source, more->vectors.items[i]);
     for (size_t i = 0; i < more->spans.count; i++)
@@ -190,6 +218,7 @@ static void change_lists(struct source *source,
     source->functions.count = change(ROWS(source->functions), &function_type);
     source->branches.count = change(ROWS(source->branches), &branch_type);
     source->conditions.count = change(ROWS(source->conditions), &condition_type);
+    source->terms.count = change(ROWS(source->terms), &term_type);
     source->vectors.count = change(ROWS(source->vectors), &vector_type);
     source->spans.count = change(ROWS(source->spans), &span_type);
     source->doubts.count = change(ROWS(source->doubts), &doubt_type);
@@ -239,6 +268,17 @@ struct rows source_rows(const struct source *source, enum measure measure)
 struct line *source_line_at(const struct source *source, uint32_t line)
 {
     return rows_on_line(ROWS(source->lines), line).items;
+}
+
+uint64_t source_highest_count(const struct source *source, uint32_t first, uint32_t last)
+{
+    struct lines lines = source->lines;
+    uint64_t highest = 0;
+    for (size_t i = rows_position(ROWS(lines), first);
+         i < lines.count && lines.items[i].line <= last; i++)
+        if (lines.items[i].count > highest)
+            highest = lines.items[i].count;
+    return highest;
 }
 
 struct branches source_branches_at(const struct source *source, uint32_t line)

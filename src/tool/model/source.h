@@ -58,6 +58,11 @@ struct function {
     enum in_macro in_macro;
     bool is_unused; /* it was never compiled, so only its extent is known */
     const char *name;
+    struct instance_count { /* of a template, once the source is finished */
+        const char *name;
+        uint64_t count;
+    } *instances;
+    size_t instance_count;
 };
 
 /* One way out of a fork in the code. */
@@ -68,14 +73,42 @@ struct branch {
     uint32_t index;   /* among the ways of that fork */
     bool is_throw;    /* the compiler added it for exceptions */
     bool is_imported; /* from a tracefile, which has only its order on the line */
+    uint32_t target, last_target; /* the lines that it leads straight to; 0 if they are not known */
 };
 
-/* Of modified condition/decision coverage. Its count is 1 if it has been shown to decide. */
+/* Which of a condition's values gcc has seen to decide the outcome. Such counts add up. */
+#define DECIDES_IF_TRUE UINT64_C(1)
+#define DECIDES_IF_FALSE (UINT64_C(1) << 32)
+
+/* Of modified condition/decision coverage, at the place of its decision. Once that has been judged,
+ * its count is 1 if it has been shown to decide. */
 struct condition {
     ROW_HEAD;
     uint32_t column;
     uint64_t decision; /* tells apart the decisions of one place */
     uint32_t index;
+    uint32_t own_line;              /* if that is known, and else 0 */
+    bool is_by_values;              /* its count starts as a sum of the two above */
+    bool has_one_value, lacks_true; /* of those two, once it has been judged */
+};
+
+/* The name of a condition, and what ties it to its branches and its decision. */
+struct term {
+    ROW_HEAD;
+    uint32_t column;
+    uint64_t fork;
+    uint32_t ways[2]; /* the indexes of its branches for false and for true */
+    uint64_t place;   /* in the source's own text */
+    const char *text;
+    uint64_t decision_place, decision; /* 0 without MC/DC */
+    uint32_t index;
+    int next[2];     /* the conditions after false and true, or TERM_FALSE or TERM_TRUE */
+    bool is_negated; /* the compiler has tested its opposite */
+};
+
+enum {
+    TERM_FALSE = -1,
+    TERM_TRUE = -2
 };
 
 /* One way in which a decision has been evaluated. */
@@ -103,6 +136,7 @@ struct lines LIST_OF(line);
 struct functions LIST_OF(function);
 struct branches LIST_OF(branch);
 struct conditions LIST_OF(condition);
+struct terms LIST_OF(term);
 struct test_vectors LIST_OF(test_vector);
 struct code_spans LIST_OF(code_span);
 struct doubts LIST_OF(doubt);
@@ -141,6 +175,7 @@ struct source {
     struct functions functions;
     struct branches branches;
     struct conditions conditions;
+    struct terms terms; /* only if the selection wants them */
     struct test_vectors vectors;
     struct code_spans spans;
     struct doubts doubts;
@@ -165,6 +200,7 @@ void source_add_line(struct source *source, struct line line);
 void source_add_function(struct source *source, struct function function);
 void source_add_branch(struct source *source, struct branch branch);
 void source_add_condition(struct source *source, struct condition condition);
+void source_add_term(struct source *source, struct term term);
 void source_add_vector(struct source *source, struct test_vector vector);
 void source_add_span(struct source *source, struct code_span span);
 void source_add_doubt(struct source *source, struct doubt doubt);
@@ -180,6 +216,7 @@ struct rows source_rows(const struct source *source, enum measure measure);
 
 /* What a settled source has on a line. The first is NULL if that is no line of code. */
 struct line *source_line_at(const struct source *source, uint32_t line);
+uint64_t source_highest_count(const struct source *source, uint32_t first, uint32_t last);
 struct branches source_branches_at(const struct source *source, uint32_t line);
 struct conditions source_conditions_at(const struct source *source, uint32_t line);
 struct code_spans source_spans_at(const struct source *source, uint32_t line);

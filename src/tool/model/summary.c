@@ -42,6 +42,11 @@ static struct line_ranges list_ranges(const struct source *source, bool only_unc
     return ranges;
 }
 
+struct line_ranges summary_missed(const struct source *source)
+{
+    return list_ranges(source, false);
+}
+
 struct summary summary_make(const struct coverage *coverage, bool lists_missed,
                             size_t skipped_files)
 {

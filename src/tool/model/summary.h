@@ -52,6 +52,9 @@ static inline enum measure summary_next(const struct summary *summary, enum meas
     return measure;
 }
 
+/* With the uncertain lines. */
+struct line_ranges summary_missed(const struct source *source);
+
 struct tally tally_of(struct source *const *sources, size_t count, enum measure measure);
 
 #endif

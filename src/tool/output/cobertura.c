@@ -2,7 +2,7 @@
 
 #include "base/arena.h"
 #include "base/path.h"
-#include "tool/model/demangle.h"
+#include "tool/model/functions.h"
 #include "tool/model/summary.h"
 #include "tool/output/markup.h"
 
@@ -35,9 +35,9 @@ static void add_methods(struct buffer *xml, struct functions functions)
     struct map names = {0};
     for (const struct function *function = functions.items;
          function < functions.items + functions.count; function++) {
-        const char *name = markup_text(demangle(function->name));
+        const char *name = markup_text(function_title(function));
         const char *signature =
-            map_add(&names, text_bytes(name)) ? "" : markup_text(function->name);
+            map_add(&names, text_bytes(name)) ? "" : markup_text(function_symbol(function));
         buffer_add_format(xml,
                           "<method name=\"%s\" signature=\"%s\" line-rate=\"%d\" "
                           "branch-rate=\"%d\" complexity=\"0\"><lines><line number=\"%" PRIu32

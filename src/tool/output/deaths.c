@@ -6,8 +6,14 @@
 #include <inttypes.h>
 
 enum {
-    LISTED_DEATHS = 10
+    LISTED_CRASHES = 5,
+    LISTED_EXITS = 2
 };
+
+bool death_is_crash(const struct run_end *end)
+{
+    return text_starts(end->cause, "SIG");
+}
 
 const struct frame *death_frame(const struct coverage *coverage, const struct thread_end *thread)
 {
@@ -20,27 +26,85 @@ const struct frame *death_frame(const struct coverage *coverage, const struct th
     return thread->frames;
 }
 
-void deaths_print(FILE *out, const struct coverage *coverage)
+static int rank_of(const struct death_group *group)
 {
-    if (coverage->end_count)
-        fputc('\n', out);
-    for (size_t i = 0; i < coverage->end_count && i < LISTED_DEATHS; i++) {
-        const struct run_end *end = &coverage->ends[i];
+    if (text_matches_any(group->ends[0]->cause,
+                         "SIGABRT SIGBUS SIGFPE SIGILL SIGSEGV SIGSYS SIGTRAP"))
+        return 0;
+    return death_is_crash(group->ends[0]) ? 1 : 2;
+}
+
+static int compare_groups(const void *left, const void *right)
+{
+    const struct death_group *one = left;
+    const struct death_group *other = right;
+    ORDER_BY(rank_of(one), rank_of(other));
+    ORDER_BY(other->runs, one->runs);
+    return order_of((uintptr_t)one->ends[0], (uintptr_t)other->ends[0]);
+}
+
+struct death_groups deaths_group(const struct coverage *coverage)
+{
+    struct death_groups groups = {0};
+    struct map places = {0};
+    for (const struct run_end *end = coverage->ends; end < coverage->ends + coverage->end_count;
+         end++) {
+        if (text_equal(end->cause, "exit"))
+            continue;
         const struct frame *frame = death_frame(coverage, end->threads);
-        const char *others =
-            end->thread_count > 1
-                ? text_format(", and %s", counted(end->thread_count - 1, "other thread"))
-                : "";
+        size_t at = map_index(
+            &places,
+            text_bytes(text_format("%s %" PRIu32 " %s", end->cause, frame->line, frame->path)),
+            groups.count);
+        if (at == groups.count) {
+            ARENA_PUSH(groups.items, groups.count)->frame = frame;
+            groups.crash_count += death_is_crash(end);
+        }
+        struct death_group *group = &groups.items[at];
+        group->ends = (const struct run_end **)arena_grow((void *)group->ends, group->end_count,
+                                                          sizeof(void *));
+        group->ends[group->end_count++] = end;
+        group->runs += end->count;
+    }
+    map_free(&places);
+    array_sort(groups.items, groups.count, sizeof *groups.items, compare_groups);
+    return groups;
+}
+
+const char *death_summary(const struct death_group *group)
+{
+    return text_format("%s %s %s", counted(group->runs, "run"),
+                       death_is_crash(group->ends[0]) ? "ended by" : "called",
+                       group->ends[0]->cause);
+}
+
+static void print_groups(FILE *out, const struct coverage *coverage,
+                         const struct death_group *groups, size_t count, size_t most,
+                         const char *kind)
+{
+    for (size_t i = 0; i < count && i < most; i++) {
+        const struct frame *frame = groups[i].frame;
         fprintf(out, "%s\n",
-                terminal_cell(text_format("%s ended by %s in %s at %s:%" PRIu32 "%s.",
-                                          counted(end->count, "run"), end->cause, frame->function,
+                terminal_cell(text_format("%s in %s at %s:%" PRIu32 ".", death_summary(&groups[i]),
+                                          frame->function,
                                           short_path(coverage_path(coverage, frame->path)),
-                                          frame->line, others),
+                                          frame->line),
                               0));
     }
-    if (coverage->end_count > LISTED_DEATHS)
-        fprintf(out, "(and %s of death, which --json lists)\n",
-                counted(coverage->end_count - LISTED_DEATHS, "more place"));
+    if (count > most)
+        fprintf(out, "(and %s of %s, which --json and --html list)\n",
+                counted(count - most, "more place"), kind);
+}
+
+void deaths_print(FILE *out, const struct coverage *coverage)
+{
+    struct death_groups groups = deaths_group(coverage);
+    if (!groups.count)
+        return;
+    fputc('\n', out);
+    print_groups(out, coverage, groups.items, groups.crash_count, LISTED_CRASHES, "death");
+    print_groups(out, coverage, groups.items + groups.crash_count,
+                 groups.count - groups.crash_count, LISTED_EXITS, "such calls");
 }
 
 const char **deaths_by_line(const struct coverage *coverage, const struct source *source,
@@ -49,16 +113,14 @@ const char **deaths_by_line(const struct coverage *coverage, const struct source
     const char **causes = (const char **)arena_allocate(last + 1, sizeof *causes);
     for (const struct run_end *end = coverage->ends; end < coverage->ends + coverage->end_count;
          end++) {
-        for (size_t i = 0; i < end->thread_count; i++) {
-            const struct frame *frame = death_frame(coverage, &end->threads[i]);
-            if (frame->line > last || !text_equal(frame->path, source->path))
-                continue;
-            const char **known = &causes[frame->line];
-            if (!*known)
-                *known = end->cause;
-            else if (!list_contains(text_split(*known, ' '), end->cause))
-                *known = text_format("%s %s", *known, end->cause);
-        }
+        const struct frame *frame = death_frame(coverage, end->threads);
+        if (!death_is_crash(end) || frame->line > last || !text_equal(frame->path, source->path))
+            continue;
+        const char **known = &causes[frame->line];
+        if (!*known)
+            *known = end->cause;
+        else if (!list_contains(text_split(*known, ' '), end->cause))
+            *known = text_format("%s %s", *known, end->cause);
     }
     return causes;
 }

@@ -1,20 +1,23 @@
 #include "tool/output/html.h"
 
 #include "base/arena.h"
+#include "base/file.h"
 #include "base/json.h"
 #include "base/path.h"
 #include "tool/output/caveats.h"
 #include "tool/output/html_source.h"
 #include "tool/output/markup.h"
+#include "tool/system/terminal.h"
 #include "tool/system/writing.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-/* page.css and page.js, from the build. */
+/* The style sheet, the scripts of browser/, and NULL. */
 extern const unsigned char *const embedded_texts[];
 
 enum {
+    SHOWN_CAVEATS = 3,
     MOST_OPEN_FILES = 300 /* a larger tree starts with its folders closed */
 };
 
@@ -30,13 +33,17 @@ static void add_cells(struct tree *tree, size_t first, size_t count)
     for (enum measure measure = 0; measure < MEASURE_COUNT;
          measure = summary_next(tree->site->summary, measure)) {
         struct tally tally = tally_of(tree->sources + first, count, measure);
-        buffer_add_text(&tree->page, "<td>");
+        buffer_add_format(&tree->page, "<td data-value=\"%g\">",
+                          tally.total ? (double)tally.covered / (double)tally.total : 2);
         if (measure == MEASURE_LINES)
             buffer_add_format(&tree->page,
                               "<progress value=\"%" PRIu64 "\" max=\"%" PRIu64 "\"></progress>",
                               tally.covered, tally.total);
         buffer_add_format(&tree->page, "%s <small>%" PRIu64 "/%" PRIu64 "</small>",
-                          html_percent(tally), tally.covered, tally.total);
+                          table_percent(tally), tally.covered, tally.total);
+        if (measure == MEASURE_LINES)
+            buffer_add_format(&tree->page, "<td data-value=\"%" PRIu64 "\">%" PRIu64,
+                              tally.total - tally.covered, tally.total - tally.covered);
     }
     buffer_add_char(&tree->page, '\n');
 }
@@ -87,17 +94,27 @@ static struct bytes index_page(const struct site_map *site, struct list caveats)
     buffer_add_format(&tree.page, "<header><h1>%s</h1>\n", title);
     html_add_totals(&tree.page, site, coverage->sources, coverage->count);
     buffer_add_text(&tree.page, "</header>\n");
-    for (size_t i = 0; i < caveats.count; i++)
+    html_add_deaths(&tree.page, site, NULL, HTML_PAGES "/");
+    for (size_t i = 0; i < caveats.count; i++) {
+        if (i == SHOWN_CAVEATS)
+            buffer_add_format(&tree.page, "<details><summary>%s</summary>",
+                              counted(caveats.count - i, "more caveat"));
         buffer_add_format(&tree.page, "<p class=\"caveat\">%s</p>\n",
                           markup_text(caveats.items[i]));
-    html_add_deaths(&tree.page, site, NULL, HTML_PAGES "/");
-    buffer_add_text(&tree.page, "<nav class=\"tools\"><input id=\"filter\" type=\"search\" "
-                                "placeholder=\"Filter files (/)\" aria-label=\"Filter files\">"
-                                "<button id=\"theme\">Light or dark</button></nav>\n<table "
-                                "class=\"tree\">\n<thead><tr><th><button>File</button>");
+    }
+    buffer_add_text(&tree.page, caveats.count > SHOWN_CAVEATS ? "</details>" : "");
+    buffer_add_text(
+        &tree.page,
+        "<nav class=\"tools\"><input id=\"filter\" type=\"search\" "
+        "placeholder=\"Filter files (/)\" aria-label=\"Filter files\" autocomplete=\"off\">"
+        "<button id=\"flat\" aria-pressed=\"false\">Worst files first</button>"
+        "<button id=\"theme\">Light or dark</button></nav>\n<table "
+        "class=\"tree\">\n<thead><tr><th><button>File</button>");
     for (enum measure measure = 0; measure < MEASURE_COUNT;
          measure = summary_next(site->summary, measure))
-        buffer_add_format(&tree.page, "<th><button>%s</button>", measure_titles[measure]);
+        buffer_add_format(&tree.page, "<th><button>%s</button>%s", measure_titles[measure],
+                          measure == MEASURE_LINES ? "<th id=\"missed\"><button>Missed</button>"
+                                                   : "");
     buffer_add_text(&tree.page, "</thead>\n<tbody>\n");
     add_rows(&tree, 0, coverage->count, 0, 0);
     buffer_add_text(&tree.page, "</table>\n</body>\n</html>\n");
@@ -116,9 +133,19 @@ struct bytes html_write(const struct coverage *coverage, const struct summary *s
                         const struct run_sets *runs, const char *pages)
 {
     struct list caveats = caveats_list(coverage, summary);
-    struct site_map site = {coverage, runs, top_folder(coverage), summary, caveats.count};
+    const char *root = coverage->selection.root;
+    struct site_map site = {.coverage = coverage,
+                            .runs = runs,
+                            .top = top_folder(coverage),
+                            .home = root ? root : path_resolved("."),
+                            .deaths = deaths_group(coverage),
+                            .summary = summary,
+                            .caveat_count = caveats.count};
+    struct buffer script = {0};
+    for (size_t i = 1; embedded_texts[i]; i++)
+        buffer_add_text(&script, (const char *)embedded_texts[i]);
     write_file(path_join(pages, "page.css"), text_bytes((const char *)embedded_texts[0]));
-    write_file(path_join(pages, "page.js"), text_bytes((const char *)embedded_texts[1]));
+    write_file(path_join(pages, "page.js"), buffer_bytes(&script));
     if (runs->count) {
         cJSON *names = json_object();
         json_add_list(names, "names", (struct list){runs->names, runs->count});

@@ -3,12 +3,15 @@
 #define TOOL_OUTPUT_HTML_PARTS_H
 
 #include "tool/model/run_sets.h"
+#include "tool/output/deaths.h"
 #include "tool/output/table.h"
 
 struct site_map {
     const struct coverage *coverage;
     const struct run_sets *runs;
-    const char *top; /* the folder that names are shown from */
+    const char *top;  /* the folder that names are shown from */
+    const char *home; /* and one that does not depend on the sources */
+    struct death_groups deaths;
     const struct summary *summary;
     size_t caveat_count;
 };
@@ -21,9 +24,6 @@ const char *html_page_name(const struct site_map *site, const struct source *sou
 /* `pages` leads from the page to the folder of the others. */
 void html_add_head(struct buffer *page, const struct site_map *site, const char *title,
                    const char *pages);
-
-/* Never rounded up. */
-const char *html_percent(struct tally tally);
 
 void html_add_totals(struct buffer *page, const struct site_map *site,
                      struct source *const *sources, size_t count);

@@ -2,10 +2,12 @@
 
 #include "base/arena.h"
 #include "base/file.h"
-#include "binary/bytes.h"
 #include "tool/model/changes.h"
 #include "tool/model/demangle.h"
+#include "tool/model/functions.h"
 #include "tool/output/deaths.h"
+#include "tool/output/html_code.h"
+#include "tool/output/html_forks.h"
 #include "tool/output/markup.h"
 #include "tool/source/source_text.h"
 #include "tool/system/terminal.h"
@@ -15,62 +17,23 @@
 #include <string.h>
 
 enum {
-    CONTEXT_LINES = 3
+    CONTEXT_LINES = 3,
+    PART_LINES = 250,
+    FIRST_SHOWN_LINES = 2000 /* of a long source, which a browser lays out at once */
 };
 
 struct listing {
     struct buffer page;
     const struct site_map *site;
     const struct source *source;
+    struct source_lines text;
+    struct listed_forks forks;
     const char **deaths;
     const struct code_span *
         *ending;     /* for each line: a span that never ran and ends there, from an earlier one */
     struct map sets; /* 1 more than the index of each set of runs */
     struct list set_texts;
 };
-
-/* The part of a line that ran may hold code that did not. */
-static void add_code(struct listing *listing, uint32_t number, struct bytes text, bool has_run)
-{
-    struct code_spans spans =
-        has_run ? source_spans_at(listing->source, number) : (struct code_spans){0};
-    const struct code_span *earlier = has_run ? listing->ending[number] : NULL;
-    size_t done = 0;
-    for (size_t i = earlier ? 0 : 1; i <= spans.count; i++) {
-        const struct code_span *span = i ? &spans.items[i - 1] : earlier;
-        size_t start = i && span->column > done + 1 ? span->column - 1 : done;
-        size_t end = span->end_line == number && span->end_column - 1 < text.size
-                         ? span->end_column - 1
-                         : text.size;
-        while (start < end && text.data[start] <= ' ')
-            start++;
-        if (span->count || span->ordinal || start >= end)
-            continue;
-        markup_add(&listing->page, bytes_slice(text, done, start - done));
-        buffer_add_text(&listing->page, "<mark title=\"never ran\">");
-        markup_add(&listing->page, bytes_slice(text, start, end - start));
-        buffer_add_text(&listing->page, "</mark>");
-        done = end;
-    }
-    markup_add(&listing->page, bytes_slice(text, done, text.size - done));
-}
-
-static void add_ways(struct buffer *page, struct rows ways, bool are_conditions)
-{
-    if (!ways.count)
-        return;
-    buffer_add_format(page, "<details><summary%s>%s%zu/%zu</summary>",
-                      rows_covered(ways) < ways.count ? " class=\"short\"" : "",
-                      are_conditions ? "MC/DC " : "", rows_covered(ways), ways.count);
-    for (size_t i = 0; i < ways.count; i++) {
-        if (are_conditions)
-            buffer_add_format(page, "condition %zu: %s<br>", i + 1,
-                              *row_count(ways, i) ? "shown" : "not shown");
-        else
-            buffer_add_format(page, "branch %zu: %" PRIu64 "<br>", i + 1, *row_count(ways, i));
-    }
-    buffer_add_text(page, "</details>");
-}
 
 /* Many lines have the same runs, so the page has each set once, in hexadecimal. */
 static void add_runs(struct listing *listing, const struct line *line)
@@ -82,7 +45,6 @@ static void add_runs(struct listing *listing, const struct line *line)
     size_t count = 0;
     for (size_t i = 0; i < set.size; i++)
         count += (size_t)__builtin_popcount(set.data[i]);
-    buffer_add_text(&listing->page, "<td>");
     if (!count)
         return;
     void **place = map_place(&listing->sets, set);
@@ -106,39 +68,86 @@ static bool is_near_diff(const struct source *source, uint32_t number)
     return !source->in_diff;
 }
 
-/* Each state has a sign beside its colour. */
-static void add_row(struct listing *listing, uint32_t number, struct bytes text)
+static const char *state_of(const struct line *line, bool is_partial)
+{
+    if (!line)
+        return "";
+    if (!line->count)
+        return line->is_uncertain ? "missed uncertain" : "missed";
+    return is_partial ? "partial" : "ran";
+}
+
+/* Each state has a sign beside its colour. The part of a line that ran may hold code that did not.
+ */
+static void add_row(struct listing *listing, uint32_t number)
 {
     const struct source *source = listing->source;
     struct buffer *page = &listing->page;
+    struct buffer forks = {0};
     const struct line *line = source_line_at(source, number);
-    struct branches branches = source_branches_at(source, number);
-    struct conditions conditions = source_conditions_at(source, number);
-    bool is_partial = rows_covered(ROWS(branches)) < branches.count ||
-                      rows_covered(ROWS(conditions)) < conditions.count;
-    const char *state = !line ? "" : !line->count ? "missed" : is_partial ? "partial" : "ran";
-    if (line && line->is_uncertain)
-        state = "missed uncertain";
-    const char *change = source_is_in_diff(source, number) ? " changed"
-                         : is_near_diff(source, number)    ? ""
-                                                           : " far";
-    buffer_add_format(page,
-                      "<tr id=\"L%" PRIu32 "\" class=\"%s%s\"><th><a href=\"#L%" PRIu32
-                      "\">%" PRIu32 "</a><td>",
-                      number, state, change, number, number);
+    const char *state = state_of(line, html_add_forks(&forks, &listing->forks, number));
+    const char *change = is_near_diff(source, number) ? "" : " far";
+    bool has_run = line && line->count;
+    buffer_add_format(
+        page, "<div id=\"L%" PRIu32 "\" class=\"%s%s\"><a href=\"#L%" PRIu32 "\">%" PRIu32 "</a>",
+        number, state, source_is_in_diff(source, number) ? " changed" : change, number, number);
     if (line)
-        buffer_add_text(page, line->is_uncertain ? "?" : text_format("%" PRIu64, line->count));
-    buffer_add_text(page, "<td>");
-    add_ways(page, ROWS(branches), false);
-    add_ways(page, ROWS(conditions), true);
-    buffer_add_text(page, "<td>");
-    add_code(listing, number, text, line && line->count);
+        buffer_add_format(page, "<span>%s</span>",
+                          line->is_uncertain ? "?" : text_format("%" PRIu64, line->count));
+    buffer_add_text(page, "<code>");
+    html_add_code(page, &listing->text, number,
+                  has_run ? source_spans_at(source, number) : (struct code_spans){0},
+                  has_run ? listing->ending[number] : NULL);
     if (listing->deaths[number])
-        buffer_add_format(page, " <span class=\"died\">&dagger; died here (%s)</span>",
+        buffer_add_format(page, "<b class=\"died\"> &dagger; died here (%s)</b>",
                           markup_text(listing->deaths[number]));
+    buffer_add_format(page, "\n</code>%s", buffer_text(&forks));
     if (listing->site->runs->count)
         add_runs(listing, line);
-    buffer_add_char(page, '\n');
+    buffer_add_text(page, "</div>");
+}
+
+/* A browser that runs scripts takes what is in <noscript> for plain text, which costs it little.
+ * Returns how many lines are shown at once. */
+static size_t add_part(struct listing *listing, uint32_t first, uint32_t last, bool may_wait)
+{
+    uint32_t numbers[PART_LINES];
+    size_t count = 0;
+    size_t near = 0;
+    for (uint32_t number = first; number <= last && number - first < PART_LINES; number++) {
+        if (number <= listing->text.count || source_line_at(listing->source, number)) {
+            numbers[count++] = number;
+            near += is_near_diff(listing->source, number);
+        }
+    }
+    if (!count)
+        return 0;
+    buffer_add_format(
+        &listing->page, "<section data-first=\"%" PRIu32 "\" style=\"--rows:%zu\"%s>%s", first,
+        near ? near : count, near ? "" : " class=\"far\"", may_wait || !near ? "<noscript>" : "");
+    for (size_t i = 0; i < count; i++)
+        add_row(listing, numbers[i]);
+    buffer_add_format(&listing->page, "%s</section>\n", may_wait || !near ? "</noscript>" : "");
+    return near ? count : 0;
+}
+
+static void add_lines(struct listing *listing, uint32_t last)
+{
+    struct line_ranges missed = summary_missed(listing->source);
+    size_t shown = 0;
+    buffer_add_format(&listing->page, "<main class=\"source%s\" data-stops=\"",
+                      listing->site->runs->count ? " named" : "");
+    for (size_t i = 0; i < missed.count; i++)
+        buffer_add_format(&listing->page, "%" PRIu32 " ", missed.items[i].first);
+    buffer_add_text(&listing->page, "\">\n");
+    for (uint32_t first = 1; first <= last; first += PART_LINES)
+        shown += add_part(listing, first, last, shown >= FIRST_SHOWN_LINES);
+    buffer_add_text(&listing->page, "</main>\n");
+}
+
+static const char *calls_of(uint64_t count)
+{
+    return count ? counted(count, "call") : "<b>never called</b>";
 }
 
 static void add_functions(struct buffer *page, struct functions functions)
@@ -148,11 +157,16 @@ static void add_functions(struct buffer *page, struct functions functions)
     buffer_add_format(page, "<details><summary>%s</summary><ul class=\"functions\">\n",
                       counted(functions.count, "function"));
     for (const struct function *function = functions.items;
-         function < functions.items + functions.count; function++)
-        buffer_add_format(page, "<li><a href=\"#L%" PRIu32 "\"><code>%s</code></a> %s\n",
-                          function->line, markup_text(demangle(function->name)),
-                          function->count ? counted(function->count, "call")
-                                          : "<b>never called</b>");
+         function < functions.items + functions.count; function++) {
+        buffer_add_format(page, "<li><a href=\"#L%" PRIu32 "\"><code>%s</code></a> %s%s\n",
+                          function->line, markup_text(function_title(function)),
+                          calls_of(function->count), function->instance_count ? "<ul>" : "");
+        for (size_t i = 0; i < function->instance_count; i++)
+            buffer_add_format(page, "<li><code>%s</code> %s\n",
+                              markup_text(demangle(function->instances[i].name)),
+                              calls_of(function->instances[i].count));
+        buffer_add_text(page, function->instance_count ? "</ul>" : "");
+    }
     buffer_add_text(page, "</ul></details>\n");
 }
 
@@ -192,7 +206,7 @@ struct bytes html_source_page(const struct site_map *site, struct source *const 
     struct listing listing = {.site = site, .source = *source};
     struct lines lines = (*source)->lines;
     struct code_spans spans = (*source)->spans;
-    struct bytes file = {0};
+    struct bytes file = text_bytes("");
     const char *problem = file_map((*source)->path, &file) ? NULL : strerror(errno);
     if (problem)
         warn("the page for %s has no text: %s; " WHERE_SOURCES_ARE, (*source)->path, problem);
@@ -206,17 +220,10 @@ struct bytes html_source_page(const struct site_map *site, struct source *const 
     for (const struct code_span *span = spans.items; span < spans.items + spans.count; span++)
         if (!span->count && !span->ordinal && span->end_line > span->line && span->end_line <= last)
             listing.ending[span->end_line] = span;
-    buffer_add_format(&listing.page,
-                      "<table "
-                      "class=\"source\">\n<thead><tr><th>Line<th>Count<th>Branches<th>Source%s</"
-                      "thead>\n<tbody>\n",
-                      site->runs->count ? "<th>Run by" : "");
-    struct bytes text = source_text_without_mark(file);
-    for (uint32_t number = 1; number <= last; number++)
-        if (text.size || source_line_at(*source, number))
-            add_row(&listing, number, text.size ? source_text_take_line(&text) : text_bytes(""));
-    buffer_add_format(&listing.page,
-                      "</table>\n<div id=\"sets\" hidden>%s</div>\n</body>\n</html>\n",
+    listing.text = source_lines_read(file, language_of((*source)->path));
+    listing.forks = html_forks_start(*source);
+    add_lines(&listing, last);
+    buffer_add_format(&listing.page, "<p id=\"sets\" hidden>%s</p>\n</body>\n</html>\n",
                       list_join(listing.set_texts, " "));
     map_free(&listing.sets);
     file_unmap(file);

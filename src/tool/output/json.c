@@ -1,7 +1,10 @@
 #include "tool/output/json.h"
 
 #include "base/arena.h"
+#include "tool/model/conditions.h"
 #include "tool/model/demangle.h"
+#include "tool/model/functions.h"
+#include "tool/output/deaths.h"
 
 const char *const measure_keys[MEASURE_COUNT] = {"lines", "functions", "branches", "mcdc",
                                                  "regions"};
@@ -37,10 +40,35 @@ static void add_functions(cJSON *object, struct functions functions)
     for (const struct function *function = functions.items;
          function < functions.items + functions.count; function++) {
         cJSON *entry = json_add_item(list);
-        json_add_text(entry, "name", demangle(function->name));
-        json_add_text(entry, "symbol", function->name);
+        json_add_text(entry, "name", function_title(function));
+        json_add_text(entry, "symbol", function_symbol(function));
         json_add_count(entry, "line", function->line);
         json_add_count(entry, "calls", function->count);
+        cJSON *instances =
+            function->instance_count ? cJSON_AddArrayToObject(entry, "instances") : NULL;
+        for (size_t i = 0; i < function->instance_count; i++) {
+            cJSON *instance = json_add_item(instances);
+            json_add_text(instance, "name", demangle(function->instances[i].name));
+            json_add_text(instance, "symbol", function->instances[i].name);
+            json_add_count(instance, "calls", function->instances[i].count);
+        }
+    }
+}
+
+static void add_conditions(cJSON *object, const struct source *source)
+{
+    cJSON *list = cJSON_AddArrayToObject(object, "conditions");
+    struct named_conditions all = conditions_list(source);
+    for (const struct named_condition *named = all.items; named < all.items + all.count; named++) {
+        cJSON *entry = json_add_item(list);
+        json_add_count(entry, "line", named->line);
+        json_add_text(entry, "text", named->term->text);
+        json_add_count(entry, "true", condition_count(named, true));
+        json_add_count(entry, "false", condition_count(named, false));
+        if (named->condition)
+            cJSON_AddBoolToObject(entry, "decides", named->condition->count != 0);
+        if (named->needs)
+            json_add_text(entry, "needs", named->needs);
     }
 }
 
@@ -51,6 +79,7 @@ static void add_deaths(cJSON *report, const struct coverage *coverage)
          end++) {
         cJSON *death = json_add_item(deaths);
         json_add_text(death, "cause", end->cause);
+        cJSON_AddBoolToObject(death, "crash", death_is_crash(end));
         json_add_count(death, "count", end->count);
         cJSON *threads = cJSON_AddArrayToObject(death, "threads");
         for (const struct thread_end *thread = end->threads;
@@ -87,7 +116,7 @@ static void add_caveats(cJSON *report, const struct coverage *coverage)
 }
 
 cJSON *json_report(const struct coverage *coverage, const struct summary *summary,
-                   bool lists_functions)
+                   bool lists_functions, bool lists_conditions)
 {
     cJSON *report = json_document();
     cJSON *files = cJSON_AddArrayToObject(report, "files");
@@ -104,6 +133,8 @@ cJSON *json_report(const struct coverage *coverage, const struct summary *summar
         add_ranges(file, "uncertain_lines", summary->files[i].uncertain);
         if (lists_functions)
             add_functions(file, source->functions);
+        if (lists_conditions)
+            add_conditions(file, source);
     }
     add_tallies(cJSON_AddObjectToObject(report, "total"), summary, &summary->total);
     add_caveats(report, coverage);

@@ -8,7 +8,7 @@
 extern const char *const measure_keys[MEASURE_COUNT];
 
 cJSON *json_report(const struct coverage *coverage, const struct summary *summary,
-                   bool lists_functions);
+                   bool lists_functions, bool lists_conditions);
 
 /* The paths and tallies of such a report. */
 struct summary json_report_summary(const cJSON *report);

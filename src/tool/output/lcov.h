@@ -4,6 +4,6 @@
 
 #include "tool/model/coverage.h"
 
-struct bytes lcov_write(const struct coverage *coverage);
+struct bytes lcov_write(const struct coverage *coverage, int version);
 
 #endif

@@ -1,6 +1,7 @@
 #include "tool/output/listing.h"
 
 #include "base/file.h"
+#include "binary/bytes.h"
 #include "tool/output/deaths.h"
 #include "tool/source/source_text.h"
 #include "tool/system/terminal.h"
@@ -34,8 +35,9 @@ void listing_print(FILE *out, const struct coverage *coverage, const char *name)
             count = terminal_paint(lines.items[next].count ? COLOUR_GREEN : COLOUR_RED,
                                    text_format("%9" PRIu64, lines.items[next].count));
         struct bytes line = source_text_take_line(&text);
-        fprintf(out, "%5" PRIu32 "|%s|%.*s%s\n", number, count, (int)line.size,
-                (const char *)line.data,
+        char *code = bytes_field(line, 0, line.size);
+        message_tame(code, "\t");
+        fprintf(out, "%5" PRIu32 "|%s|%s%s\n", number, count, code,
                 deaths[number] ? terminal_paint(COLOUR_YELLOW,
                                                 text_format("  <-- died here (%s)", deaths[number]))
                                : "");

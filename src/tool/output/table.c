@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "tool/model/demangle.h"
+#include "tool/model/functions.h"
 #include "tool/model/summary.h"
 #include "tool/output/json.h"
 #include "tool/system/terminal.h"
@@ -16,14 +17,24 @@ static const char *fraction(struct tally tally)
     return text_format("%" PRIu64 "/%" PRIu64, tally.covered, tally.total);
 }
 
+static unsigned tenths_of(struct tally tally)
+{
+    return (unsigned)(1000 * tally.covered / tally.total);
+}
+
+const char *table_percent(struct tally tally)
+{
+    return tally.total ? text_format("%u.%u%%", tenths_of(tally) / 10, tenths_of(tally) % 10) : "-";
+}
+
 static const char *percent(struct tally tally, int width)
 {
+    const char *cell = text_format("%*s", width, table_percent(tally));
     if (!tally.total)
-        return text_format("%*s", width, "-");
-    unsigned tenths = (unsigned)(1000 * tally.covered / tally.total);
-    enum colour colour = tenths >= 800 ? COLOUR_GREEN : tenths >= 500 ? COLOUR_YELLOW : COLOUR_RED;
-    return terminal_paint(
-        colour, text_format("%*s", width, text_format("%u.%u%%", tenths / 10, tenths % 10)));
+        return cell;
+    if (tenths_of(tally) >= 800)
+        return terminal_paint(COLOUR_GREEN, cell);
+    return terminal_paint(tenths_of(tally) >= 500 ? COLOUR_YELLOW : COLOUR_RED, cell);
 }
 
 /* The folder that the names are shown from: "" for the current one, else one that they share. */
@@ -50,6 +61,19 @@ static int fraction_width(const struct summary *summary, enum measure measure)
     return (int)terminal_width(fraction((struct tally){total, total}));
 }
 
+struct list table_ranges(struct line_ranges ranges)
+{
+    struct list texts = {0};
+    for (const struct line_range *range = ranges.items; range < ranges.items + ranges.count;
+         range++)
+        list_add(
+            &texts,
+            text_format("%" PRIu32 "%s%s", range->first,
+                        range->last == range->first ? "" : text_format("-%" PRIu32, range->last),
+                        range->is_uncertain ? "?" : ""));
+    return texts;
+}
+
 static void print_row(FILE *out, const struct summary *summary, const char *name,
                       const struct file_summary *file)
 {
@@ -58,13 +82,8 @@ static void print_row(FILE *out, const struct summary *summary, const char *name
          measure = summary_next(summary, measure))
         fprintf(out, "   %s %*s", percent(file->tallies[measure], 6),
                 fraction_width(summary, measure), fraction(file->tallies[measure]));
-    for (size_t i = 0; i < file->missed.count; i++) {
-        fprintf(out, "%s%" PRIu32, i ? ", " : "   ", file->missed.items[i].first);
-        if (file->missed.items[i].last != file->missed.items[i].first)
-            fprintf(out, "-%" PRIu32, file->missed.items[i].last);
-        if (file->missed.items[i].is_uncertain)
-            fputc('?', out);
-    }
+    if (file->missed.count)
+        fprintf(out, "   %s", list_join(table_ranges(file->missed), ", "));
     fputc('\n', out);
 }
 
@@ -102,6 +121,11 @@ void table_print(FILE *out, const struct summary *summary, size_t most_files, bo
               &summary->total);
 }
 
+static const char *calls_cell(uint64_t calls)
+{
+    return terminal_paint(calls ? COLOUR_GREEN : COLOUR_RED, text_format("%12" PRIu64, calls));
+}
+
 void table_print_functions(FILE *out, const struct coverage *coverage,
                            const struct summary *summary)
 {
@@ -111,11 +135,13 @@ void table_print_functions(FILE *out, const struct coverage *coverage,
         const char *name = terminal_cell(shown_name(&summary->files[i], folder), 0);
         struct functions functions = coverage->sources[i]->functions;
         for (const struct function *function = functions.items;
-             function < functions.items + functions.count; function++)
-            fprintf(out, "%s  %s at %s:%" PRIu32 "\n",
-                    terminal_paint(function->count ? COLOUR_GREEN : COLOUR_RED,
-                                   text_format("%12" PRIu64, function->count)),
-                    terminal_cell(demangle(function->name), 0), name, function->line);
+             function < functions.items + functions.count; function++) {
+            fprintf(out, "%s  %s at %s:%" PRIu32 "\n", calls_cell(function->count),
+                    terminal_cell(function_title(function), 0), name, function->line);
+            for (size_t at = 0; at < function->instance_count; at++)
+                fprintf(out, "%s    %s\n", calls_cell(function->instances[at].count),
+                        terminal_cell(demangle(function->instances[at].name), 0));
+        }
     }
 }
 

@@ -14,4 +14,10 @@ void table_print_functions(FILE *out, const struct coverage *coverage,
                            const struct summary *summary);
 void table_print_totals(FILE *out, const struct summary *summary);
 
+/* Never rounded up. */
+const char *table_percent(struct tally tally);
+
+/* Each as "3", "5-7", or with a question mark if it is uncertain. */
+struct list table_ranges(struct line_ranges ranges);
+
 #endif

@@ -90,3 +90,28 @@ const char *source_line_comments(const struct source_lines *lines, uint32_t line
             comments[at] = ' ';
     return comments;
 }
+
+const char *source_excerpt(const struct source_lines *lines, uint64_t start, uint64_t end)
+{
+    enum {
+        LONGEST = 200
+    };
+    struct buffer excerpt = {0};
+    bool has_space = false;
+    for (uint32_t number = LINE_OF(start);
+         number && number <= LINE_OF(end) && number <= lines->count; number++) {
+        const struct source_line *line = &lines->items[number];
+        size_t at = number == LINE_OF(start) && COLUMN_OF(start) ? COLUMN_OF(start) - 1 : 0;
+        for (; at < line->text.size && PLACE_AT(number, at + 1) < end; at++) {
+            if (excerpt.size >= LONGEST && (line->text.data[at] & 0xc0) != 0x80)
+                return text_format("%s...", buffer_text(&excerpt));
+            if (line->code[at] > ' ' && has_space && excerpt.size)
+                buffer_add_char(&excerpt, ' ');
+            has_space = line->code[at] <= ' ';
+            if (!has_space)
+                buffer_add_char(&excerpt, (char)line->text.data[at]);
+        }
+        has_space = true;
+    }
+    return buffer_text(&excerpt);
+}

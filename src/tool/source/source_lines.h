@@ -47,6 +47,9 @@ static inline enum line_kind source_line_kind(const struct source_lines *lines, 
  * only frame a statement do nothing of their own. */
 bool code_has_operand(const unsigned char *code, size_t size);
 
+/* The text between two places, as one line and without comments. A long one ends in dots. */
+const char *source_excerpt(const struct source_lines *lines, uint64_t start, uint64_t end);
+
 /* Copies in the arena, which are empty for a line that is not there: the code, and the comments
  * with spaces for all else. In a language whose comments are not known, that is the whole line. */
 const char *source_line_code(const struct source_lines *lines, uint32_t line);

@@ -7,14 +7,18 @@
 
 /* On the heap. Starts zeroed. */
 struct text_cache {
+    bool keeps_text; /* as well as the code */
     struct map by_path;
     struct cached_text **items;
     size_t count;
 };
 
-/* A line's text is its code too, except that an #include keeps its name. A file that cannot be read
- * has no lines. */
+/* Without `keeps_text`, a line's text is its code too, except that an #include keeps its name. A
+ * file that cannot be read has no lines. */
 const struct source_lines *text_cache_lines(struct text_cache *cache, const char *path);
+
+/* Has the cache take that for the file's content. */
+void text_cache_put(struct text_cache *cache, const char *path, struct bytes file);
 
 /* NULL if it has not been read. */
 const struct source_lines *text_cache_find(const struct text_cache *cache, const char *path);

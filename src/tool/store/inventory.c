@@ -33,6 +33,7 @@ struct search {
     struct inventory *inventory;
     struct find *finds;
     size_t count;
+    bool is_in_chosen_run;
 };
 
 static struct list *kind_by_name(struct inventory *inventory, const char *path)
@@ -55,6 +56,10 @@ static struct list *kind_by_name(struct inventory *inventory, const char *path)
 static void add_find(struct search *search, const char *path, struct list *kind,
                      struct file_status status)
 {
+    const struct inventory *inventory = search->inventory;
+    bool is_of_build = kind == &inventory->built_files || kind == &inventory->gcno_files;
+    if (inventory->options->names.count && !search->is_in_chosen_run && !is_of_build)
+        return;
     *ARENA_PUSH(search->finds, search->count) =
         (struct find){path, kind, status.device, status.inode};
 }
@@ -66,7 +71,17 @@ static bool may_enter(const char *path, const char *real_parent)
            text_equal(path_base(file_real_path(path)), path_base(path));
 }
 
-static void search_folder(struct search *search, const char *folder)
+static bool is_unwanted_unit(const struct data_options *options, const char *name)
+{
+    size_t length = strlen(name);
+    return options->units && text_ends(name, ".gcda") &&
+           map_get(options->units, (struct bytes){(const unsigned char *)name,
+                                                  length - strlen("gcda")}) == UNIT_UNWANTED;
+}
+
+static void search_folder(struct search *search, const char *folder);
+
+static void search_entries(struct search *search, const char *folder)
 {
     struct list names;
     if (!folder_list(folder, &names)) {
@@ -76,6 +91,8 @@ static void search_folder(struct search *search, const char *folder)
     }
     const char *real = file_real_path(folder);
     for (size_t i = 0; i < names.count; i++) {
+        if (is_unwanted_unit(search->inventory->options, names.items[i]))
+            continue;
         const char *path = path_join(text_equal(folder, ".") ? "" : folder, names.items[i]);
         struct file_status status = file_status(path);
         struct list *kind = kind_by_name(search->inventory, path);
@@ -90,6 +107,24 @@ static void search_folder(struct search *search, const char *folder)
             search_folder(search, path);
         else if (status.kind == FILE_FOLDER && is_saved_folder(path))
             list_add(&search->inventory->saved_folders, path);
+    }
+}
+
+static void search_folder(struct search *search, const char *folder)
+{
+    const struct data_options *options = search->inventory->options;
+    const char *label = path_join(folder, RUN_LABEL_NAME);
+    struct file_status status = options->stops_at_runs || options->names.count
+                                    ? file_status(label)
+                                    : (struct file_status){0};
+    if (status.kind != FILE_REGULAR) {
+        search_entries(search, folder);
+    } else if (options->stops_at_runs) {
+        add_find(search, label, &search->inventory->run_labels, status);
+    } else if (named_run_read(label) && list_contains(options->names, named_run_read(label))) {
+        search->is_in_chosen_run = true;
+        search_entries(search, folder);
+        search->is_in_chosen_run = false;
     }
 }
 

@@ -2,10 +2,14 @@
 #ifndef TOOL_STORE_INVENTORY_H
 #define TOOL_STORE_INVENTORY_H
 
+#include "base/map.h"
 #include "base/text.h"
 #include "tool/model/path_map.h"
 
 #define RECORD_NAME "profcc.deaths"
+
+#define UNIT_WANTED ((void *)1)
+#define UNIT_UNWANTED ((void *)2)
 
 /* What the user has said about where things are. */
 struct data_options {
@@ -14,6 +18,9 @@ struct data_options {
     struct path_map path_map;
     bool takes_merged; /* a path may be the output of merge */
     bool takes_tracefiles;
+    struct list names;       /* of the only runs that count; none means all data */
+    bool stops_at_runs;      /* the search takes only the label from the folder of a named run */
+    const struct map *units; /* by its name up to "gcda", whether a file is wanted; or NULL */
 };
 
 /* Each file is listed once, however many names it has. */
@@ -28,7 +35,8 @@ struct inventory {
     struct list built_files;   /* what may be objects, archives, libraries and programs */
     bool has_gcc_data;
     struct list saved_folders;
-    struct list gcno_index; /* for gcov/gcno.c to fill in */
+    struct list other_gcno_files; /* that an earlier search has found */
+    struct list gcno_index;       /* for gcov/gcno.c to fill in */
     struct skipped {
         struct skipped_file {
             const char *path, *reason;

@@ -51,9 +51,7 @@ const char *terminal_cell(const char *text, size_t width)
 {
     size_t used = terminal_width(text);
     char *cell = text_format("%s%*s", text, (int)(used < width ? width - used : 0), "");
-    for (char *at = cell; *at; at++)
-        if ((unsigned char)*at < ' ')
-            *at = '?';
+    message_tame(cell, "");
     return cell;
 }
 

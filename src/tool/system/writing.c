@@ -72,6 +72,13 @@ void scratch_adopt(const char *folder)
     draft_folder = folder;
 }
 
+/* Output that is thrown away is nobody's. */
+bool is_standard_output(const char *path)
+{
+    return text_matches_any(path, "- /dev/stdout") ||
+           (file_is_same(path, "/dev/stdout") && !file_is_same(path, "/dev/null"));
+}
+
 void write_file(const char *path, struct bytes content)
 {
     scratch_heed_interrupt();
@@ -83,7 +90,7 @@ void write_result(const char *path, struct bytes content)
 {
     if (text_matches_any(text_lower(path), "*.profraw *.gcda *.gcno *.journal"))
         fail("%s is a name for raw data, which profcc-data will not overwrite; give another", path);
-    if (text_equal(path, "-") || file_is_same(path, "/dev/stdout"))
+    if (is_standard_output(path))
         fwrite(content.data, 1, content.size, stdout);
     else if (file_status(path).kind == FILE_OTHER) /* a pipe or a device must not be replaced */
         write_file(path, content);

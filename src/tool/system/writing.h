@@ -20,6 +20,8 @@ void scratch_heed_interrupt(void);
 /* Has one more folder removed along with it; NULL for none. */
 void scratch_adopt(const char *folder);
 
+bool is_standard_output(const char *path);
+
 /* Makes the folders that the path needs. */
 void write_file(const char *path, struct bytes content);
 void write_result(const char *path, struct bytes content);

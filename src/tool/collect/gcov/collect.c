@@ -238,7 +238,7 @@ static void add_idle(struct report_data *report, struct list rebuilt, struct lis
     for (size_t i = 0; i < gcno_files.count; i++) {
         const char *gcno = gcno_files.items[i];
         if (text_matches_any(gcno, LINK_TIME_NOTES) || !add_identity(&used, gcno) ||
-            (i >= rebuilt.count &&
+            (i >= rebuilt.count && !report->data->options->names.count &&
              file_status(text_format("%.*sgcda", (int)strlen(gcno) - 4, gcno)).kind !=
                  FILE_MISSING))
             continue;

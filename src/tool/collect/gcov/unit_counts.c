@@ -3,36 +3,17 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "format/hash.h"
+#include "tool/collect/gcov/forks.h"
 #include "tool/collect/gcov/left_calls.h"
 #include "tool/collect/gcov/line_repairs.h"
 #include "tool/collect/gcov/proofs.h"
 #include "tool/collect/system_headers.h"
 #include "tool/death/correct/lost_arcs.h"
-#include "tool/model/demangle.h"
 
 #include <string.h>
 
-struct solved_function {
-    const struct noted_function *noted;
-    struct flow_graph graph;
-    struct corrected_flow corrected;
-    struct source *source;                       /* NULL if it is not wanted */
-    const bool *ordinary_blocks, *proved_blocks; /* flags, or NULL */
-    const bool *finished_blocks;                 /* the same */
-    const bool *open_lines;                      /* as lost_arcs.h gives them; or NULL */
-    int64_t calls;
-    bool is_apart; /* its own lines are counted by themselves, as those of a template's instance are
-                    */
-    bool is_only_deleting;
-};
-
-/* What one function has on one line. The shares that gcov takes together are next to each other. */
-struct share {
-    struct source *source;
-    const struct source_line_places *line;
-    struct solved_function *function;
-    bool is_apart;
+enum {
+    FIRST_CONDITIONS_GCC = 14
 };
 
 struct unit_reading {
@@ -40,6 +21,7 @@ struct unit_reading {
     struct unit_files *files;
     struct origin origin;
     unsigned producer;
+    bool is_optimised;
     struct solved_function **functions; /* the wanted ones, by source and first line */
     size_t function_count;
     struct share *shares;
@@ -157,15 +139,6 @@ static void find_groups(const struct unit_reading *unit)
     }
 }
 
-/* gcc gives both ends of a function that a macro defines the place where the macro is used. clang
- * gives no columns, so its functions on one line can be told apart only by their names. */
-static bool is_in_macro(const struct solved_function *function)
-{
-    const struct noted_function *noted = function->noted;
-    return function->graph.by_clang ||
-           (noted->last_line == noted->first_line && noted->last_column <= noted->first_column);
-}
-
 static void add_function(const struct unit_reading *unit, const struct solved_function *function)
 {
     const struct noted_function *noted = function->noted;
@@ -183,6 +156,17 @@ static void add_function(const struct unit_reading *unit, const struct solved_fu
                               .name = noted->name});
     for (size_t i = 0; i < function->graph.arc_count && !calls && !function->graph.by_clang; i++)
         function->source->in_flight |= function->corrected.flow[i] != 0;
+}
+
+static void add_conditions(const struct unit_reading *unit, struct solved_function *function)
+{
+    if (unit->producer >= FIRST_CONDITIONS_GCC)
+        function->decisions = notes_decisions(function->noted);
+    forks_add_conditions(&(struct fork_context){unit->producer, NULL}, function);
+    if (unit->coverage->selection.wants_terms)
+        function->terms = terms_find(&function->graph, function->noted,
+                                     text_cache_lines(unit->files->texts, function->source->path),
+                                     unit->is_optimised);
 }
 
 static bool is_only_compilers(const struct unit_reading *unit, const struct share *share)
@@ -283,75 +267,6 @@ static void add_line(const struct unit_reading *unit, const struct share *shares
                                   .line = which.line});
 }
 
-/* A call that may throw has two branches: one for the exception, and beside it one for the return.
- * Returns how many that makes. */
-static size_t mark_returns(struct branch *branches, size_t count)
-{
-    size_t marked = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (!branches[i].is_throw)
-            continue;
-        if (i && !branches[i - 1].is_throw)
-            branches[i - 1].is_throw = true;
-        else if (i + 1 < count && !branches[i + 1].is_throw)
-            branches[++i].is_throw = true;
-    }
-    for (size_t i = 0; i < count; i++)
-        marked += branches[i].is_throw;
-    return marked;
-}
-
-static uint64_t hash_of_owner(const struct unit_reading *unit, const struct solved_function *owner,
-                              uint32_t line)
-{
-    /* An #if may choose a function's first line, which matters only where others start too. */
-    if (!owner || line != owner->noted->first_line)
-        return hash_number(unit->producer, 0);
-    const struct noted_function *noted = owner->noted;
-    if (owner->graph.by_clang)
-        return hash_number(unit->producer, noted->first_line);
-    uint64_t hash =
-        hash_number(unit->producer, (uint64_t)noted->first_line << 32 | noted->first_column);
-    if (!is_in_macro(owner))
-        return hash;
-    struct bytes definition = text_bytes(demangle_definition(noted->name));
-    return hash_bytes(hash, definition.data, definition.size);
-}
-
-/* A line's branches have only their order to go by. So those of two instances are the same if they
- * are from one compiler, in one function, and just as many. */
-static void add_branches(const struct unit_reading *unit, const struct share *shares,
-                         size_t share_count, const struct solved_function *owner)
-{
-    struct branches all = {0};
-    for (const struct share *share = shares; share < shares + share_count; share++) {
-        const struct flow_graph *graph = &share->function->graph;
-        size_t count;
-        const uint32_t *arcs = flow_graph_branches(graph, share->line, &count);
-        for (size_t i = 0; i < count; i++)
-            *ARENA_PUSH(all.items, all.count) =
-                (struct branch){.count = (uint64_t)share->function->corrected.flow[arcs[i]],
-                                .line = share->line->line,
-                                .is_throw = flow_graph_is_throw(graph, arcs[i])};
-    }
-    size_t throws = mark_returns(all.items, all.count);
-    uint64_t hash = all.count ? hash_of_owner(unit, owner, shares->line->line) : 0;
-    uint32_t indexes[2] = {0};
-    for (uint32_t i = 0; i < all.count; i++) {
-        struct branch branch = all.items[i];
-        struct adjustment which = {.file = shares->line->file,
-                                   .line = branch.line,
-                                   .branch = i,
-                                   .branch_count = (uint32_t)all.count};
-        branch.count =
-            (uint64_t)flow_adjust(unit->files->corrections, which, (int64_t)branch.count);
-        branch.fork = (uint64_t)branch.is_throw << 63 |
-                      hash_number(hash, branch.is_throw ? throws : all.count - throws) >> 1;
-        branch.index = indexes[branch.is_throw]++;
-        source_add_branch(shares->source, branch);
-    }
-}
-
 /* Follows the functions that hold the lines, which are asked for in order. */
 struct nesting {
     const struct solved_function **open;
@@ -389,8 +304,9 @@ static void add_lines(const struct unit_reading *unit)
                shares[end].line->line == share->line->line)
             end++;
         add_line(unit, share, end - first);
-        add_branches(unit, share, end - first,
-                     share->is_apart ? share->function : function_around(unit, &nesting, share));
+        forks_add_branches(
+            &(struct fork_context){unit->producer, unit->files->corrections}, share, end - first,
+            share->is_apart ? share->function : function_around(unit, &nesting, share));
     }
 }
 
@@ -406,8 +322,10 @@ static void add_unit(struct unit_reading *unit, struct solved_function *function
             unit->functions[unit->function_count++] = function;
     }
     find_groups(unit);
-    for (size_t i = 0; i < unit->function_count; i++)
+    for (size_t i = 0; i < unit->function_count; i++) {
         add_function(unit, unit->functions[i]);
+        add_conditions(unit, unit->functions[i]);
+    }
     unit->shares = arena_allocate(line_count, sizeof *unit->shares);
     for (size_t i = 0; i < count; i++)
         list_shares(unit, &functions[i]);
@@ -415,13 +333,11 @@ static void add_unit(struct unit_reading *unit, struct solved_function *function
     map_free(&unit->sources);
 }
 
-/* A .gcno without a list may be of any build. */
 static void add_command(const struct unit_reading *unit, const struct source_list *list)
 {
     struct coverage *coverage = unit->coverage;
     coverage->is_filtered |= list->is_filtered;
-    coverage->is_optimised |=
-        list->is_optimised || (!list->is_present && unit->producer != PRODUCER_CLANG_GCOV);
+    coverage->is_optimised |= unit->is_optimised && !list->keeps_functions;
     for (size_t i = 0; i < list->include_folders.count && !coverage->selection.wants_only_hits;
          i++) {
         struct origin origin = unit->origin;
@@ -445,6 +361,9 @@ const char *unit_counts_add(struct coverage *coverage, struct unit_files *files)
                                 .producer = gcov_is_clang(notes.version)
                                                 ? PRODUCER_CLANG_GCOV
                                                 : (unsigned)gcov_major(notes.version)};
+    /* A .gcno without a list may be of any build. */
+    unit.is_optimised =
+        !gcov_is_clang(notes.version) && (notes.sources.is_optimised || !notes.sources.is_present);
     struct solved_function *functions = arena_allocate(notes.count, sizeof *functions);
     const struct left_calls *left = left_calls_of_unit(coverage, &notes, files);
     size_t count = 0;

@@ -4,24 +4,16 @@
 #include "base/path.h"
 #include "format/hash.h"
 #include "tool/collect/llvm/discarded_arms.h"
+#include "tool/collect/llvm/forks.h"
 #include "tool/collect/llvm/macro_arguments.h"
 #include "tool/collect/system_headers.h"
-#include "tool/read/covmap/digests.h"
 
 #include <string.h>
 
-enum {
-    ORDINAL_SHIFT = 40
-};
-
 struct counting counting_start(struct coverage *coverage, struct text_cache *texts,
-                               const char *binary, const struct mapping *mapping)
+                               struct build *build)
 {
-    struct source_list sources = {0};
-    if (!coverage->selection.wants_only_hits)
-        sources = digests_read(&mapping->object);
-    return (struct counting){
-        .coverage = coverage, .texts = texts, .build = build_open(binary, "", &sources)};
+    return (struct counting){.coverage = coverage, .texts = texts, .build = build};
 }
 
 /* Stable rustc has no branches. */
@@ -38,7 +30,7 @@ static struct source *source_of(struct counting *counting, const struct mapped_u
     void **place = map_place(&counting->sources, KEY_OF(name));
     if (!*place)
         *place = coverage_source(counting->coverage,
-                                 &(struct origin){unit->files.items[0], name, &counting->build,
+                                 &(struct origin){unit->files.items[0], name, counting->build,
                                                   system_headers_judge(name)});
     if (!*place)
         *place = &unwanted;
@@ -50,128 +42,20 @@ static struct source *source_of(struct counting *counting, const struct mapped_u
     return *place == &unwanted ? NULL : *place;
 }
 
-/* Where a branch or a decision is, and what tells it from others there. */
-struct fork {
-    uint32_t line, column;
-    uint64_t key;
-};
-
-/* A walk through a function's regions, and through each macro where it is used. */
-struct walk {
-    const struct function_map *map;
-    struct source *source;
-    struct bitmap bitmap;
-    uint64_t ordinal; /* within the outermost macro */
-    struct open_decision {
-        struct decision decision;
-        struct fork fork;
-    } *open;
-    size_t depth;
-    bool damaged;
-};
-
-/* What is in a macro counts for the line that uses the macro. `use` is that place, or 0. */
-static struct fork fork_of(struct walk *walk, const struct region *region, uint64_t use,
-                           uint64_t path)
-{
-    uint64_t place = use ? use : region->start;
-    uint64_t hash = hash_number(hash_number(path, region->start), region->end);
-    return (struct fork){LINE_OF(place), COLUMN_OF(place),
-                         (use ? ++walk->ordinal << ORDINAL_SHIFT : 0) |
-                             hash >> (64 - ORDINAL_SHIFT)};
-}
-
-/* The side that a constant condition never takes has no counter. */
-static void add_branches(const struct walk *walk, const struct region *region, struct fork fork)
-{
-    for (uint32_t side = 0; side < 2; side++)
-        if (region->terms[side] != TERM_ZERO)
-            source_add_branch(walk->source,
-                              (struct branch){(uint64_t)region->counts[side], fork.line,
-                                              fork.column, fork.key, side, false, false});
-}
-
-static void close_decision(struct walk *walk)
-{
-    const struct open_decision *open = &walk->open[--walk->depth];
-    struct fork fork = open->fork;
-    struct list vectors = {0};
-    walk->damaged |= !decision_vectors(&open->decision, walk->bitmap, &vectors);
-    for (uint32_t i = 0; i < open->decision.found; i++) {
-        const struct region *condition = open->decision.conditions[i];
-        if (condition->terms[0] != TERM_ZERO && condition->terms[1] != TERM_ZERO)
-            source_add_condition(walk->source,
-                                 (struct condition){0, fork.line, fork.column, fork.key, i});
-    }
-    for (size_t i = 0; i < vectors.count; i++)
-        source_add_vector(walk->source, (struct test_vector){0, fork.line, fork.column, fork.key,
-                                                             vectors.items[i]});
-}
-
-static void open_decision(struct walk *walk, const struct region *region, struct fork fork)
-{
-    const struct region **conditions =
-        (const struct region **)arena_allocate(region->condition_count, sizeof(void *));
-    *ARENA_PUSH(walk->open, walk->depth) = (struct open_decision){{region, conditions, 0}, fork};
-}
-
-/* A decision that has a condition in a system header's macro is never complete, and is left out. */
-static void add_condition(struct walk *walk, const struct region *region)
-{
-    for (; walk->depth; walk->depth--) {
-        struct decision *decision = &walk->open[walk->depth - 1].decision;
-        if ((uint32_t)region->condition >= decision->region->condition_count ||
-            decision->conditions[region->condition])
-            continue;
-        decision->conditions[region->condition] = region;
-        if (++decision->found == decision->region->condition_count)
-            close_decision(walk);
-        return;
-    }
-}
-
-static void walk_file(struct walk *walk, const struct mapped_file *file, uint64_t use,
-                      uint64_t path)
-{
-    for (size_t first = 0, end = 0; first < file->count; first = end) {
-        while (end < file->count && file->regions[end].start == file->regions[first].start)
-            end++;
-        for (const struct region *region = file->regions + first; region < file->regions + end;
-             region++)
-            if (region->kind == REGION_DECISION)
-                open_decision(walk, region, fork_of(walk, region, use, path));
-        for (const struct region *region = file->regions + first; region < file->regions + end;
-             region++) {
-            if (region_is_branch(region))
-                add_branches(walk, region, fork_of(walk, region, use, path));
-            if (region->kind == REGION_CONDITION)
-                add_condition(walk, region);
-        }
-        for (const struct region *region = file->regions + first; region < file->regions + end;
-             region++) {
-            if (!use)
-                walk->ordinal = 0;
-            if (region->kind == REGION_EXPANSION)
-                walk_file(walk, &walk->map->files[region->expanded], use ? use : region->start,
-                          hash_number(path, region->start));
-        }
-    }
-}
-
 /* clang may store a macro's regions but not where it is used. Its branches then count for the line
  * that defines it, apart from those of every other use. */
-static void walk_unplaced_macros(struct counting *counting, const struct mapped_function *function,
-                                 const struct function_map *map, const struct function *owner)
+static void add_unplaced_macros(struct counting *counting, const struct mapped_unit *unit,
+                                struct fork_context context, const struct function *owner)
 {
+    const struct function_map *map = context.map;
+    const char *home = path_base(map->files[map->main].name);
+    context.bitmap = (struct bitmap){0};
     for (size_t i = 0; i < map->file_count; i++) {
         if (i == map->main || map->files[i].user)
             continue;
-        struct walk walk = {.map = map,
-                            .source = source_of(counting, function->unit, map->files[i].name)};
-        const char *home = path_base(map->files[map->main].name);
-        if (walk.source)
-            walk_file(&walk, &map->files[i], 0,
-                      hash_bytes(hash_number(owner->line, i), home, strlen(home)));
+        context.source = source_of(counting, unit, map->files[i].name);
+        if (context.source)
+            forks_add(context, i, hash_bytes(hash_number(owner->line, i), home, strlen(home)));
     }
 }
 
@@ -259,6 +143,17 @@ static bool ran_without_entry(const struct function *function, struct function_c
     return counts.counters && has_run(counts) && !counts.counters[0] && !function->count;
 }
 
+bool counting_wants(struct counting *counting, const struct mapped_function *function)
+{
+    struct arena_mark mark = arena_mark();
+    struct function_map map;
+    bool is_wanted = !function_map_read(function, &map);
+    for (size_t i = 0; !is_wanted && i < map.file_count; i++)
+        is_wanted = source_of(counting, function->unit, map.files[i].name) != NULL;
+    arena_release(mark);
+    return is_wanted;
+}
+
 void counting_place_calls(struct counting *counting, const struct mapped_function *function)
 {
     struct arena_mark mark = arena_mark();
@@ -276,7 +171,7 @@ static void correct(struct counting *counting, struct function_map *map, const c
     struct located_calls calls = corrector->unfinished;
     corrector->source = home;
     corrector->texts = counting->texts;
-    corrector->binary = counting->build.path;
+    corrector->binary = counting->build->path;
     try_blocks_mend(corrector, map, counters);
     calls_correct_function(calls, map, name, home, counting->texts);
 }
@@ -297,17 +192,26 @@ static void doubt_differences(const struct function_map *map, const uint64_t *co
     }
 }
 
-static void add_lines(struct counting *counting, const struct mapped_unit *unit,
-                      const struct function_map *map, const char *name)
+static const struct source_lines *const *
+texts_of(struct counting *counting, const struct mapped_unit *unit, const struct function_map *map)
 {
     static const struct source_lines unknown;
     const struct source_lines **texts =
         (const struct source_lines **)arena_allocate(map->file_count, sizeof(void *));
-    struct source **sources = (struct source **)arena_allocate(map->file_count, sizeof(void *));
     for (size_t i = 0; i < map->file_count; i++) {
-        sources[i] = source_of(counting, unit, map->files[i].name);
-        texts[i] = sources[i] ? text_cache_lines(counting->texts, sources[i]->path) : &unknown;
+        const struct source *source = source_of(counting, unit, map->files[i].name);
+        texts[i] = source ? text_cache_lines(counting->texts, source->path) : &unknown;
     }
+    return texts;
+}
+
+static void add_lines(struct counting *counting, const struct mapped_unit *unit,
+                      const struct function_map *map, const struct source_lines *const *texts,
+                      const char *name)
+{
+    struct source **sources = (struct source **)arena_allocate(map->file_count, sizeof(void *));
+    for (size_t i = 0; i < map->file_count; i++)
+        sources[i] = source_of(counting, unit, map->files[i].name);
     const struct proofs *proofs = counting->threads ? proofs_find(map, texts) : NULL;
     for (size_t i = map->file_count; i-- > 0;) {
         const struct mapped_file *file = &map->files[i];
@@ -349,20 +253,22 @@ bool counting_add(struct counting *counting, const struct mapped_function *funct
         if (source && !is_unused)
             source->wrapped_counts += negative;
     }
+    const struct source_lines *const *texts = texts_of(counting, function->unit, &map);
     if (!is_unused)
-        add_lines(counting, function->unit, &map, name_without_unit(name));
+        add_lines(counting, function->unit, &map, texts, name_without_unit(name));
     struct function own = function_of(&map.files[map.main], name);
-    struct walk walk = {.map = &map, .source = home, .bitmap = counts.bitmap};
+    struct fork_context forks = {&map, texts, home, counts.bitmap, selection->wants_terms};
+    bool is_sound = true;
     if (home && own.line && !selection->wants_only_hits) {
         own.is_unused = is_unused;
         home->in_flight |= ran_without_entry(&own, counts);
         source_add_function(home, own);
         add_spans(home, &map);
-        walk_file(&walk, &map.files[map.main], 0, 0);
-        walk_unplaced_macros(counting, function, &map, &own);
+        is_sound = forks_add(forks, map.main, 0);
+        add_unplaced_macros(counting, function->unit, forks, &own);
     }
     arena_release(mark);
-    return !walk.damaged;
+    return is_sound;
 }
 
 void counting_finish(struct counting *counting)
@@ -370,5 +276,4 @@ void counting_finish(struct counting *counting)
     bodies_commit(&counting->bodies, counting->has_raced ? DOUBT_RACED : DOUBT_NO_COUNTERS);
     coroutines_commit(&counting->coroutines);
     map_free(&counting->sources);
-    build_close(&counting->build);
 }

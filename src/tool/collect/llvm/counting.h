@@ -9,7 +9,7 @@
 
 struct counting {
     struct coverage *coverage;
-    struct build build;
+    struct build *build;
     uint32_t threads; /* as in a source */
     bool only_marks;  /* the counters say whether code ran, and not how often */
     bool has_raced;
@@ -28,7 +28,10 @@ struct function_counts {
 };
 
 struct counting counting_start(struct coverage *coverage, struct text_cache *texts,
-                               const char *binary, const struct mapping *mapping);
+                               struct build *build);
+
+/* Whether it has code in a source that the selection wants. */
+bool counting_wants(struct counting *counting, const struct mapped_function *function);
 
 /* Where there are unfinished calls, every function goes through this before any is added. */
 void counting_place_calls(struct counting *counting, const struct mapped_function *function);

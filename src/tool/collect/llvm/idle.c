@@ -1,6 +1,7 @@
 #include "tool/collect/llvm/idle.h"
 
 #include "tool/collect/llvm/counting.h"
+#include "tool/read/covmap/digests.h"
 
 struct search {
     struct report_data *report;
@@ -25,8 +26,9 @@ void known_code_free(struct known_code *known)
 static void add_mapping(void *context, const char *path, const struct mapping *mapping)
 {
     struct search *search = context;
-    struct counting counting =
-        counting_start(&search->report->idle, search->report->texts, path, mapping);
+    struct source_list sources = digests_read(&mapping->object);
+    struct build build = build_open(path, "", &sources);
+    struct counting counting = counting_start(&search->report->idle, search->report->texts, &build);
     struct names names;
     names_read(mapping->names, &names);
     for (const struct mapped_function *function = mapping->functions;
@@ -36,9 +38,10 @@ static void add_mapping(void *context, const char *path, const struct mapping *m
                      !map_get(&search->known->names, KEY_OF(function->name_hash))))
             counting_add(&counting, function, name, (struct function_counts){0});
     }
-    if (!counting.build.has_outdated)
+    if (!build.has_outdated)
         known_code_add(search->known, mapping);
     counting_finish(&counting);
+    build_close(&build);
 }
 
 void idle_add(struct report_data *report, struct artefacts *artefacts, struct known_code *known)

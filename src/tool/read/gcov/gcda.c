@@ -104,10 +104,29 @@ static void subtract_calls(struct bytes counts, struct bytes earlier)
     }
 }
 
+/* A bit cannot show that it has been set again, so only the new ones are left. */
+static void subtract_conditions(struct bytes counts, struct bytes earlier)
+{
+    struct gcov_reader now = open_counts(counts);
+    struct gcov_reader then = open_counts(earlier);
+    struct gcov_record after = {0};
+    for (struct gcov_record before; pcc_gcov_next(&then, &before);) {
+        if (before.tag != gcov_counters_tag(KIND_CONDITIONS))
+            continue;
+        while (pcc_gcov_next(&now, &after) && after.tag != before.tag)
+            continue;
+        for (size_t i = 0; after.tag == before.tag && before.data && after.data &&
+                           i < before.size && i < after.size;
+             i++)
+            ((unsigned char *)after.data)[i] &= (unsigned char)~before.data[i];
+    }
+}
+
 bool gcda_subtract(struct bytes *counts, struct bytes earlier)
 {
     make_private(counts);
     subtract_calls(*counts, earlier);
+    subtract_conditions(*counts, earlier);
     struct gcov_reader now = open_counts(*counts);
     struct gcov_reader then = open_counts(earlier);
     struct gcov_record after;

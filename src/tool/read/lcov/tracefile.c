@@ -295,3 +295,19 @@ const char *tracefile_add(struct coverage *coverage, const char *path, struct by
     const char *problem = read_sections(NULL, path, text);
     return problem ? problem : read_sections(coverage, path, text);
 }
+
+bool tracefile_can_mark_throws(struct bytes file)
+{
+    struct bytes text = unicode_text(file);
+    bool can_mark = !bytes_hold(text, "BRDA:");
+    while (text.size && !can_mark) {
+        struct arena_mark mark = arena_mark();
+        struct bytes line = source_text_take_line(&text);
+        const char *entry = bytes_field(line, 0, line.size);
+        const char *second = strchr(entry, ',') ? strchr(entry, ',') + 1 : "";
+        can_mark = text_starts(entry, "FNL:") || (text_starts(entry, "BRDA:") && *second == 'e') ||
+                   (text_starts(entry, "FN:") && second[strspn(second, DIGITS)] == ',');
+        arena_release(mark);
+    }
+    return can_mark;
+}

@@ -7,4 +7,7 @@
 /* Returns NULL, or what is wrong with the file; nothing has been added then. It trusts nothing. */
 const char *tracefile_add(struct coverage *coverage, const char *path, struct bytes file);
 
+/* False for one in the form of lcov 1 that has branches. */
+bool tracefile_can_mark_throws(struct bytes file);
+
 #endif

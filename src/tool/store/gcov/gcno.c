@@ -50,7 +50,10 @@ static void make_index(struct inventory *inventory)
     for (size_t i = 0; i < map->count; i++)
         if (file_status(map->rules[i].new).kind == FILE_FOLDER)
             list_add(&folders, map->rules[i].new);
-    list_extend(&inventory->gcno_files, inventory_take(inventory->options, folders).gcno_files);
+    list_extend(&inventory->gcno_files,
+                inventory->other_gcno_files.count
+                    ? inventory->other_gcno_files
+                    : inventory_take(inventory->options, folders).gcno_files);
     list_add(&inventory->gcno_index, "");
     for (size_t i = 0; i < inventory->gcno_files.count; i++) {
         const char *path = inventory->gcno_files.items[i];

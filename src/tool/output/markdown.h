@@ -1,0 +1,10 @@
+/* The summary for a pull request, or for a job's page. */
+#ifndef TOOL_OUTPUT_MARKDOWN_H
+#define TOOL_OUTPUT_MARKDOWN_H
+
+#include "tool/model/summary.h"
+
+/* It fits into a comment on GitHub. */
+struct bytes markdown_write(const struct coverage *coverage, const struct summary *summary);
+
+#endif
