@@ -1,7 +1,9 @@
 """Drives headless Chromium over its debugging pipe."""
 
+import contextlib
 import json
 import subprocess
+import time
 
 
 class Browser:
@@ -46,6 +48,20 @@ class Browser:
 
     def open(self, path):
         self.load(lambda: self.call("Page.navigate", url=path.as_uri()))
+
+    def back(self):
+        """A page that the browser has kept is shown again without loading."""
+        before = self.evaluate("location.pathname")
+        self.evaluate("history.back()")
+        self.wait(f"location.pathname !== {json.dumps(before)} && document.readyState === 'complete'")
+
+    def wait(self, condition):
+        for _ in range(500):
+            with contextlib.suppress(AssertionError):
+                if self.evaluate(condition):
+                    return
+            time.sleep(0.02)
+        raise AssertionError(condition)
 
     def evaluate(self, expression):
         result = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)

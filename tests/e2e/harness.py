@@ -30,6 +30,7 @@ BOTH = [NEWEST, GCC]
 RUSTC = os.environ.get("PROFCC_TEST_RUSTC", "/usr/bin/rustc")
 CARGO = str(Path(RUSTC).with_name("cargo"))
 TOOLS = ROOT / "build" / "tools"  # from scripts/unpack-tools
+NEWEST_GCC = TOOLS / "gcc/bin/x86_64-conda-linux-gnu-gcc"
 
 CONTINUOUS = "-fprofile-continuous"
 KILLED = -9

@@ -82,9 +82,9 @@ static bool orient(const struct naming *naming, const struct written_decision *d
         const int *next = decision->conditions[i].next;
         int value = next[1] == (int)i + 1;
         int way = way_to(graph, blocks[i], blocks[i + 1]);
-        if (way < 0)
-            return false;
         uint32_t other = target_of(graph, blocks[i], !way);
+        if (way < 0 || leads_to(graph, other, blocks[i + 1]))
+            return false;
         true_ways[i] = value ? way : !way;
         if (next[!value] < 0)
             outcomes[next[!value] == OUTCOME_TRUE] = other;
@@ -157,6 +157,11 @@ static void name_group(const struct naming *naming, const struct written_decisio
         blocks[i] = forks[i].block;
     }
     array_sort(blocks, fork_count, sizeof *blocks, compare_blocks);
+    /* g++ may keep the value of a whole decision, and then test that. */
+    if (count == 1 && wanted > 1 && fork_count == wanted + 1 && !naming->graph->by_clang &&
+        leads_to(naming->graph, target_of(naming->graph, blocks[wanted - 1], 0), blocks[wanted]) &&
+        leads_to(naming->graph, target_of(naming->graph, blocks[wanted - 1], 1), blocks[wanted]))
+        fork_count--;
     for (size_t i = 0; i < count && wanted == fork_count; blocks += decisions[i++].count)
         name_decision(naming, &decisions[i], blocks);
 }

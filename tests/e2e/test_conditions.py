@@ -1,0 +1,112 @@
+"""Conditions have their text, their counts, and the values that a further test needs."""
+
+import itertools
+import random
+import re
+
+import pytest
+
+from harness import BOTH, CONTINUOUS, GCC, NEWEST, NEWEST_GCC, beside
+
+WITH_MCDC = [(NEWEST, f"{CONTINUOUS} -fcoverage-mcdc"), (NEWEST_GCC, "--coverage -fcondition-coverage")]
+ALLOWED = """int allowed(int adult, int member, int paid) {
+    if (adult /* ! */ && (member ||
+                          paid == 'y'))
+        return 1;
+    return 0;
+}
+int main(int count, char **words) {
+    for (char **word = words + 1; *word; word++)
+        allowed(word[0][0] == 'T', word[0][1] == 'T', word[0][2] == 'T' ? 'y' : 'n');
+}
+"""
+TEXTS = ["adult", "member", "paid == 'y'"]
+
+
+def conditions(here, *options, **more):
+    return here.data_json("report --conditions", *options, **more)["files"][0]["conditions"]
+
+
+@pytest.mark.parametrize("compiler, flags", WITH_MCDC)
+def test_conditions_are_named_and_the_tests_that_they_ask_for_complete_them(here, compiler, flags):
+    here.use(compiler).cc(flags, here.write("a.c", ALLOWED))
+    here.run("./a.out TTT TFF")
+    assert [(item["line"], item["text"], item["true"], item["false"], item["decides"]) for item in conditions(here)[:3]] == [
+        (2, "adult", 2, 0, False), (2, "member", 1, 1, True), (3, "paid == 'y'", 0, 1, False)]
+    assert "needs a test in which adult is true, member is false, paid == 'y' is true" in here.data("report --conditions").stdout
+    for item in conditions(here)[:3]:
+        if "needs" in item:
+            here.run("./a.out", "".join("F" if f"{text} is false" in item["needs"] else "T" for text in TEXTS))
+    assert [(item["decides"], "needs" in item) for item in conditions(here)[:3]] == [(True, False)] * 3
+
+
+def test_the_conditions_of_gcc_are_those_of_its_gcov(here):
+    here.use(NEWEST_GCC).cc("--coverage -fcondition-coverage", here.write("a.c", ALLOWED))
+    for values in map("".join, itertools.product("TF", repeat=3)):
+        here.run("./a.out", values)
+        shown = here.run([beside(NEWEST_GCC, "gcov")], "--conditions -t a.gcda").stdout
+        total = sum(int(count) for count in re.findall(r"condition outcomes covered \d+/(\d+)", shown)) // 2
+        ours = here.data_json("report")["total"]["mcdc"]
+        assert (ours["covered"], ours["total"]) == (total - shown.count("not covered"), total)
+
+
+def test_a_diff_keeps_the_conditions_on_its_lines(here):
+    here.cc(CONTINUOUS, "-fcoverage-mcdc", here.write("a.c", ALLOWED))
+    here.run("./a.out TTT")
+    report = here.data_json("report --conditions --diff -", input="--- a/a.c\n+++ b/a.c\n@@ -3 +3 @@\n-x\n+y\n")
+    assert report["total"]["mcdc"]["total"] == 1 and [item["text"] for item in report["files"][0]["conditions"]] == [TEXTS[2]]
+
+
+def test_a_condition_in_a_macro_names_the_macro(here):
+    here.cc(CONTINUOUS, here.write("a.c", "#define MAX(a, b) ((a) > (b) ? (a) : (b))\n"
+                                   "int main(int n, char **w) { return MAX(n, 0) - 1; }\n"))
+    here.run("./a.out")
+    assert [(item["line"], item["text"]) for item in conditions(here)] == [(2, "(a) > (b) in MAX")]
+
+
+def expression(chance, names, depth):
+    if not depth or chance.random() < 0.25:
+        return chance.choice(["bit(x, {})", "!bit(x, {})", "bit(x, {}) > 0", "bit(x, {}) == 0"]).format(next(names))
+    joined = chance.choice([" && ", " || ", " &&\n", "\n|| "]).join(
+        expression(chance, names, depth - 1) for _ in range(chance.randint(2, 3)))
+    return chance.choice(["({})", "({})", "!({})"]).format(joined)
+
+
+FORMS = ["if ({})\nv++;", "if ({}) {{\nv++;\n}} else {{\nv--;\n}}", "if ({})\nreturn 1;", "while ({}) {{\nx = x * 5 + 1;\nif (++n > 9)\nbreak;\n}}",
+         "v = {};", "use({});", "v = {} ? 3 : v;", "v = {} ? v : use(1);", "if ({}) {{\n}} else\nv++;", "if ({})\ngoto end;",
+         "for (int i = 0; i < 3; i++) {{\nif ({})\ncontinue;\nv++;\n}}", "do {{\nx = x * 5 + 1;\nif (++n > 9)\nbreak;\n}} while ({});"]
+
+
+@pytest.mark.parametrize("language", ["c", "c++"])
+@pytest.mark.parametrize("compiler, flags, least", [(GCC, "-O0", 0.9), (NEWEST_GCC, "-O0", 0.9), (GCC, "-O2", 0.3), (NEWEST, "-O0", 0.5)])
+def test_no_name_in_gcovs_files_differs_from_clangs_own(here, compiler, flags, least, language):
+    chance, names = random.Random(1), itertools.count()
+    bodies = [form.format(expression(chance, names, chance.randrange(3))) for form in FORMS * 12]
+    here.write("bit.c", "int bit(unsigned x, int n) { return (x * 2654435761u + n * 40503u) * (2 * n + 1) >> 29 < 3; }\n"
+               "int use(int x) { return x; }\n")
+    here.write("a.c", "#ifdef __cplusplus\nextern \"C\"\n#endif\nint bit(unsigned, int), use(int);\nvolatile int v;\n" + "".join(
+        f"int f{i}(unsigned x) {{\nint n = 0;\n{body}\nv += n;\nend:\nreturn 0;\n}}\n" for i, body in enumerate(bodies))
+        + "int main() {\nfor (unsigned x = 0; x < 37; x++) {\n" + "".join(f"f{i}(x);\n" for i in range(len(bodies))) + "}\n}\n")
+    here.run("cc -c bit.c")
+    found = []
+    for one, options in (NEWEST, CONTINUOUS), (compiler, f"--coverage {flags}"):
+        here.use(one).cc(options, "-w -fno-exceptions bit.o -x", language, "a.c")
+        here.data("run --clean ./a.out")
+        found.append({(item["line"], item["text"].strip("()")): (item["true"], item["false"])
+                      for item in conditions(here, quiet=False)})
+    by_number = [{re.search(r"bit\(x, \d+", text)[0]: (text, counts) for (_, text), counts in side.items() if "bit" in text}
+                 for side in found]
+    assert {name: item for name, item in by_number[1].items() if item != by_number[0][name]} == {}
+    assert len(by_number[1]) > least * len(by_number[0]) > 100
+
+
+@pytest.mark.parametrize("compiler", BOTH)
+def test_a_template_is_named_as_one(here, compiler):
+    here.use(compiler).cxx(CONTINUOUS, here.write("a.cc", """template <class T> T larger(T a, T b) { return a > b ? a : b; }
+        namespace n { template <class T, int N> struct Box { ~Box() {} bool operator<(Box) { return N; } }; }
+        int main(int n, char **) { n::Box<char, 0> b; return n > 5 ? larger(1.0, 2.0) : larger(0, 0) + larger(0L, 0L) + (b < b); }"""))
+    here.run("./a.out")
+    functions = {item["name"]: item for item in here.data_json("report --functions")["files"][0]["function_list"]}
+    assert functions.keys() == {"larger<>", "n::Box<>::~Box", "n::Box<>::operator<", "main"}
+    assert {item["name"].split()[0]: item["calls"] for item in functions["larger<>"]["instances"]} == {"double": 0, "int": 1, "long": 1}
+    assert here.reported()["larger<>"] == 2 and "0    double larger<double>" in here.data("report --functions").stdout
