@@ -9,6 +9,7 @@ if check.found() and not windows
     'unit/test_flows.c', 'unit/test_journal.c', 'unit/test_lexer.c', 'unit/test_model.c',
     'unit/test_output.c', 'unit/test_record.c', 'unit/test_regions.c',
     'unit/test_plan.c', 'unit/test_readers.c', 'unit/test_rustc.c',
+    'unit/test_structure.c',
     'unit/test_table.c', 'unit/test_text.c', 'unit/test_tracefile.c', fuzz_targets,
     c_args: ['-DTESTS_FOLDER="@0@"'.format(meson.current_source_dir()),
              '-DPROFCC_PATH="@0@/src/profcc"'.format(meson.project_build_root())],

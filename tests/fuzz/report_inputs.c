@@ -11,10 +11,15 @@
 #include "tool/death/record/placement.h"
 #include "tool/death/record/record_text.h"
 #include "tool/model/diff.h"
+#include "tool/model/patching.h"
 #include "tool/read/gcov/gcda.h"
 #include "tool/read/lcov/tracefile.h"
 #include "tool/source/brackets.h"
+#include "tool/source/conditionals.h"
+#include "tool/source/definitions.h"
+#include "tool/source/expressions.h"
 #include "tool/source/statements.h"
+#include "tool/source/syntax.h"
 
 enum {
     MOST_INVENTED = 12
@@ -91,6 +96,25 @@ bool run_graph(struct bytes input)
     return accepted;
 }
 
+static void read_structure(const struct source_lines *lines)
+{
+    bool *flags = arena_allocate(lines->count + 2, sizeof *flags);
+    struct definitions found = definitions_find(lines, conditionals_in_doubt(lines, flags));
+    for (const struct definition *one = found.items; one < found.items + found.count; one++)
+        require(one->body < one->end && LINE_OF(one->end) <= lines->count);
+    struct written_decisions decisions =
+        expressions_find_decisions(lines, 1, (uint32_t)lines->count);
+    for (size_t i = 0; i < decisions.count; i++)
+        for (size_t at = 0; at < decisions.items[i].count; at++)
+            for (int side = 0; side < 2; side++) {
+                int next = decisions.items[i].conditions[at].next[side];
+                require(next < 0 || ((size_t)next > at && (size_t)next < decisions.items[i].count));
+            }
+    for (uint32_t line = 1; line <= lines->count; line++)
+        syntax_classify(&lines->items[line], lines->language,
+                        arena_allocate(lines->items[line].text.size, 1));
+}
+
 /* In each language, the lexer only blanks bytes out, and the lines are parts of the text. */
 bool run_lexer(struct bytes input)
 {
@@ -101,6 +125,7 @@ bool run_lexer(struct bytes input)
             require(code.data[i] == input.data[i] || code.data[i] == CODE_BLANK ||
                     code.data[i] == CODE_LITERAL);
         struct source_lines lines = source_lines_read(input, language);
+        read_structure(&lines);
         require(LINE_OF(statement_end(&lines, PLACE_AT(1, 1))) <= lines.count);
         require(rust_loops_find(&lines, PLACE_AT(1, 1), UINT64_MAX).count <= input.size);
         for (uint32_t line = 1; line <= lines.count; line++) {
@@ -112,14 +137,20 @@ bool run_lexer(struct bytes input)
     return true;
 }
 
+/* The file that it changes follows a form feed. */
 bool run_diff(struct bytes input)
 {
     struct diff diff = {0};
-    if (diff_read(input, &diff))
+    size_t end = bytes_find(input, "\f");
+    if (diff_read(bytes_slice(input, 0, end), &diff))
         return false;
-    for (const struct changed_file *file = diff.files; file < diff.files + diff.count; file++)
+    for (const struct changed_file *file = diff.files; file < diff.files + diff.count; file++) {
+        struct bytes versions[2];
         for (size_t i = 0; i < file->count; i++)
             require(file->lines[i] >= 1 && file->lines[i] <= DIFF_LAST_LINE);
+        if (patching_versions(bytes_slice(input, end + 1, input.size - end - 1), file, versions))
+            require(versions[0].size <= 2 * input.size && versions[1].size <= 2 * input.size);
+    }
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "targets.h"
 
 #include "base/arena.h"
+#include "base/unicode.h"
 #include "binary/bytes.h"
 #include "binary/dependencies.h"
 #include "binary/macho.h"
@@ -189,6 +190,23 @@ static bool run_source(struct bytes input)
     return true;
 }
 
+static bool run_source_list(struct bytes input)
+{
+    struct source_list list;
+    struct source_list again;
+    if (!source_list_take(&input, &list) || !list.is_present)
+        return false;
+    struct bytes written = source_list_write(&list);
+    require(source_list_take(&written, &again) && !written.size && again.count == list.count);
+    return true;
+}
+
+static bool run_wide_text(struct bytes input)
+{
+    require(unicode_text(input).size <= 2 * input.size);
+    return input.size >= 2 && unicode_from_utf16(input);
+}
+
 static bool run_response(struct bytes input)
 {
     for (enum quoting quoting = QUOTING_GNU; quoting <= QUOTING_WINDOWS; quoting++) {
@@ -234,9 +252,10 @@ static bool run_rustc(struct bytes input)
 }
 
 const struct fuzz_target fuzz_targets[FUZZ_TARGET_COUNT] = {
-    {"profile", run_profile}, {"journal", run_journal},   {"gcov", run_gcov},
-    {"binary", run_binary},   {"response", run_response}, {"command", run_command},
-    {"mapping", run_mapping}, {"source", run_source},     {"record", run_record},
-    {"graph", run_graph},     {"diff", run_diff},         {"tracefile", run_tracefile},
-    {"config", run_config},   {"rustc", run_rustc},       {"lexer", run_lexer},
+    {"profile", run_profile},     {"journal", run_journal},   {"gcov", run_gcov},
+    {"binary", run_binary},       {"response", run_response}, {"command", run_command},
+    {"mapping", run_mapping},     {"source", run_source},     {"record", run_record},
+    {"graph", run_graph},         {"diff", run_diff},         {"tracefile", run_tracefile},
+    {"config", run_config},       {"rustc", run_rustc},       {"lexer", run_lexer},
+    {"sources", run_source_list}, {"wide", run_wide_text},
 };

@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 enum {
-    FUZZ_TARGET_COUNT = 15
+    FUZZ_TARGET_COUNT = 17
 };
 
 struct fuzz_target {

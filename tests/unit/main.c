@@ -60,11 +60,11 @@ void leave_scratch_folder(void)
 
 int main(void)
 {
-    TCase *cases[] = {binary_tests(),   calls_tests(),   classify_tests(), command_tests(),
-                      flows_tests(),    journal_tests(), lexer_tests(),    model_tests(),
-                      output_tests(),   plan_tests(),    readers_tests(),  record_tests(),
-                      regions_tests(),  rustc_tests(),   table_tests(),    text_tests(),
-                      tracefile_tests()};
+    TCase *cases[] = {binary_tests(),  calls_tests(),    classify_tests(),  command_tests(),
+                      flows_tests(),   journal_tests(),  lexer_tests(),     model_tests(),
+                      output_tests(),  plan_tests(),     readers_tests(),   record_tests(),
+                      regions_tests(), rustc_tests(),    structure_tests(), table_tests(),
+                      text_tests(),    tracefile_tests()};
     Suite *suite = suite_create("profcc");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         tcase_set_timeout(cases[i], 120);

@@ -20,6 +20,7 @@ TCase *readers_tests(void);
 TCase *record_tests(void);
 TCase *regions_tests(void);
 TCase *rustc_tests(void);
+TCase *structure_tests(void);
 TCase *table_tests(void);
 TCase *text_tests(void);
 TCase *tracefile_tests(void);

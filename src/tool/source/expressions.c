@@ -141,6 +141,8 @@ static void add_decision(struct parser *parser, struct range range, struct range
         while (*next >= 0 && (size_t)*next < parser->count && index < decision.count &&
                decision.conditions[index].start < parser->tokens[*next].start)
             index++;
+        if (*next >= 0 && index == decision.count)
+            return; /* an operand is missing, as in a reference of C++ that has no name */
         if (*next >= 0)
             *next = (int)index;
     }
