@@ -1,5 +1,5 @@
 project('profcc', 'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>=0.60',
   default_options: ['c_std=c11', 'warning_level=3', 'buildtype=release'],
@@ -25,10 +25,14 @@ if windows
   add_project_arguments('-D__USE_MINGW_ANSI_STDIO=1', language: 'c')
 endif
 
-yaml = dependency('yaml-0.1', include_type: 'system', static: get_option('static_yaml'))
-cjson = dependency('libcjson', include_type: 'system')
-zlib = dependency('zlib', include_type: 'system')
-demangler = cc.find_library('stdc++', required: false, static: windows)
+is_static = get_option('static')
+if is_static
+  add_project_link_arguments('-static', language: 'c')
+endif
+yaml = dependency('yaml-0.1', include_type: 'system', static: is_static or get_option('static_yaml'))
+cjson = dependency('libcjson', include_type: 'system', static: is_static)
+zlib = dependency('zlib', include_type: 'system', static: is_static)
+demangler = cc.find_library('stdc++', required: false, static: windows or is_static)
 if not demangler.found()
   demangler = cc.find_library('c++')
 endif
@@ -36,17 +40,19 @@ rust_demangler = cc.find_library('iberty', has_headers: 'libiberty/demangle.h', 
 if rust_demangler.found()
   add_project_arguments('-DPROFCC_HAS_LIBIBERTY', language: 'c')
 endif
-libdw = dependency('libdw', include_type: 'system',
+libdw = dependency('libdw', include_type: 'system', static: is_static,
                    required: get_option('observer').require(host_machine.system() == 'linux'))
-iconv = windows ? [] : dependency('iconv') # a library of its own on macOS
 includes = include_directories('src', 'include')
 
 subdir('src')
 subdir('tests')
 
+install_data('ci/cover', 'ci/gitlab.yml', install_dir: get_option('datadir') / 'profcc')
 install_headers('include/profcc/profcc.h', subdir: 'profcc')
 install_man('man/profcc.1', 'man/profcc-data.1')
-install_data('README.md', 'CHANGELOG.md', 'LICENSE', install_dir: get_option('datadir') / 'doc/profcc')
+install_data('man/profcc.1', rename: 'profc++.1', install_dir: get_option('mandir') / 'man1')
+install_data('README.md', 'CHANGELOG.md', 'CONTRIBUTING.md', 'LICENSE',
+             install_dir: get_option('datadir') / 'doc/profcc')
 foreach folder : ['docs', 'examples']
   install_subdir(folder, install_dir: get_option('datadir') / 'doc/profcc')
 endforeach

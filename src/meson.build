@@ -1,6 +1,7 @@
 base_sources = files(
   'base/arena.c', 'base/file.c', 'base/heap.c', 'base/json.c', 'base/map.c', 'base/message.c',
   'base/path.c', 'base/programs.c', 'base/quote.c', 'base/settings.c', 'base/text.c',
+  'base/unicode.c',
   'binary/archive.c', 'binary/bytes.c', 'binary/coff.c', 'binary/dependencies.c', 'binary/elf.c',
   'binary/macho.c', 'binary/md5.c', 'binary/object.c', 'binary/proof.c', 'binary/x86.c',
   'binary/gcno.c', 'binary/source_list.c', 'binary/bitcode.c', 'binary/bitstream.c',
@@ -8,8 +9,8 @@ base_sources = files(
   'format/gcda.c', 'format/increments.c',
 )
 base = static_library('base', base_sources,
-  f'base/file_@os@.c', f'base/process_@os@.c', f'base/unicode_@os@.c',
-  include_directories: includes, dependencies: [cjson, iconv, yaml],
+  f'base/file_@os@.c', f'base/process_@os@.c',
+  include_directories: includes, dependencies: [cjson, yaml],
 )
 
 # The runtime is not built here. The driver embeds what runtime/sources.txt lists, and the user's

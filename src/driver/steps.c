@@ -34,7 +34,8 @@ const char *step_find_compiler(const struct request *request)
     if (request->compiler)
         fail("cannot find the compiler '%s', which %s names", request->compiler,
              request->compiler_source);
-    fail("found neither %s on PATH; install one, or name a compiler first or in %s",
+    fail("found neither %s on PATH; install one, as by 'apt install clang', or name a compiler "
+         "first or in %s",
          request->cxx ? "clang++ nor c++" : "clang nor cc",
          request->cxx ? "PROFCC_CXX" : "PROFCC_CC");
 }

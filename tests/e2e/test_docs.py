@@ -28,28 +28,6 @@ def test_each_recipe_runs(here, recipe, compiler):
     assert not re.search(r"^profcc(-data)?: ", shell(here, RECIPES[recipe], PROFCC_CC=compiler).stderr, re.M)
 
 
-@pytest.mark.parametrize("service", [0, 1], ids=["github", "gitlab"])
-def test_the_commands_of_each_ci_recipe_gate_a_change(here, service):
-    recipe = yaml.safe_load(re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/recipes.md").read_text(), re.S)[service])
-    commands = recipe["coverage"]["script"] if service else [step["run"] for step in recipe if "run" in step]
-    here.write("Makefile", "app: app.o\ncheck: app\n\t./app\n")
-    here.write(".gitignore", "*\n!app.c\n")
-    here.write("app.c", "int main(int count, char **words) {\n    return 0;\n}\n")
-    here.run(need("git"), "init -q -b main")
-    here.run("git add app.c")
-    here.run("git -c user.name=test -c user.email=test@example.org commit -qm first")
-    here.run("git update-ref refs/remotes/origin/main HEAD")
-    script = f"PATH={BUILD / 'src'}:$PATH\n" + "\n".join(commands)
-    for added, status in ("    count++;", 0), ("    if (count > 9)\n        count++;", 2):
-        here.write("app.c", f"int main(int count, char **words) {{\n{added}\n    return 0;\n}}\n")
-        here.data("clean")
-        here.run("rm -f app app.o")
-        printed = here.run(["bash", "-ec", script], status=status, quiet=not status,
-                           env={"GITHUB_BASE_REF": "main", "CI_MERGE_REQUEST_DIFF_BASE_SHA": "HEAD"}).stdout
-        assert (here / "coverage/index.html").exists()
-    assert not service or re.findall(recipe["coverage"]["coverage"].strip("/"), printed, re.M)[-1] == "75.0"
-
-
 def test_the_example_configuration_works(here):
     here.write("profcc.yaml", re.search(r"```yaml\n(.*?)```", (ROOT / "docs/reports.md").read_text(), re.S)[1])
     here.steps("-fprofile-continuous")

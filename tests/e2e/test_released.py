@@ -8,7 +8,8 @@ import subprocess
 import pytest
 
 from generator import DRIVER, Program
-from harness import CONTINUOUS, DATA, GCC, NEWEST, ROOT, missing, need, read_lcov
+from harness import CONTINUOUS, DATA, GCC, KILLED, NEWEST, ROOT, missing, need, read_lcov
+from shop import MAIN, PRICE
 
 RELEASED = ROOT / "build/released/build/release/src"
 
@@ -26,7 +27,8 @@ def reports(here, program, *options):
     lines = read_lcov(here.run(program, "report --lcov -", *options).stdout)[str(here / "program.c")]
     answer = json.loads(here.run(program, "report --json", *options).stdout)
     statements = {line: lines.lines.get(line) for line in Program(3).counted_lines()}
-    return [statements, lines.branches, lines.functions, answer["deaths"], answer["uncorrected_runs"]]
+    deaths = [(death["cause"], death["count"], death["threads"]) for death in answer["deaths"]]
+    return [statements, lines.branches, lines.functions, sorted(deaths, key=str), answer["uncorrected_runs"]]
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
@@ -46,3 +48,16 @@ def test_its_records_of_deaths_correct_as_they_did(here, released, compiler, fla
     here.data("run true")
     assert record.read_text().startswith("profcc deaths 2 ")
     assert reports(here, DATA) + reports(here, DATA, "--since half") == expected
+
+
+@pytest.mark.parametrize("compiler", [NEWEST, GCC])
+def test_its_named_runs_live_files_and_configuration_open_whole(here, released, compiler):
+    old = RELEASED / "profcc-data"
+    here.write("profcc.yaml", "version: 1\nreport:\n  all: true\n  exclude: [nothing]\n")
+    here.run(RELEASED / "profcc", need(compiler), CONTINUOUS, here.write("price.c", PRICE), here.write("main.c", MAIN))
+    here.run(old, "run --name small ./a.out 1 2", status=KILLED)
+    here.run(old, "run --name large ./a.out 200", status=KILLED)
+    here.run("./a.out 3", status=KILLED)
+    assert here.reported("--strict")["price"] == 4
+    assert here.data("who --line price.c:4").stdout == "large\n" and here.reported("--name small")["price"] == 2
+    here.data("merge -o merged --strict")

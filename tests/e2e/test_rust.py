@@ -5,7 +5,7 @@ import os
 import pytest
 
 from cargo import CALLER, DYING, LIBRARY, rustc
-from harness import CLANGS, CONTINUOUS, DEATHS, GCC, KILLED, NEWEST, RUSTC, TERMINATED, TOOLS, need, need_file
+from harness import CLANGS, CONTINUOUS, DEATHS, GCC, KILLED, NEWEST, RUSTC, TERMINATED, TOOLS, beside, need, need_file
 
 COVERAGE, PGO = "-Cinstrument-coverage", "-Cprofile-generate"
 
@@ -228,3 +228,14 @@ def test_two_crates_and_a_generic_function_on_windows(here, wine, level):
     sources = here.sources()
     assert [sources["part.rs"].lines[number] for number in (2, 5, 7)] == [10, 5, 0]
     assert sources["main.rs"].lines[5] == 5
+
+
+def test_merge_finds_llvm_profdata_in_the_sysroot_or_says_how_to_get_it(here):
+    rustc(here, "fn main() {}\n", "-Cprofile-generate")
+    here.run("./main")
+    here.script("path/rustc", f'test "$*" = "--print target-libdir" && echo {here.path}/sysroot/host/lib')
+    assert "rustup component add llvm-tools" in here.data_refused("merge -o m.profdata", env={"PATH": here / "path"})
+    (here / "sysroot/host/bin").mkdir(parents=True)
+    (here / "sysroot/host/bin/llvm-profdata").symlink_to(beside(NEWEST, "llvm-profdata"))
+    here.data("merge -o m.profdata", env={"PATH": here / "path"})
+    assert (here / "m.profdata").stat().st_size

@@ -138,7 +138,7 @@ static void add_repository(struct repository repository, struct diff *diff)
 struct diff_base work_tree_diff(const char *folder, const char *base, struct diff *diff)
 {
     if (!programs_find("git").count)
-        fail("--diff-base needs git; install it, or give a diff with --diff");
+        fail("--diff-base needs git; install it by 'apt install git', or give a diff with --diff");
     struct outcome outcome = git(folder, "rev-parse --show-toplevel", NULL, NULL);
     if (outcome.status)
         fail("--diff-base needs a work tree of git: %s", outcome.errors);

@@ -54,6 +54,20 @@ static const char *find_in_xcode(void)
     return outcome.status ? NULL : text_field(buffer_text(&outcome.output), "", "\n");
 }
 
+/* rustup's component llvm-tools puts it beside the standard library, and not on PATH. */
+static const char *find_in_sysroot(void)
+{
+    const char *rustc =
+        first_program(process_variable("RUSTC") ? process_variable("RUSTC") : "rustc");
+    if (!rustc)
+        return NULL;
+    struct outcome outcome =
+        subprocess_try((struct list){(const char *[]){rustc, "--print", "target-libdir", NULL}, 3});
+    const char *libraries = text_field(buffer_text(&outcome.output), "", "\r\n");
+    return outcome.status ? NULL
+                          : first_program(path_join(path_folder(libraries), "bin/" PROFDATA));
+}
+
 const char *profdata_program(int format, int major)
 {
     const char *named = process_variable("LLVM_PROFDATA");
@@ -73,8 +87,11 @@ const char *profdata_program(int format, int major)
     if (!path)
         path = find_in_xcode();
     if (!path)
-        fail("found no " PROFDATA " for profiles from clang %d; install it (Debian: llvm-%d), or "
-             "set LLVM_PROFDATA to its path",
+        path = find_in_sysroot();
+    if (!path)
+        fail("found no " PROFDATA
+             " for profiles from LLVM %d; install it by 'apt install llvm-%d', or for Rust by "
+             "'rustup component add llvm-tools', or set LLVM_PROFDATA to its path",
              least, least);
     return path;
 }
