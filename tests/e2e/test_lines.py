@@ -252,6 +252,19 @@ def test_the_body_of_an_async_closure_is_uncertain(here):
     check_marks(here, "a.rs")
 
 
+def test_the_brace_of_an_if_of_rust_has_run_if_either_way_passed_it(here):
+    here.profcc(need(RUSTC), "-Cinstrument-coverage", here.write("a.rs", """fn main() {
+        if std::env::args().count() == 1 {
+            print!("");
+        }
+        if std::env::args().count() == 2 {
+            print!("");
+        }
+    }"""))
+    here.run("./a")
+    assert [here.sources()["a.rs"].lines[line] for line in (3, 4, 6, 7)] == [1, 1, 0, 1]
+
+
 def test_copies_of_an_inline_function_of_rust_add_up(here):
     here.profcc(need(RUSTC), "-Cinstrument-coverage -Ccodegen-units=8", here.write("a.rs", """#[inline(always)]
         fn twice(n: u32) -> u32 {

@@ -178,6 +178,13 @@ static bool is_dead_end(const struct line_sweep *sweep, const struct region *reg
             (region->kind == REGION_REST && sweep->last_operand <= region->start));
 }
 
+/* rustc puts the `else` that an `if` lacks on the brace that ends its block. */
+static bool is_implied_else(const struct line_sweep *sweep, const struct region *region)
+{
+    return sweep->text && sweep->text->language == LANGUAGE_RUST && sweep->depth > 1 &&
+           region->start + 1 == region->end && sweep->open[sweep->depth - 2]->end == region->end;
+}
+
 /* Takes a stretch of a line in which no region starts or ends. Without the text, the first stretch
  * and those that start a region are taken for code, as by llvm-cov. */
 static void add_stretch(struct line_sweep *sweep, struct tally_of_line *tally, uint64_t start,
@@ -200,6 +207,8 @@ static void add_stretch(struct line_sweep *sweep, struct tally_of_line *tally, u
         sweep->last_operand = end;
     } else if (!sweep->text || !is_dead_end(sweep, region)) {
         raise_to(&tally->frames, region);
+        if (is_implied_else(sweep, region))
+            raise_to(&tally->frames, sweep->open[sweep->depth - 2]);
         tally->is_void |= bytes_start_with(code, "for") && bytes_hold(code, ";");
     }
 }
