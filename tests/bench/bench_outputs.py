@@ -1,6 +1,8 @@
 """The cost of each form of report, beside gcovr and genhtml."""
 
+from importlib import import_module
 from pathlib import Path
+from statistics import median
 
 from bench_report import gcc_project
 from measure import DATA, ROOT, Command, heading, paired, row, run, target
@@ -11,6 +13,7 @@ FORMS: dict[str, tuple[Command, Command]] = {
     "LCOV": (["--lcov=ours.info"], ["--lcov=theirs.info"]),
     "Cobertura": (["--cobertura=ours.xml"], ["--cobertura=theirs.xml"]),
     "SonarQube": (["--sonar=ours.xml"], ["--sonarqube=theirs.xml"]),
+    "Markdown": (["--markdown=ours.md"], ["--markdown=theirs.md"]),
     "HTML": (["--html=ours"], ["--html-details=theirs/"])}
 
 
@@ -45,4 +48,25 @@ def opening_pages() -> None:
     row("seconds", *paired(commands, 5).values())
 
 
-BENCHMARKS = [outputs, opening_pages]
+def long_page() -> None:
+    """A source of 50,000 lines in Chromium, until a frame has been drawn."""
+    lines = 50_000
+    Path("long.c").write_text("total += work(count, \"text\"); /* a comment */\n" * lines)
+    Path("long.info").write_text("SF:long.c\n" + "".join(f"DA:{n + 1},{n % 7}\n" for n in range(lines)) + "end_of_record\n")
+    run(DATA, "report", "long.info", "--html=long")
+    page, = Path("long").resolve().rglob("long.c-*.html")
+    browser = import_module("browser").Browser("chromium", Path("chromium").resolve())
+    drawn = "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
+    opening, clicking = [], []
+    for turn in range(7):
+        browser.open(page.parents[1] / "index.html")
+        browser.open(page)
+        opening.append(browser.evaluate(drawn) / 1e3)
+        browser.evaluate(f"var before = performance.now(); document.querySelector('#L{20 + turn} a').click()")
+        clicking.append(browser.evaluate(f"{drawn}.then(now => now - before)") / 1e3)
+    browser.close()
+    target("seconds to open", median(opening), 1)
+    target("seconds for a click on a line", median(clicking), 0.1)
+
+
+BENCHMARKS = [outputs, opening_pages, long_page]

@@ -4,6 +4,8 @@ import os
 import sys
 import tempfile
 
+import bench_building
+import bench_gate
 import bench_gcov
 import bench_llvm
 import bench_outputs
@@ -17,7 +19,7 @@ import bench_unwind
 from measure import ROOT
 
 MODULES = (bench_llvm, bench_threads, bench_sets, bench_unwind, bench_gcov, bench_rust, bench_tools, bench_run, bench_report,
-           bench_outputs)
+           bench_outputs, bench_gate, bench_building)
 BENCHMARKS = {function.__name__: function for module in MODULES for function in module.BENCHMARKS}
 
 

@@ -13,6 +13,8 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 import gcov_reference
+import peers
+import selection
 import server
 import truth
 from excuses import Excuse, read_excuses, reason_for
@@ -74,7 +76,7 @@ def compare_with_gcov(covered: Tree) -> None:
             raise Failure("a program that the tests started is still running")
         time.sleep(0.2)
     (covered.path / "profcc-profiles/profcc.deaths").rename(covered.path / "profcc-profiles/set-aside")
-    covered.require(f"profcc-data report --path-map {covered.path}=/nowhere --lcov uncorrected.info")
+    covered.require(f"profcc-data report --only-run --path-map {covered.path}=/nowhere --lcov uncorrected.info")
     report = (covered.path / "uncorrected.info").read_text(errors="replace").replace("SF:/nowhere", f"SF:{covered.path}")
     _, differences = gcov_reference.differences(report, GCOV, sorted(covered.path.rglob("*.gcda")))
     if differences:
@@ -99,7 +101,7 @@ def compare_with_atomic(covered: Tree, atomic: Tree) -> str:
     return f"with threads, {len(ours)} lines have the atomic build's counts, which add up to {sum(ours.values())}"
 
 
-def measure(name: str, compiler: str, folder: Path) -> Figures:
+def measure(name: str, compiler: str, folder: Path, with_peers: bool) -> Figures:
     project = PROJECTS[name]
     plain = Tree(project, compiler, folder / "plain", is_covered=False)
     covered = Tree(project, compiler, folder / "covered", is_covered=True)
@@ -108,7 +110,8 @@ def measure(name: str, compiler: str, folder: Path) -> Figures:
     require_same(expected, covered.test(), "through profcc")
     observed = covered.test("profcc-data run --clean --")
     require_same(expected, observed, "under run")
-    report = covered.require("profcc-data report --json --lcov report.info").output
+    with_tests = "--include ./src --include ./tests" if (covered.path / "Cargo.toml").exists() else ""
+    report = covered.require(f"profcc-data report --json --lcov report.info {with_tests}").output
     if not report.startswith("{"):
         raise Failure(f"the report warns:\n{report[:3000]}")
     (covered.path / "report.json").write_text(report)
@@ -123,6 +126,12 @@ def measure(name: str, compiler: str, folder: Path) -> Figures:
     print(ROW.format(name, compiler, figures["tests"], figures.pop("judged", "-"), *(figures.get(kind, "-") for kind in FAULTS),
                      figures.pop("excused", "-"), f"{build_ratio:.2f}",
                      f"{observed.completed.seconds / expected.completed.seconds:.2f}"), flush=True)
+    if with_peers and project.is_deterministic:
+        print(f"  {peers.judge(plain, covered, compiler, folder / 'traces')}", flush=True)
+    if project.breakable:
+        unjudged = Tree(project, compiler, folder / "broken", is_covered=False)
+        unjudged.build()
+        print(f"  {selection.check(unjudged, covered, sorted(test for test, _ in expected.outcomes))}", flush=True)
     if project.threaded:
         atomic = Tree(project, compiler, folder / "atomic", is_covered=True, update="atomic")
         print(f"  {compare_with_atomic(covered, atomic)}", flush=True)
@@ -154,6 +163,7 @@ def main() -> int:
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(PROJECTS)}; the default is all")
     parser.add_argument("--compiler", choices=COMPILERS, help="use only this one")
     parser.add_argument("--pin", action="store_true", help="make the figures the expected ones")
+    parser.add_argument("--peers", action="store_true", help="judge gcovr, llvm-cov and cargo-llvm-cov in the same way")
     parser.add_argument("--keep", action="store_true", help="keep the builds, as a failure does")
     options = parser.parse_args()
     names = options.names or list(PROJECTS)
@@ -170,7 +180,7 @@ def main() -> int:
     for name, compiler in builds:
         folder = Path(tempfile.mkdtemp(prefix=f"{name}-{compiler}-")).resolve()
         try:
-            figures = measure(name, compiler, folder)
+            figures = measure(name, compiler, folder, options.peers)
             if options.pin:
                 pinned[name, compiler] = figures
                 write_pinned(pinned)

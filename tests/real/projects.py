@@ -13,6 +13,7 @@ class Project:
     is_deterministic: bool  # whether the same lines run each time, so that valgrind can judge them
     threaded: str = ""  # a command that keeps threads busy in the same code
     steady: str = ""  # a pattern for the sources whose counts under that command do not depend on timing
+    breakable: str = ""  # a pattern for the sources in which lines are broken, to try the selection of tests
 
 
 def cmake(package: str, options: str, selection: str = "", is_deterministic: bool = True) -> Project:
@@ -39,7 +40,7 @@ PROJECTS = {
     "cjson": cmake("cjson", "-DENABLE_CJSON_UTILS=ON -DENABLE_CUSTOM_COMPILER_FLAGS=OFF"),
     "cmocka": cmake("cmocka", "-DUNIT_TESTING=ON"),
     "doctest": cmake("doctest", "-DCMAKE_CXX_FLAGS='{CFLAGS} -w'", is_deterministic=False),
-    "jansson": cmake("jansson", "-DJANSSON_BUILD_DOCS=OFF -DJANSSON_EXAMPLES=OFF", "-R '^test_'"),
+    "jansson": replace(cmake("jansson", "-DJANSSON_BUILD_DOCS=OFF -DJANSSON_EXAMPLES=OFF", "-R '^test_'"), breakable="src/*.c"),
     "jsoncpp": cmake("libjsoncpp", "-DJSONCPP_WITH_POST_BUILD_UNITTEST=OFF -DBUILD_STATIC_LIBS=OFF -DBUILD_OBJECT_LIBS=OFF "
                      "-DCMAKE_BUILD_TYPE=None",
                      "-R jsoncpp_test"),
