@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -128,7 +129,7 @@ bool folder_list(const char *path, struct list *names)
     *names = (struct list){0};
     for (const struct dirent *entry; (entry = readdir(folder));)
         if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
-            list_add(names, text_format("%s", entry->d_name));
+            list_add(names, text_copy(entry->d_name, strlen(entry->d_name)));
     closedir(folder);
     list_sort(names);
     return true;

@@ -1,6 +1,6 @@
 /* The atomic increments of counters in x86-64 code. With a gs prefix in place of its lock prefix,
  * one raises the counter at its address plus the thread's GS base. The link proves which bytes are
- * such increments, and the runtime changes them in memory. docs/threads.md gives the reasons. */
+ * such increments, and the runtime changes them in memory. docs/internals.md gives the reasons. */
 #ifndef FORMAT_INCREMENTS_H
 #define FORMAT_INCREMENTS_H
 

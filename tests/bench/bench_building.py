@@ -57,7 +57,8 @@ def break_down(compiler: str, level: str) -> None:
     bare = [[word for word in command if word not in LINE_TABLES] for command in no_bitcode]
     counts = {"stock": total(stock)}
     previous, count = stock, counts["stock"]
-    for name, commands in ("the flags for continuous counts, and the runtime", bare), ("line tables", no_bitcode), ("bitcode", flagged):
+    stages = {"the flags for continuous counts, and the runtime": bare, "line tables": no_bitcode, "bitcode": flagged}
+    for name, commands in stages.items():
         if commands != previous:
             previous, count = commands, total(commands)
         counts[name] = count

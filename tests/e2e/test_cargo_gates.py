@@ -51,9 +51,11 @@ def test_documentation_tests_count(here):
 
 def test_a_workspace_has_its_libraries_and_not_its_tests(here):
     here.write("Cargo.toml", '[workspace]\nmembers = ["a", "b", "tests/c"]\nresolver = "2"\n')
-    package(here, "a", "a", src_lib="pub mod types;\npub fn used<T>(x: T) -> T {\n    x\n}\npub fn unused<T>(x: T) -> T {\n    x\n}\n",
+    package(here, "a", "a",
+            src_lib="pub mod types;\npub fn used<T>(x: T) -> T {\n    x\n}\npub fn unused<T>(x: T) -> T {\n    x\n}\n",
             src_types="#[derive(Debug)]\npub struct Point {\n    pub x: u32,\n}\n", build="fn main() {\n}\n",
-            tests_all="#[test]\nfn all() {\n    a::used(1);\n}\n", examples_one="fn main() {}\n", benches_one="#[test]\nfn b() {}\n")
+            tests_all="#[test]\nfn all() {\n    a::used(1);\n}\n", examples_one="fn main() {}\n",
+            benches_one="#[test]\nfn b() {}\n")
     package(here, "b", "b", src_lib="pub fn b() -> u32 {\n    1\n}\n")
     package(here, "tests/c", "c", src_lib="pub fn c() {}\n")
     here.write(".gitignore", "target\nhome\nprofcc-profiles\nCargo.lock\n")

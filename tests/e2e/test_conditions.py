@@ -72,13 +72,16 @@ def expression(chance, names, depth):
     return chance.choice(["({})", "({})", "!({})"]).format(joined)
 
 
-FORMS = ["if ({})\nv++;", "if ({}) {{\nv++;\n}} else {{\nv--;\n}}", "if ({})\nreturn 1;", "while ({}) {{\nx = x * 5 + 1;\nif (++n > 9)\nbreak;\n}}",
+FORMS = ["if ({})\nv++;", "if ({}) {{\nv++;\n}} else {{\nv--;\n}}", "if ({})\nreturn 1;",
+         "while ({}) {{\nx = x * 5 + 1;\nif (++n > 9)\nbreak;\n}}",
          "v = {};", "use({});", "v = {} ? 3 : v;", "v = {} ? v : use(1);", "if ({}) {{\n}} else\nv++;", "if ({})\ngoto end;",
-         "for (int i = 0; i < 3; i++) {{\nif ({})\ncontinue;\nv++;\n}}", "do {{\nx = x * 5 + 1;\nif (++n > 9)\nbreak;\n}} while ({});"]
+         "for (int i = 0; i < 3; i++) {{\nif ({})\ncontinue;\nv++;\n}}",
+         "do {{\nx = x * 5 + 1;\nif (++n > 9)\nbreak;\n}} while ({});"]
 
 
 @pytest.mark.parametrize("language", ["c", "c++"])
-@pytest.mark.parametrize("compiler, flags, least", [(GCC, "-O0", 0.9), (NEWEST_GCC, "-O0", 0.9), (GCC, "-O2", 0.3), (NEWEST, "-O0", 0.5)])
+@pytest.mark.parametrize("compiler, flags, least",
+                         [(GCC, "-O0", 0.9), (NEWEST_GCC, "-O0", 0.9), (GCC, "-O2", 0.3), (NEWEST, "-O0", 0.5)])
 def test_no_name_in_gcovs_files_differs_from_clangs_own(here, compiler, flags, least, language):
     chance, names = random.Random(1), itertools.count()
     bodies = [form.format(expression(chance, names, chance.randrange(3))) for form in FORMS * 12]
@@ -104,9 +107,11 @@ def test_no_name_in_gcovs_files_differs_from_clangs_own(here, compiler, flags, l
 def test_a_template_is_named_as_one(here, compiler):
     here.use(compiler).cxx(CONTINUOUS, here.write("a.cc", """template <class T> T larger(T a, T b) { return a > b ? a : b; }
         namespace n { template <class T, int N> struct Box { ~Box() {} bool operator<(Box) { return N; } }; }
-        int main(int n, char **) { n::Box<char, 0> b; return n > 5 ? larger(1.0, 2.0) : larger(0, 0) + larger(0L, 0L) + (b < b); }"""))
+        int main(int n, char **) { n::Box<char, 0> b;
+            return n > 5 ? larger(1.0, 2.0) : larger(0, 0) + larger(0L, 0L) + (b < b); }"""))
     here.run("./a.out")
     functions = {item["name"]: item for item in here.data_json("report --functions")["files"][0]["function_list"]}
     assert functions.keys() == {"larger<>", "n::Box<>::~Box", "n::Box<>::operator<", "main"}
-    assert {item["name"].split()[0]: item["calls"] for item in functions["larger<>"]["instances"]} == {"double": 0, "int": 1, "long": 1}
+    assert {item["name"].split()[0]: item["calls"] for item in functions["larger<>"]["instances"]} == {"double": 0, "int": 1,
+                                                                                                       "long": 1}
     assert here.reported()["larger<>"] == 2 and "0    double larger<double>" in here.data("report --functions").stdout

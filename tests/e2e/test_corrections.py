@@ -9,7 +9,7 @@ from generator import DRIVER, Program, TerseProgram
 from harness import CLANGS, CONTINUOUS, GCC, NEWEST, RUSTC, need
 from rust_generator import RustProgram
 
-# PROFCC_TEST_DEATHS=50 gives the figures of docs/deaths.md.
+# PROFCC_TEST_DEATHS=50 gives the figures of docs/counting.md.
 EXACT_PROGRAMS = 20
 PROGRAMS = int(os.environ.get("PROFCC_TEST_DEATHS", EXACT_PROGRAMS))
 DEATHS_EACH = 10

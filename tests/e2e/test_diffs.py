@@ -87,7 +87,8 @@ def test_the_changes_within_a_submodule(here):
     expected = {"lib/a.c": (0, 1, [[4, 4]])}
     assert changed(here, "--diff-base HEAD") == expected
     git(here, "-C lib commit -qam changed")
-    assert changed(here, "--diff-base HEAD") == changed(here, "--diff -", input=git(here, "diff --submodule=diff HEAD")) == expected
+    assert changed(here, "--diff-base HEAD") == changed(here, "--diff -",
+                                                        input=git(here, "diff --submodule=diff HEAD")) == expected
     for form in "short", "log":
         assert "hides the changed lines of lib" in here.data(
             "report --diff - --fail-under 1", input=git(here, f"diff --submodule={form} HEAD"), status=2, quiet=False).stderr

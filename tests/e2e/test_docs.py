@@ -4,13 +4,12 @@ import re
 import shutil
 
 import pytest
-import yaml
 
 from harness import BUILD, DATA, PROFCC, ROOT, RUSTC, need
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-RECIPES = {f"{page}-{index}": block for page in ("recipes", "builds", "walkthrough") for index, block in enumerate(
-    re.findall(r"```sh\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.S))}
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
+RECIPES = {f"{page}-{index}": block for page in ("recipes", "building", "internals") for index, block in enumerate(
+    re.findall(r"```sh\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.S)) if "cargo" not in block}
 
 
 def shell(here, commands, **env):
@@ -90,3 +89,10 @@ def test_completion(here, program, line, offered):
         read -r _ _ _ _ function _ < <(complete -p "${1##*/}")
         "$function" "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[*]}" """
     assert here.run(["bash", "-c", script, ROOT / "data/completion.bash", program, *line]).stdout == offered + "\n"
+
+
+def test_each_option_that_the_manual_gives_profcc_data_exists(here):
+    known = "".join(here.data(verb, "--help").stdout for verb in ("report", "run", "who"))
+    ours = "".join(row.split(" | ")[1] for row in (ROOT / "docs/migrating.md").read_text().splitlines() if row.count(" | ") == 1)
+    options = re.findall(r"--[a-z-]+", ours + (ROOT / "docs/gates.md").read_text().partition("## GitHub")[0])
+    assert len(options) > 40 and [option for option in options if f" {option} " not in known] == []

@@ -170,8 +170,9 @@ def test_a_long_source_is_laid_out_in_parts_and_any_line_can_be_reached(here, br
 def test_copied_lines_are_only_code(here, browser):
     run_shop(here)
     show(here, browser, source="price.c")
-    copied = browser.evaluate("getSelection().setBaseAndExtent(document.getElementById('L3'), 0, document.getElementById('L14'), 0),"
-                              "getSelection().toString()")
+    copied = browser.evaluate(
+        "getSelection().setBaseAndExtent(document.getElementById('L3'), 0, document.getElementById('L14'), 0),"
+        "getSelection().toString()")
     assert copied.rstrip() == "\n".join(PRICE.splitlines()[2:13])
 
 
@@ -206,4 +207,5 @@ def test_many_deaths_are_folded(here, browser):
     for count in range(8):
         here.data("run ./a.out", ["x"] * count, status=-6)
     show(here, browser)
-    assert len(browser.texts(".death > summary")) == 3 and browser.texts(".ends > summary") == ["5 more places where runs ended early"]
+    assert len(browser.texts(".death > summary")) == 3 and browser.texts(".ends > summary") == [
+        "5 more places where runs ended early"]

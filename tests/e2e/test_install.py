@@ -33,7 +33,7 @@ def packages(shared):
         if not folder.exists():
             source = shutil.copytree(ROOT, shared / "source", ignore=shutil.ignore_patterns(".git", "build", "__pycache__"))
             clone = shared / "clone"
-            for command in "init -q", "add -A", "-c user.name=t -c user.email=t@example.com commit -qm all", f"clone -q . {clone}":
+            for command in "init -q", "add -A", "-c user.name=t -c user.email=t@example.com commit -qmt", f"clone -q . {clone}":
                 subprocess.run([need("git"), *command.split()], cwd=source, check=True)
             if (ROOT / "build/real-sources/cjson").exists():
                 shutil.copytree(ROOT / "build/real-sources/cjson", clone / "build/real-sources/cjson")
@@ -66,7 +66,8 @@ def test_each_installation_does_the_main_job_and_has_the_manual(here, packages, 
     report = here.run(prefix / "bin/profcc-data", "report --functions", cwd=here / "work").stdout
     assert re.search(r"\b6  counted", report) and "ended by SIGKILL" in report and "abruptly" not in report
     for program in (prefix / "bin").iterdir():
-        assert list(prefix.glob(f"share/man/man1/{program.name}.1*")) and (prefix / "share/bash-completion/completions" / program.name).is_file()
+        assert list(prefix.glob(f"share/man/man1/{program.name}.1*"))
+        assert (prefix / "share/bash-completion/completions" / program.name).is_file()
     pages = list((prefix / "share/doc/profcc").rglob("*.md"))
     assert len(pages) > 10 and [(page.name, target) for page in pages for target in re.findall(r"\]\(([^)#]+)", page.read_text())
                                 if not (page.parent / target).exists()] == []
@@ -109,11 +110,14 @@ def commands_of_action(inputs):
 def test_the_action_and_the_template_gate_a_change(here, packages, service):
     tarball, = packages.glob("*.tar.gz")
     if service == "github":
-        script, variables = commands_of_action({"command": "make check", "fail-under-changed": 80, "base": "HEAD", "package": tarball})
-        variables |= {"GITHUB_ACTION_PATH": ROOT, "RUNNER_TEMP": here / "t", "GITHUB_PATH": here / "path", "GITHUB_STEP_SUMMARY": here / "summary"}
+        script, variables = commands_of_action({"command": "make check", "fail-under-changed": 80, "base": "HEAD",
+                                                "package": tarball})
+        variables |= {"GITHUB_ACTION_PATH": ROOT, "RUNNER_TEMP": here / "t", "GITHUB_PATH": here / "path",
+                      "GITHUB_STEP_SUMMARY": here / "summary"}
     else:
         job = yaml.safe_load((ROOT / "ci/gitlab.yml").read_text())[".profcc"]
-        script, variables = "\n".join(job["script"]), {"COVERAGE_COMMAND": "make check", "COVERAGE_FAIL_UNDER_CHANGED": 80, "TMPDIR": here.path,
+        script, variables = "\n".join(job["script"]), {"COVERAGE_COMMAND": "make check", "COVERAGE_FAIL_UNDER_CHANGED": 80,
+                                                       "TMPDIR": here.path,
                                                        "COVERAGE_BASE": "HEAD", "PROFCC_PACKAGE": tarball.as_uri()}
     need("curl")
     here.write("Makefile", "app: app.o\ncheck: app\n\t./app\n")

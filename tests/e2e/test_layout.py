@@ -1,4 +1,4 @@
-"""The source's dependencies point down, as docs/architecture.md says."""
+"""The source's dependencies point down, as docs/internals.md says."""
 
 import graphlib
 import re

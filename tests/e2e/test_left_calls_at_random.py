@@ -7,7 +7,7 @@ import pytest
 from harness import CONTINUOUS, NEWEST, RUSTC, need
 from leaving_generator import DRIVER, JumpingProgram, PanickingProgram, ThrowingProgram
 
-# PROFCC_TEST_LEAVING=30 gives the figures of docs/deaths.md.
+# PROFCC_TEST_LEAVING=30 gives the figures of docs/counting.md.
 PROGRAMS = int(os.environ.get("PROFCC_TEST_LEAVING", 5))
 RUNS_EACH = 5
 

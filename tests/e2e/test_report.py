@@ -1,9 +1,7 @@
 """profcc-data report."""
 
-import os
 import re
 import shutil
-import time
 
 import pytest
 

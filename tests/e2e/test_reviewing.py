@@ -18,7 +18,8 @@ static void *idle(void *p) { for (;;) pause(); }
 int main(int count, char **words) {
     int n = atoi(words[1]);
     pthread_t thread;
-""" + "".join(f"    if (n == {n}) spawn();\n" for n in range(12)) + """    if (n >= 12) pthread_create(&thread, 0, idle, 0), usleep(50000);
+""" + "".join(f"    if (n == {n}) spawn();\n" for n in range(12)) + """\
+    if (n >= 12) pthread_create(&thread, 0, idle, 0), usleep(50000);
     if (n == 13) crash();
 }
 """
@@ -31,14 +32,16 @@ def test_crashes_come_first_and_equal_places_are_one(here, compiler):
     assert here.data("report --markdown r.md").stdout.split("\n\n")[1].splitlines() == [
         "1 run ended by SIGSEGV in crash at a.c:6.", "12 runs called _exit in spawn at a.c:5."]
     assert re.findall(r"^ *(\d+)\|.*died here", here.data("report --show a.c").stdout, re.M) == ["6"]
-    assert re.findall(r"^- .* ended by .*", (here / "r.md").read_text(), re.M) == ["- 1 run ended by `SIGSEGV` in `crash` at `a.c:6`"]
+    assert re.findall(r"^- .* ended by .*", (here / "r.md").read_text(),
+                      re.M) == ["- 1 run ended by `SIGSEGV` in `crash` at `a.c:6`"]
     assert {death["cause"] for death in here.data_json("report")["deaths"] if death["crash"]} == {"SIGSEGV"}
 
 
 @pytest.mark.parametrize("link", ["", "-no-pie"])
 def test_a_plugin_is_no_run_whatever_its_name(here, link):
     here.cc(CONTINUOUS, "-shared -fPIC", here.write("p.c", "int f(void) { return 0; }\n"), "-o p.node")
-    here.cc(CONTINUOUS, link, here.write("m.c", '#include <dlfcn.h>\nint main(void) { return !dlopen("./p.node", RTLD_NOW); }\n'), "-o m.so")
+    here.cc(CONTINUOUS, link, here.write("m.c", '#include <dlfcn.h>\nint main(void) { return !dlopen("./p.node", RTLD_NOW); }\n'),
+            "-o m.so")
     here.cc(CONTINUOUS, "-static-pie -fPIE", here.write("s.c", "int main(void) { return 0; }\n"), "-o static.so")
     here.run("./m.so")
     here.run("./static.so")
@@ -49,7 +52,8 @@ def test_markdown_has_the_totals_the_missed_changes_and_names_as_text(here):
     name = "lib/`x` [a](b) @me *c*.c"
     run_shop(here, price=name)
     text = here.data("report --markdown - --diff -", input=f"--- a/x\n+++ b/{name}\t\n@@ -3,0 +4,4 @@\n+\n+\n+\n+\n").stdout
-    assert "| Lines | 2 | 4 | 50.0% |" in text and f"- `` {name} ``: 6-7\n" in text and "`SIGKILL` in `main` at `main.c:8`" in text
+    assert "| Lines | 2 | 4 | 50.0% |" in text and f"- `` {name} ``: 6-7\n" in text
+    assert "`SIGKILL` in `main` at `main.c:8`" in text
 
 
 def test_markdown_fits_into_a_comment(here):
@@ -63,12 +67,15 @@ def test_markdown_fits_into_a_comment(here):
 
 def test_no_control_character_reaches_the_terminal(here):
     name = "e\x1b[31m\x9b\x7f.c"
-    here.cc(CONTINUOUS, here.write(name, 'int main(int n, char **w) { return n > 5 && *w == "\x1b[2J\x9b"; } /* LCOV_EXCL_STOP */\n'), "-w")
+    here.cc(CONTINUOUS,
+            here.write(name, 'int main(int n, char **w) { return n > 5 && *w == "\x1b[2J\x9b"; } /* LCOV_EXCL_STOP */\n'), "-w")
     here.data("run --name", [name], "./a.out")
     for command in ("report --functions --conditions --missing", ["report", "--show", name], "report --json --conditions",
-                    "report --markdown -", ["who", "--line", f"{name}:1"], "status --detail", ["report", "--include", f"x{name}", f"{name}x"]):
+                    "report --markdown -", ["who", "--line", f"{name}:1"], "status --detail",
+                    ["report", "--include", f"x{name}", f"{name}x"]):
         result = here.data(command, quiet=False, status=None)
-        assert result.stdout + result.stderr and not re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f]", result.stdout + result.stderr), command
+        assert result.stdout + result.stderr and not re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f]",
+                                                               result.stdout + result.stderr), command
 
 
 def test_only_one_form_goes_to_standard_output(here):
@@ -128,7 +135,8 @@ def test_version_2_of_lcov_gives_no_function_a_line_that_contradicts_it(here, co
 
 def test_a_shard_keeps_its_branches_for_exceptions_apart_or_says_that_it_cannot(here):
     here.use(GCC).cxx(CONTINUOUS, here.write("a.cc", "struct G { ~G() {} };\nvoid work() {}\nvoid (*volatile call)() = work;\n"
-                                             "int main(int n, char **) {\n    G g;\n    call();\n    if (n > 1)\n        call();\n}\n"))
+                                             "int main(int n, char **) {\n    G g;\n    call();\n"
+                                             "    if (n > 1)\n        call();\n}\n"))
     here.run("./a.out")
     own = here.sources("--exclude-throw-branches")["a.cc"].branches
     here.data("report --lcov one.info")

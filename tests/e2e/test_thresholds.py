@@ -19,7 +19,8 @@ KILLED_EARLY = {
     "by a fault": f"int main(void) {{\n    *(volatile int *)(long)v = 1;\n{REST}}}\n",
     "deep in a recursion": f"void down(int n);\nvoid up(int n) {{\n    down(n - 1);\n{REST}}}\nvoid down(int n) {{\n"
                            f"    if (!n)\n        raise(SIGKILL);\n    up(n);\n{REST}}}\nint main(void) {{ up(500); }}\n",
-    "with waiting threads": f"void *work(void *p) {{\n    pause();\n{REST}    return p;\n}}\nint main(void) {{\n    pthread_t t;\n"
+    "with waiting threads": f"void *work(void *p) {{\n    pause();\n{REST}    return p;\n}}\nint main(void) {{\n"
+                            "    pthread_t t;\n"
                             "    for (int i = 0; i < 8; i++) pthread_create(&t, 0, work, 0);\n"
                             "    usleep(100000);\n    raise(SIGKILL);\n}\n"}
 
@@ -100,7 +101,8 @@ def attack(folder, chance):
     else:
         (folder / "elsewhere").mkdir(exist_ok=True)
         (shutil.copy2 if way == "duplicate" else shutil.move)(path, folder / "elsewhere" / f"{chance.randrange(9)}-{path.name}"
-                                                              if path.parent.name == "elsewhere" else folder / "elsewhere" / path.name)
+                                                              if path.parent.name == "elsewhere"
+                                                              else folder / "elsewhere" / path.name)
     return f"{way} {path.name}"
 
 
@@ -130,7 +132,8 @@ def test_no_tampering_makes_a_failing_project_pass(here, compiler):
         verdict = here.data("report --json --fail-under 55", cwd=here / "work", status=None, quiet=False)
         # The data alone cannot show that all the files of a unit are gone.
         is_unseen = verdict.returncode == 0 and len(json.loads(verdict.stdout)["files"]) < 3
-        assert verdict.returncode in (1, 2) or (is_unseen and sum(step.split()[0] in ("delete", "truncate") for step in story) > 1), (
+        assert verdict.returncode in (1, 2) or (is_unseen and sum(step.split()[0] in ("delete",
+                                                                                      "truncate") for step in story) > 1), (
             seed, story, verdict.stderr)
         restore(here)
 

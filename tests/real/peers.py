@@ -42,7 +42,8 @@ def explain(covered: Tree, ours: dict[truth.Line, int], theirs: dict[truth.Line,
 def compare_totals(covered: Tree, peer: Tree) -> str:
     ours = json.loads(covered.require("profcc-data report --json --lcov own.info").output)["total"]
     theirs = json.loads((peer.path / "peer.json").read_text())["data"][0]["totals"]
-    figures = ", ".join(f"{kind} {ours[kind]['covered']}/{ours[kind]['total']} and {theirs[kind]['covered']}/{theirs[kind]['count']}"
+    figures = ", ".join(f"{kind} {ours[kind]['covered']}/{ours[kind]['total']} and "
+                        f"{theirs[kind]['covered']}/{theirs[kind]['count']}"
                         for kind in ("lines", "functions", "regions"))
     differences = explain(covered, truth.read_lcov(covered.path, covered.path / "own.info"),
                           truth.read_lcov(peer.path, peer.path / "peer.info"))

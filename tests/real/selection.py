@@ -41,7 +41,8 @@ def check(plain: Tree, covered: Tree, names: list[str]) -> str:
     for path, number in random.Random(0).sample(lines, BROKEN_LINES):
         text = (plain.path / path).read_text()
         (plain.path / path).write_text(break_line(text, number))
-        (covered.path / "broken.diff").write_text(plain.run(f"diff -u --label {path} --label {path} {covered.path / path} {path}").output)
+        (covered.path / "broken.diff").write_text(
+            plain.run(f"diff -u --label {path} --label {path} {covered.path / path} {path}").output)
         selected = set(covered.require("profcc-data who --diff broken.diff").output.splitlines()) & set(names)
         failed = failing_tests(plain)
         (plain.path / path).write_text(text)

@@ -51,7 +51,7 @@ static struct question read_question(const char *text)
     char *end = NULL;
     long line = colon ? strtol(colon + 1, &end, 10) : 0;
     long last = end && *end == '-' ? strtol(end + 1, &end, 10) : line;
-    if (line < 1 || last < line || last > INT32_MAX || *end || colon == text)
+    if (!end || line < 1 || last < line || last > INT32_MAX || *end || colon == text)
         fail("say what to ask about: --line FILE:LINE, --line FILE:FIRST-LAST, --diff FILE or "
              "--diff-base REF");
     struct question question = {.file = text_copy(text, (size_t)(colon - text)),

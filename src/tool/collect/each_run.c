@@ -12,6 +12,16 @@ enum {
     MOST_KEPT_BYTES = 256 << 20
 };
 
+/* A whole name follows a folder, or the word that has its size. */
+static bool may_name(struct bytes gcno, const char *name)
+{
+    for (size_t at; (at = bytes_find(gcno, name)) < gcno.size;
+         gcno = bytes_slice(gcno, at + 1, gcno.size - at - 1))
+        if (at < 2 || strchr("/\\", gcno.data[at - 1]) || !gcno.data[at - 2])
+            return true;
+    return false;
+}
+
 /* The names of the .gcda files whose .gcno has one of those sources, so that no other is opened. */
 static struct map units_with(struct list gcno_files, struct list sources)
 {
@@ -21,7 +31,7 @@ static struct map units_with(struct list gcno_files, struct list sources)
         struct bytes file = {0};
         bool is_wanted = !file_map(gcno_files.items[i], &file);
         for (size_t at = 0; at < sources.count && !is_wanted; at++)
-            is_wanted = bytes_hold(file, path_base(sources.items[at]));
+            is_wanted = may_name(file, path_base(sources.items[at]));
         void **place = map_place(
             &names, (struct bytes){(const unsigned char *)name, strlen(name) - strlen("gcno")});
         if (is_wanted || !*place)

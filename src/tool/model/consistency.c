@@ -85,8 +85,7 @@ void consistency_mark_uncertain(struct source *source)
          doubt < source->doubts.items + source->doubts.count; doubt++) {
         if (doubt->reason == DOUBT_UNFINISHED)
             continue;
-        enum doubt_reason reason =
-            doubt->reason == DOUBT_TOO_LOW ? DOUBT_NO_COUNTERS : doubt->reason;
+        unsigned reason = doubt->reason == DOUBT_TOO_LOW ? DOUBT_NO_COUNTERS : doubt->reason;
         if (doubt->reason == DOUBT_TOO_LOW && is_missed(source, doubt->line))
             source_line_at(source, doubt->line)->is_uncertain = true;
         for (size_t i = rows_position(ROWS(lines), doubt->line);

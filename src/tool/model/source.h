@@ -23,9 +23,8 @@ enum doubt_reason {
     DOUBT_NO_COUNTERS, /* the compiler gave the code none of its own */
     DOUBT_INLINED,     /* gcc may have inlined the function before it had any */
     DOUBT_REASONS,
-    DOUBT_TOO_LOW =
-        DOUBT_REASONS /* for lack of counters, the first line may have run if it has no count */
-        ,
+    /* For lack of counters, the first line may have run if it has no count. */
+    DOUBT_TOO_LOW = DOUBT_REASONS,
     DOUBT_UNFINISHED /* it holds only if a run has ended, or still is, at an unknown place */
 };
 

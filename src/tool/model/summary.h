@@ -47,8 +47,9 @@ static inline bool summary_shows(const struct summary *summary, enum measure mea
 /* The next that is shown, or MEASURE_COUNT. */
 static inline enum measure summary_next(const struct summary *summary, enum measure measure)
 {
-    while (++measure < MEASURE_COUNT && !summary_shows(summary, measure))
-        continue;
+    do
+        measure++;
+    while (measure < MEASURE_COUNT && !summary_shows(summary, measure));
     return measure;
 }
 

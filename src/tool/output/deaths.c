@@ -56,7 +56,7 @@ struct death_groups deaths_group(const struct coverage *coverage)
             &places,
             text_bytes(text_format("%s %" PRIu32 " %s", end->cause, frame->line, frame->path)),
             groups.count);
-        if (at == groups.count) {
+        if (!groups.items || at == groups.count) {
             ARENA_PUSH(groups.items, groups.count)->frame = frame;
             groups.crash_count += death_is_crash(end);
         }

@@ -21,8 +21,9 @@ static bool is_guard(const struct source_lines *text, uint32_t line, const char 
 {
     if (!text_matches_any(directive, "ifndef* if*!*defined*") || strpbrk(directive, "&|"))
         return false;
-    while (++line <= text->count && source_line_kind(text, line) == LINE_EMPTY)
-        continue;
+    do
+        line++;
+    while (line <= text->count && source_line_kind(text, line) == LINE_EMPTY);
     const char *name = text_after(directive_at(text, line), "define");
     if (!name)
         return false;

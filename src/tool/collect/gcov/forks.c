@@ -5,7 +5,7 @@
 #include "tool/model/demangle.h"
 #include "tool/source/expressions.h"
 
-_Static_assert((int)OUTCOME_FALSE == TERM_FALSE && (int)OUTCOME_TRUE == TERM_TRUE,
+_Static_assert(+OUTCOME_FALSE == +TERM_FALSE && +OUTCOME_TRUE == +TERM_TRUE,
                "one spelling serves both");
 
 /* A call that may throw has two branches: one for the exception, and beside it one for the return.

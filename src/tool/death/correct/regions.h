@@ -1,5 +1,5 @@
 /* The compiler derives most counts on the rule that whatever starts also ends. This takes back what
- * that rule added for a call that was left unfinished. docs/architecture.md has the method. */
+ * that rule added for a call that was left unfinished. docs/internals.md has the method. */
 #ifndef TOOL_DEATH_CORRECT_REGIONS_H
 #define TOOL_DEATH_CORRECT_REGIONS_H
 

@@ -112,8 +112,9 @@ static struct entries take_entries(struct tables *tables)
 {
     uint64_t columns[MOST_COLUMNS][2];
     size_t column_count = (size_t)take_fixed(tables, 1);
-    for (size_t i = 0; i < 2 * column_count; i++)
-        columns[i / 2][i % 2] = reader_number(&tables->header, UINT32_MAX);
+    for (size_t i = 0; i < column_count; i++)
+        for (int part = 0; part < 2; part++)
+            columns[i][part] = reader_number(&tables->header, UINT32_MAX);
     struct entries entries = {0};
     uint64_t count = reader_number(&tables->header, tables->header.rest.size);
     while (entries.count < count && column_count && !tables->header.overrun) {
