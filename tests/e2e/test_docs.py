@@ -94,5 +94,5 @@ def test_completion(here, program, line, offered):
 def test_each_option_that_the_manual_gives_profcc_data_exists(here):
     known = "".join(here.data(verb, "--help").stdout for verb in ("report", "run", "who"))
     ours = "".join(row.split(" | ")[1] for row in (ROOT / "docs/migrating.md").read_text().splitlines() if row.count(" | ") == 1)
-    options = re.findall(r"--[a-z-]+", ours + (ROOT / "docs/gates.md").read_text().partition("## GitHub")[0])
+    options = re.findall(r"--[a-z][a-z-]+", ours + (ROOT / "docs/gates.md").read_text().partition("## GitHub")[0])
     assert len(options) > 40 and [option for option in options if f" {option} " not in known] == []

@@ -31,7 +31,8 @@ def packages(shared):
     with open(shared / "packages.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not folder.exists():
-            source = shutil.copytree(ROOT, shared / "source", ignore=shutil.ignore_patterns(".git", "build", "__pycache__"))
+            source = shutil.copytree(ROOT, shared / "source",
+                                     ignore=lambda parent, _: [".git", "build"] * (str(parent) == str(ROOT)))
             clone = shared / "clone"
             for command in "init -q", "add -A", "-c user.name=t -c user.email=t@example.com commit -qmt", f"clone -q . {clone}":
                 subprocess.run([need("git"), *command.split()], cwd=source, check=True)
@@ -80,7 +81,7 @@ def test_lintian_finds_no_error(here, packages):
 def test_the_tarball_needs_no_file_of_the_system_and_has_its_licences(here, packages, root):
     prefix = unpack(here, packages, "tarball")
     here.write(prefix / "a.info", "SF:\N{GRINNING FACE}.c\nDA:1,1\nend_of_record\n".encode("utf-16"))
-    assert "\N{GRINNING FACE}.c   100.0%" in here.run(need("chroot"), prefix, "/bin/profcc-data report /a.info").stdout
+    assert "\N{GRINNING FACE}.c     100.0%" in here.run(need("chroot"), prefix, "/bin/profcc-data report /a.info").stdout
     version, = re.findall(r"version: '([\d.]+)'", (ROOT / "meson.build").read_text())
     assert here.run("chroot", prefix, "/bin/profcc --profcc-version").stdout == f"profcc {version}\n"
     assert f"\n## {version}\n" in (ROOT / "CHANGELOG.md").read_text()

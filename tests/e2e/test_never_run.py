@@ -97,7 +97,7 @@ def test_a_header_that_the_command_leaves_uncounted_is_not_missed(here):
 
 @pytest.mark.parametrize("compiler, flags",
                          [(GCC, ""), (GCC, "-flto"), (NEWEST, ""), (NEWEST, "-flto=thin"), (NEWEST, "-flto -O2 -g"),
-    *((clang, "-flto") for clang in since(13)[:-1])])
+                          *((clang, "-flto") for clang in since(13)[:-1])])
 def test_an_object_that_was_never_linked_is_missed(here, compiler, flags):
     here.use(compiler).cc(CONTINUOUS, here.write("main.c", EMPTY_MAIN))
     here.cc(CONTINUOUS, flags, "-c", here.write("idle.c", "int idle(int x)\n{\n    if (x)\n        x++;\n    return x;\n}\n"))

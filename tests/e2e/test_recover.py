@@ -212,7 +212,7 @@ def test_a_journal_that_goes_between_its_listing_and_its_status_hides_no_unit(he
     here.run("./steps count 3 kill", status=KILLED)
     (journal,) = here.journals()
     reader = here.start(need("strace"), "-o log -P", [journal.name], "-e inject=%%stat:delay_enter=1500000:when=1",
-                        DATA, "report --json")
+                        DATA, "report --json --only-run")
     while not (here / "log").exists() or journal.name not in (here / "log").read_text():
         assert reader.poll() is None
     here.data("recover")

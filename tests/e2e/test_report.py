@@ -198,7 +198,7 @@ def test_an_empty_result_names_the_cure(here):
 def test_a_missing_tool_names_the_cure(here):
     build(here).run("./app")
     message = here.data_refused("merge -o merged", env={"PATH": "/nowhere"})
-    assert re.search(r"found no llvm-profdata for .*install it \(Debian: .*\), or set", message)
+    assert re.search(r"found no llvm-profdata for .*install it by 'apt install llvm-22'", message)
     assert "which" in here.data_refused("merge -o merged", env={"LLVM_PROFDATA": "nosuch"})
 
 
