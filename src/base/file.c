@@ -121,18 +121,25 @@ bool folder_is_writable(const char *path)
     return access(path, W_OK) == 0;
 }
 
-bool folder_list(const char *path, struct list *names)
+bool folder_list_chosen(const char *path, bool (*chooses)(const void *context, const char *name),
+                        const void *context, struct list *names)
 {
     DIR *folder = opendir(path);
     if (!folder)
         return false;
     *names = (struct list){0};
     for (const struct dirent *entry; (entry = readdir(folder));)
-        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
+        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, "..") &&
+            (!chooses || chooses(context, entry->d_name)))
             list_add(names, text_copy(entry->d_name, strlen(entry->d_name)));
     closedir(folder);
     list_sort(names);
     return true;
+}
+
+bool folder_list(const char *path, struct list *names)
+{
+    return folder_list_chosen(path, NULL, NULL, names);
 }
 
 void folder_remove(const char *path)

@@ -80,6 +80,10 @@ bool folder_is_writable(const char *path);
 /* Sorted names, without "." and "..". */
 bool folder_list(const char *path, struct list *names);
 
+/* The same, with only the names that a function chooses. */
+bool folder_list_chosen(const char *path, bool (*chooses)(const void *context, const char *name),
+                        const void *context, struct list *names);
+
 /* Removes a tree of our own making. Names that start with a dot go last, so a marker outlasts what
  * it marks. */
 void folder_remove(const char *path);

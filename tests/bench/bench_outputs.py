@@ -13,7 +13,7 @@ FORMS: dict[str, tuple[Command, Command]] = {
     "LCOV": (["--lcov=ours.info"], ["--lcov=theirs.info"]),
     "Cobertura": (["--cobertura=ours.xml"], ["--cobertura=theirs.xml"]),
     "SonarQube": (["--sonar=ours.xml"], ["--sonarqube=theirs.xml"]),
-    "Markdown": (["--markdown=ours.md"], ["--markdown=theirs.md"]),
+    "Markdown": (["--markdown=ours.md"], []),  # gcovr 8.3 has none, so its table stands in
     "HTML": (["--html=ours"], ["--html-details=theirs/"])}
 
 

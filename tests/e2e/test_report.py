@@ -183,6 +183,18 @@ def test_stale_gcc_counts_are_left_out(here):
     assert "sign.gcda: it is stale" in here.data("report --only-run --fail-under 1", status=2, quiet=False).stderr
 
 
+def test_a_report_in_the_build_folder_names_where_run_has_put_the_profiles(here):
+    build(here.use(NEWEST))
+    (here / "build/debug").mkdir(parents=True)
+    (here / "app").rename(here / "build/debug/app")
+    here.data("run -- build/debug/app")
+    inside = {"cwd": here / "build/debug"}
+    assert "in ../../profcc-profiles, so give the path ../..\n" in here.data_refused("report", **inside)
+    assert here.data_json("report", "../..", **inside)["runs"] == 1
+    here.data("clean")
+    assert "run a program" in here.data_refused("report", cwd=here / "profcc-profiles")
+
+
 def test_an_empty_result_names_the_cure(here):
     assert "found no profiles in the current folder; run a program" in here.data_refused("report")
     assert "cannot read nowhere: No such file" in here.data_refused("report nowhere")

@@ -13,8 +13,6 @@
 
 #include <stdio.h>
 
-#define DEFAULT_OUTPUT "profcc-profiles"
-
 /* Only where profcc links no runtime of its own does the name have to ask for continuous mode. */
 #if defined __linux__ || defined _WIN32
 #define PROFILE_NAME "default_%m.profraw"
@@ -109,7 +107,7 @@ int verb_run(const struct arguments *arguments)
 {
     struct list command = arguments->paths;
     const char *output = argument(arguments, OPTION_OUTPUT);
-    output = path_tidy(path_with_slashes(path_absolute(output ? output : DEFAULT_OUTPUT)));
+    output = path_tidy(path_with_slashes(path_absolute(output ? output : RUN_OUTPUT_NAME)));
     timeout = argument(arguments, OPTION_TIMEOUT);
     bool has_timeout = argument_number(arguments, OPTION_TIMEOUT, 0) > 0;
     if (!command.count)

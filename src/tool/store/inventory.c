@@ -71,12 +71,11 @@ static bool may_enter(const char *path, const char *real_parent)
            text_equal(path_base(file_real_path(path)), path_base(path));
 }
 
-static bool is_unwanted_unit(const struct data_options *options, const char *name)
+static bool may_be_wanted(const void *units, const char *name)
 {
-    size_t length = strlen(name);
-    return options->units && text_ends(name, ".gcda") &&
-           map_get(options->units, (struct bytes){(const unsigned char *)name,
-                                                  length - strlen("gcda")}) == UNIT_UNWANTED;
+    return !units || !text_ends(name, ".gcda") ||
+           map_get(units, (struct bytes){(const unsigned char *)name,
+                                         strlen(name) - strlen("gcda")}) != UNIT_UNWANTED;
 }
 
 static void search_folder(struct search *search, const char *folder);
@@ -84,15 +83,13 @@ static void search_folder(struct search *search, const char *folder);
 static void search_entries(struct search *search, const char *folder)
 {
     struct list names;
-    if (!folder_list(folder, &names)) {
+    if (!folder_list_chosen(folder, may_be_wanted, search->inventory->options->units, &names)) {
         if (errno != ENOENT)
             inventory_skip(search->inventory, folder, strerror(errno));
         return;
     }
     const char *real = file_real_path(folder);
     for (size_t i = 0; i < names.count; i++) {
-        if (is_unwanted_unit(search->inventory->options, names.items[i]))
-            continue;
         const char *path = path_join(text_equal(folder, ".") ? "" : folder, names.items[i]);
         struct file_status status = file_status(path);
         struct list *kind = kind_by_name(search->inventory, path);
@@ -222,13 +219,32 @@ void inventory_recount(struct inventory *inventory)
     list_extend(&inventory->gcda_files, again.gcda_files);
 }
 
+/* The way to the nearest folder above the current one in which `run` was started, or NULL. */
+static const char *way_up_to_run(void)
+{
+    const char *here = path_tidy(path_with_slashes(path_absolute(".")));
+    for (const char *below = here; strchr(below, '/') && !text_equal(below, "/");
+         below = path_folder(below)) {
+        const char *output = path_join(path_folder(below), RUN_OUTPUT_NAME);
+        if (!text_equal(output, below) && file_status(output).kind == FILE_FOLDER)
+            return path_tidy(path_folder(path_relative(here, output)));
+    }
+    return NULL;
+}
+
 void inventory_require_data(const struct inventory *inventory)
 {
-    if (!inventory->profiles.count && !inventory->has_gcc_data && !inventory->tracefiles.count)
-        fail("found no profiles in %s; run a program that was built with 'profcc "
-             "-fprofile-continuous', or name the folder that 'profcc-data check PROGRAM' gives",
-             inventory->options->paths.count ? list_join(inventory->paths, ", ")
-                                             : "the current folder");
+    if (inventory->profiles.count || inventory->has_gcc_data || inventory->tracefiles.count)
+        return;
+    bool has_paths = inventory->options->paths.count;
+    const char *way = has_paths ? NULL : way_up_to_run();
+    if (way)
+        fail("found no profiles in the current folder; 'profcc-data run' has put its own in %s, "
+             "so give the path %s",
+             path_join(way, RUN_OUTPUT_NAME), way);
+    fail("found no profiles in %s; run a program that was built with 'profcc "
+         "-fprofile-continuous', or name the folder that 'profcc-data check PROGRAM' gives",
+         has_paths ? list_join(inventory->paths, ", ") : "the current folder");
 }
 
 void inventory_require_usable(const struct inventory *inventory, bool any_good, bool strict)

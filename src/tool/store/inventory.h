@@ -7,6 +7,7 @@
 #include "tool/model/path_map.h"
 
 #define RECORD_NAME "profcc.deaths"
+#define RUN_OUTPUT_NAME "profcc-profiles" /* where `run` puts profiles by default */
 
 #define UNIT_WANTED ((void *)1)
 #define UNIT_UNWANTED ((void *)2)
