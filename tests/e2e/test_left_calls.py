@@ -323,6 +323,28 @@ def test_threads_that_throw_at_once(here, flag):
     check_marks(here, "a.cpp")
 
 
+@EACH_LEVEL
+def test_the_line_that_clang_gives_to_the_end_of_unwinding(here, level):
+    here.run("c++ -c", here.write("fail.cpp", FAIL))
+    here.cxx("--coverage", level, "fail.o", here.write("a.cpp", """volatile int sink;
+        void fail(int);
+        struct Guard { ~Guard() { sink++; } };
+        void work() {
+            if (sink) {
+                for (int i = 0; i < 2; i++) { // =0
+                    Guard guard;
+                    fail(0); // =0
+                }
+            }
+            Guard guard;
+            fail(1); // =1
+            sink++; // =0
+        }
+        int main() { try { work(); } catch (...) {} }"""))
+    here.run("./a.out")
+    check_marks(here, "a.cpp")
+
+
 def test_the_brace_after_a_throw_is_not_missed(here):
     here.cxx(CONTINUOUS, here.write("a.cpp", """void check(bool good) {
             if (!good) {

@@ -83,26 +83,47 @@ static bool is_in_line(const struct source_line_places *line, uint32_t block)
     return false;
 }
 
-int64_t line_entries_by_other_jumps(const struct flow_graph *graph, const int64_t *flow,
-                                    const struct source_line_places *line, struct text_cache *texts,
-                                    const char *path)
+/* Whether the block leaves the function, and every way to it leads through a landing pad. */
+static bool ends_unwinding(const struct flow_graph *graph, const struct noted_function *function,
+                           uint32_t end)
 {
+    if (graph->graph.arcs[graph->first_out[end] - 1].to != EXIT_BLOCK)
+        return false;
+    struct spread spread = start_spread(graph);
+    reach(&spread, end);
+    while (spread.count && !spread.flags[ENTRY_BLOCK]) {
+        uint32_t block = spread.waiting[--spread.count];
+        if (flow_graph_lacks_arc_into(graph, block))
+            reach(&spread, block - 1);
+        else if (!flow_graph_is_landing_pad(graph, function, block))
+            for (uint32_t in = graph->first_in[block]; in; in = graph->next_in[in - 1])
+                reach(&spread, graph->graph.arcs[in - 1].from);
+    }
+    return !spread.flags[ENTRY_BLOCK];
+}
+
+int64_t line_entries_by_other_jumps(const struct share *share, struct text_cache *texts)
+{
+    const struct flow_graph *graph = &share->function->graph;
+    const struct source_line_places *line = share->line;
     uint32_t last = line->places[line->count - 1]->block;
     uint32_t out = graph->first_out[last];
     uint64_t entries = 0;
     bool follows_own = false;
-    if (graph->by_clang || line->count < 2 || !out || graph->next_out[out - 1])
+    if (line->count < 2 || !out || graph->next_out[out - 1])
         return 0;
     for (uint32_t in = graph->first_in[last]; in; in = graph->next_in[in - 1]) {
         bool is_own = is_in_line(line, graph->graph.arcs[in - 1].from);
         follows_own |= is_own;
         if (!is_own)
-            entries += (uint64_t)flow[in - 1];
+            entries += (uint64_t)share->function->corrected.flow[in - 1];
     }
     if (!follows_own || !entries)
         return 0;
+    if (graph->by_clang)
+        return ends_unwinding(graph, share->function->noted, last) ? (int64_t)entries : 0;
     uint64_t place = PLACE_AT(line->line, 1);
-    const char *word =
-        word_take(text_cache_lines(texts, path), &place, PLACE_AT(line->line + 1, 1));
+    const char *word = word_take(text_cache_lines(texts, share->source->path), &place,
+                                 PLACE_AT(line->line + 1, 1));
     return text_matches_any(word, "return co_return break continue goto") ? (int64_t)entries : 0;
 }

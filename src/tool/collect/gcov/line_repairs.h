@@ -1,8 +1,8 @@
-/* Where gcc gives a line blocks that are not its own. */
+/* Where a compiler gives a line blocks that are not its own. */
 #ifndef TOOL_COLLECT_GCOV_LINE_REPAIRS_H
 #define TOOL_COLLECT_GCOV_LINE_REPAIRS_H
 
-#include "tool/read/gcov/flow_graph.h"
+#include "tool/collect/gcov/solved_function.h"
 #include "tool/source/text_cache.h"
 
 /* A flag for each block, in the arena; NULL if no call can throw. */
@@ -19,9 +19,8 @@ uint64_t line_count_in_passing(const struct flow_graph *graph, const int64_t *fl
 bool line_only_closes(const struct source_lines *text, uint32_t line);
 
 /* The jumps out of a scope share the block that ends its variables' lives, and gcc gives that the
- * line of the first. This is how often the others came there, if the line starts with a jump. */
-int64_t line_entries_by_other_jumps(const struct flow_graph *graph, const int64_t *flow,
-                                    const struct source_line_places *line, struct text_cache *texts,
-                                    const char *path);
+ * line of the first. clang does so with the block in which every exception leaves a function. This
+ * is how often the others came to such a block of the line. */
+int64_t line_entries_by_other_jumps(const struct share *share, struct text_cache *texts);
 
 #endif

@@ -220,8 +220,7 @@ static uint64_t count_of_share(const struct unit_reading *unit, const struct sha
     const int64_t *flow = function->corrected.flow;
     uint64_t count = (uint64_t)flow_corrected_count(graph, &function->corrected, share->line);
     if (count)
-        return count - (uint64_t)line_entries_by_other_jumps(
-                           graph, flow, share->line, unit->files->texts, share->source->path);
+        return count - (uint64_t)line_entries_by_other_jumps(share, unit->files->texts);
     if (!function->ordinary_blocks || function->corrected.count || share->source->missing)
         return 0;
     return line_count_in_passing(graph, flow, share->line, function->ordinary_blocks);

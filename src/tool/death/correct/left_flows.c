@@ -4,30 +4,6 @@
 
 #include <string.h>
 
-static bool has_two_ways(const struct flow_graph *graph, uint32_t block)
-{
-    uint32_t first = graph->first_out[block];
-    uint32_t second = first ? graph->next_out[first - 1] : 0;
-    return second && !graph->next_out[second - 1];
-}
-
-/* A .gcno does not mark landing pads. clang starts them on the function's last line, each block
- * that leads to one may also return from its call, and none returns from the function. */
-static bool is_landing_pad(const struct flow_graph *graph, const struct noted_function *function,
-                           uint32_t block)
-{
-    uint32_t out = graph->first_out[block];
-    if (!out || graph->graph.arcs[out - 1].to == EXIT_BLOCK)
-        return false;
-    for (uint32_t in = graph->first_in[block]; in; in = graph->next_in[in - 1])
-        if (!has_two_ways(graph, graph->graph.arcs[in - 1].from))
-            return false;
-    for (size_t i = 0; i < graph->places.count; i++)
-        if (graph->places.items[i].block == block)
-            return graph->places.items[i].line == function->last_line;
-    return false;
-}
-
 static bool may_be_caught(const struct flow_graph *graph, const struct noted_function *function,
                           const struct unfinished_call *call)
 {
@@ -35,7 +11,7 @@ static bool may_be_caught(const struct flow_graph *graph, const struct noted_fun
     for (size_t i = 0; line && i < line->count; i++)
         for (uint32_t out = graph->first_out[line->places[i]->block]; out;
              out = graph->next_out[out - 1])
-            if (is_landing_pad(graph, function, graph->graph.arcs[out - 1].to))
+            if (flow_graph_is_landing_pad(graph, function, graph->graph.arcs[out - 1].to))
                 return true;
     return false;
 }
@@ -44,7 +20,7 @@ static bool has_branch(const struct flow_graph *graph, const struct unfinished_c
 {
     const struct source_line_places *line = flow_graph_line(graph, call->name, call->line);
     for (size_t i = 0; line && i < line->count; i++)
-        if (has_two_ways(graph, line->places[i]->block))
+        if (flow_graph_has_two_ways(graph, line->places[i]->block))
             return true;
     return false;
 }

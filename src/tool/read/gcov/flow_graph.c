@@ -349,3 +349,29 @@ bool flow_graph_is_throw(const struct flow_graph *graph, uint32_t arc)
     const struct arc *arcs = graph->graph.arcs;
     return !(arcs[arc].flags & ARC_FALLS_THROUGH) && flow_graph_ends_in_call(graph, arcs[arc].from);
 }
+
+bool flow_graph_has_two_ways(const struct flow_graph *graph, uint32_t block)
+{
+    uint32_t first = graph->first_out[block];
+    uint32_t second = first ? graph->next_out[first - 1] : 0;
+    return second && !graph->next_out[second - 1];
+}
+
+/* A .gcno does not mark landing pads. clang starts them on the function's last line, each block
+ * that leads to one may also return from its call, and none returns from the function. */
+bool flow_graph_is_landing_pad(const struct flow_graph *graph,
+                               const struct noted_function *function, uint32_t block)
+{
+    uint32_t out = graph->first_out[block];
+    if (!out || graph->graph.arcs[out - 1].to == EXIT_BLOCK)
+        return false;
+    for (uint32_t in = graph->first_in[block]; in; in = graph->next_in[in - 1])
+        if (!flow_graph_has_two_ways(graph, graph->graph.arcs[in - 1].from))
+            return false;
+    const struct source_line_places *last =
+        flow_graph_line(graph, function->file, function->last_line);
+    for (size_t i = 0; last && i < last->count; i++)
+        if (last->places[i]->block == block)
+            return last->places[i] == graph->places.items || last->places[i][-1].block != block;
+    return false;
+}

@@ -74,6 +74,11 @@ const uint32_t *flow_graph_branches(const struct flow_graph *graph,
 
 bool flow_graph_ends_in_call(const struct flow_graph *graph, uint32_t block);
 bool flow_graph_is_throw(const struct flow_graph *graph, uint32_t arc);
+bool flow_graph_has_two_ways(const struct flow_graph *graph, uint32_t block);
+
+/* In one of clang's graphs: whether an exception comes to the block from a call. */
+bool flow_graph_is_landing_pad(const struct flow_graph *graph,
+                               const struct noted_function *function, uint32_t block);
 
 static inline bool arc_is_real(const struct arc *arc)
 {
