@@ -54,17 +54,22 @@ def judge_run(here, program, seed, flag=CONTINUOUS):
                                         (JumpingProgram, "--coverage")])
 def test_random_programs_are_reported_exactly(here, kind, flag, level, least):
     inexact, false, runs = {}, {}, 0
-    if (kind, flag) == (ThrowingProgram, "--coverage"):
-        least = 0.85  # clang leaves arcs out of many such graphs, so the counters do not hold every count
     for seed in range(PROGRAMS):
         program = kind(seed)
         build_twins(here.use(NEWEST), program, level, flag)
-        if flag == "--coverage" and judge_run(here, program, 0, flag)[0]:
-            continue  # clang has left an arc or a line out of the graph, which is wrong even if every call returns
         for run in range(1, RUNS_EACH + 1):
             runs += 1
             wrong, lines = judge_run(here, program, run, flag)
             inexact |= {(seed, run): wrong[:3]} if wrong else {}
             false |= {(seed, run): lines} if lines else {}
     print(f"{kind.__name__} {flag} {level}: {len(inexact)} of {runs} runs have a wrong count, and {len(false)} a false line")
-    assert 2 * runs > PROGRAMS * RUNS_EACH and len(inexact) <= round((1 - least) * runs) and not false, (false, inexact)
+    assert len(inexact) <= round((1 - least) * runs) and not false, (false, inexact)
+
+
+@pytest.mark.parametrize("seed, run", [pytest.param(1, 1, id="a rethrow lacks its arc"),
+                                       pytest.param(9, 3, id="only the exceptions tell the flow of a lost arc"),
+                                       pytest.param(6, 3, id="an empty label has the line before it")])
+def test_faults_in_clangs_graphs_are_mended(here, seed, run):
+    program = ThrowingProgram(seed)
+    build_twins(here.use(NEWEST), program, "-O0", "--coverage")
+    assert judge_run(here, program, run, "--coverage") == ([], [])

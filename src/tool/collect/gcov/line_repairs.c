@@ -102,6 +102,15 @@ static bool ends_unwinding(const struct flow_graph *graph, const struct noted_fu
     return !spread.flags[ENTRY_BLOCK];
 }
 
+/* Whether a label with no statement of its own comes next after the line. */
+static bool precedes_empty_label(const struct source_lines *text, uint32_t line)
+{
+    uint64_t place = PLACE_AT(line + 1, 1);
+    word_take(text, &place, UINT64_MAX);
+    return text_equal(word_take(text, &place, UINT64_MAX), ":") &&
+           text_matches_any(word_take(text, &place, UINT64_MAX), "; case default");
+}
+
 int64_t line_entries_by_other_jumps(const struct share *share, struct text_cache *texts)
 {
     const struct flow_graph *graph = &share->function->graph;
@@ -120,10 +129,13 @@ int64_t line_entries_by_other_jumps(const struct share *share, struct text_cache
     }
     if (!follows_own || !entries)
         return 0;
+    const struct source_lines *text = text_cache_lines(texts, share->source->path);
     if (graph->by_clang)
-        return ends_unwinding(graph, share->function->noted, last) ? (int64_t)entries : 0;
+        return ends_unwinding(graph, share->function->noted, last) ||
+                       precedes_empty_label(text, line->line)
+                   ? (int64_t)entries
+                   : 0;
     uint64_t place = PLACE_AT(line->line, 1);
-    const char *word = word_take(text_cache_lines(texts, share->source->path), &place,
-                                 PLACE_AT(line->line + 1, 1));
+    const char *word = word_take(text, &place, PLACE_AT(line->line + 1, 1));
     return text_matches_any(word, "return co_return break continue goto") ? (int64_t)entries : 0;
 }

@@ -19,8 +19,9 @@ uint64_t line_count_in_passing(const struct flow_graph *graph, const int64_t *fl
 bool line_only_closes(const struct source_lines *text, uint32_t line);
 
 /* The jumps out of a scope share the block that ends its variables' lives, and gcc gives that the
- * line of the first. clang does so with the block in which every exception leaves a function. This
- * is how often the others came to such a block of the line. */
+ * line of the first. clang does so with the block in which every exception leaves a function, and
+ * gives that of an empty label the line before it. This is how often the others came to such a
+ * block of the line. */
 int64_t line_entries_by_other_jumps(const struct share *share, struct text_cache *texts);
 
 #endif

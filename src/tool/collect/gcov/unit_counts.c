@@ -59,7 +59,8 @@ static bool solve(struct unit_reading *unit, struct solved_function *function,
     if (left)
         flow_add_left_calls(graph, function->noted, &function->corrected, left);
     if (graph->lacks_arcs)
-        function->open_lines = flow_fill_lost_arcs(graph, &function->corrected);
+        function->open_lines =
+            flow_fill_lost_arcs(graph, function->noted, &function->corrected, left);
     int64_t *flow = function->corrected.flow;
     if (graph->by_clang)
         unit->coverage->has_unsound_arcs |= flow_remove_negatives(graph, &function->corrected);

@@ -352,9 +352,14 @@ bool flow_graph_is_throw(const struct flow_graph *graph, uint32_t arc)
 
 bool flow_graph_has_two_ways(const struct flow_graph *graph, uint32_t block)
 {
-    uint32_t first = graph->first_out[block];
-    uint32_t second = first ? graph->next_out[first - 1] : 0;
-    return second && !graph->next_out[second - 1];
+    int ways = 0;
+    for (uint32_t out = graph->first_out[block]; out && ways <= 2; out = graph->next_out[out - 1])
+        ways++;
+    for (uint32_t next = block + 1;
+         ways <= 2 && next < graph->graph.block_count && flow_graph_lacks_arc_into(graph, next);
+         next++)
+        ways++;
+    return ways == 2;
 }
 
 /* A .gcno does not mark landing pads. clang starts them on the function's last line, each block

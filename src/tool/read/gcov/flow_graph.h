@@ -42,7 +42,7 @@ int64_t *flow_graph_solve(struct flow_graph *graph, const uint64_t *counters);
 /* Changes that flow for calls that were left unfinished in the block. False if it cannot. */
 bool flow_graph_add_exits(struct flow_graph *graph, int64_t *flow, uint32_t block, int64_t calls);
 
-/* Newer clangs put a block into an arc that they want to count, and then leave out both the counter
+/* clang may put a block into an arc that it wants to count, and then leave out both the counter
  * and the arc into that block. The second changes a flow for that many passes by the arc. */
 bool flow_graph_lacks_arc_into(const struct flow_graph *graph, uint32_t block);
 bool flow_graph_add_lost_arc(struct flow_graph *graph, int64_t *flow, uint32_t block,
@@ -74,6 +74,8 @@ const uint32_t *flow_graph_branches(const struct flow_graph *graph,
 
 bool flow_graph_ends_in_call(const struct flow_graph *graph, uint32_t block);
 bool flow_graph_is_throw(const struct flow_graph *graph, uint32_t arc);
+
+/* Those that clang has left out count too. */
 bool flow_graph_has_two_ways(const struct flow_graph *graph, uint32_t block);
 
 /* In one of clang's graphs: whether an exception comes to the block from a call. */
