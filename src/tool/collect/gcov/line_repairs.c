@@ -102,13 +102,18 @@ static bool ends_unwinding(const struct flow_graph *graph, const struct noted_fu
     return !spread.flags[ENTRY_BLOCK];
 }
 
-/* Whether a label with no statement of its own comes next after the line. */
+/* Whether the line is followed by a label for `goto` that has no code before the next label. */
 static bool precedes_empty_label(const struct source_lines *text, uint32_t line)
 {
     uint64_t place = PLACE_AT(line + 1, 1);
-    word_take(text, &place, UINT64_MAX);
-    return text_equal(word_take(text, &place, UINT64_MAX), ":") &&
-           text_matches_any(word_take(text, &place, UINT64_MAX), "; case default");
+    if (text_equal(word_take(text, &place, UINT64_MAX), "default") ||
+        !text_equal(word_take(text, &place, UINT64_MAX), ":") || character_at(text, place) == ':')
+        return false;
+    const char *next = word_take(text, &place, UINT64_MAX);
+    if (*next == ';')
+        next = word_take(text, &place, UINT64_MAX);
+    return text_equal(next, "case") || (text_equal(word_take(text, &place, UINT64_MAX), ":") &&
+                                        character_at(text, place) != ':');
 }
 
 int64_t line_entries_by_other_jumps(const struct share *share, struct text_cache *texts)
