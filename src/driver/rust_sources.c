@@ -73,12 +73,12 @@ static void add_crate(struct listing *listing, const char *built, bool is_marked
 void rust_sources_append(const struct job *link, const char *output)
 {
     struct listing listing = {0};
+    if (process_variable(ROOT_VARIABLE))
+        add_source(&listing, process_variable(ROOT_VARIABLE), UINT64_MAX);
     for (size_t i = 0; i < link->link_files.count; i++)
         if (text_ends(link->link_files.items[i], ".rlib"))
             add_crate(&listing, link->link_files.items[i], true);
     add_crate(&listing, output, false);
-    if (process_variable(ROOT_VARIABLE))
-        add_source(&listing, process_variable(ROOT_VARIABLE), UINT64_MAX);
     map_free(&listing.seen);
     if (listing.list.count && file_status(output).kind == FILE_REGULAR)
         file_append(output, source_list_write(&listing.list));

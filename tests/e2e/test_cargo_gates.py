@@ -1,9 +1,11 @@
 """A crate's figures are right with no options."""
 
 import os
+import shutil
 
 from cargo import WRAPPED, package, settings
 from harness import CARGO, RUSTC, need
+from marks import check_marks
 from test_gates import commit
 
 LIBRARY = """/// ```
@@ -74,3 +76,51 @@ def test_a_profile_without_functions_is_sound(here):
     here.run(need(RUSTC), "-Cinstrument-coverage --test", here.write("empty.rs", "pub fn f() {}\n"))
     here.run("./empty")
     assert here.files() and here.sources("--strict")["empty.rs"].lines == {1: 0}
+
+
+def test_removed_targets_and_generated_code_do_not_count(here):
+    package(here, ".", "app", src_lib='include!(concat!(env!("OUT_DIR"), "/made.rs"));\npub fn a() {}\npub fn b() {}\n',
+            build='fn main() { std::fs::write(std::env::var("OUT_DIR").unwrap() + "/made.rs", "pub fn made() {}").unwrap(); }',
+            tests_a="#[test] fn a() { app::a() }", tests_b="#[test] fn b() { app::b() }")
+    here.write("src/bin/old.rs", "fn main() {}\n")
+    run_tests(here)
+    assert here.sources().keys() == {"src/lib.rs", "src/bin/old.rs"}
+    shutil.rmtree(here / "src/bin")
+    (here / "tests/b.rs").unlink()
+    assert {name: source.lines for name, source in here.sources(quiet=False).items()} == {"src/lib.rs": {2: 1, 3: 0}}
+
+
+def test_a_target_folder_elsewhere_has_the_code_that_never_ran(here):
+    here.write("Cargo.toml", '[workspace]\nmembers = ["a", "b"]\nresolver = "2"\n')
+    package(here, "a", "a", src_lib="pub fn a() {}\n", src_main="fn main() {}\n", tests_a="#[test] fn a() { a::a() }")
+    package(here, "b", "b", src_lib="pub fn b() {}\n")
+    environment = {"env": {**settings(here), **WRAPPED}, "quiet": False}
+    here.run(need(CARGO), "build", **environment)
+    here.data("run --", CARGO, "test --test a", cwd=here / "a", **environment)
+    files = here.data_json("report --root .", cwd=here / "a")["files"]
+    assert {file["path"]: file["lines"]["covered"] for file in files} == {"src/lib.rs": 1, "src/main.rs": 0}
+
+
+def test_a_function_that_an_attribute_has_rewritten_is_uncertain(here):
+    here.run(need(RUSTC), "--crate-type=proc-macro --edition=2021 --extern=proc_macro", here.write("again.rs", """
+        use proc_macro::TokenStream;
+        #[proc_macro_attribute]
+        pub fn parsed(_: TokenStream, item: TokenStream) -> TokenStream { item.to_string().parse().unwrap() }"""))
+    here.profcc(RUSTC, "-Cinstrument-coverage --edition=2021 --extern=again=libagain.so", here.write("a.rs", """
+        #[again::parsed]
+        fn hidden() {
+            println!(); // =?
+        }
+        #[cfg(test)]
+        mod tests {
+            #[again::parsed]
+            fn absent() {
+                println!(); // =-
+            }
+        }
+        #[inline]
+        fn main() {
+            hidden(); // =1
+        }"""))
+    here.run("./a")
+    check_marks(here, "a.rs")

@@ -356,6 +356,86 @@ def test_the_brace_after_a_throw_is_not_missed(here):
     check_marks(here, "a.cpp")
 
 
+@pytest.mark.parametrize("clang", CLANGS)
+def test_braces_instances_and_initialisers_after_an_exception(here, clang):
+    here.use(clang).cxx(CONTINUOUS, "-std=c++17", here.write("a.cpp", """volatile int sink;
+        int fail(int code) { if (code) throw code; return 0; }
+        void handles() {
+            try {
+                fail(1);
+            } catch (char) {
+                sink++; // =0
+            } catch (int) {
+                sink++; // =1
+            }
+        } // =1
+        void passes_on() {
+            try {
+                fail(1);
+            } catch (char) {
+                sink++; // =0
+            }
+        } // =0-
+        template <class T> int pick(T code) {
+            if constexpr (sizeof(T) == 1) {
+                return fail(code); // =1
+            } else {
+                fail(code); // =1
+                sink++; // =0
+            }
+            return sink; // =0
+        }
+        struct Whole {
+            int part = fail(1);
+            Whole() {
+                sink++; // =?
+            }
+        };
+        struct Other {
+            Other() {
+                sink++; // =1
+            }
+        };
+        int main() {
+            handles();
+            try { passes_on(); } catch (int) {}
+            try { pick('a'); } catch (int) {}
+            try { pick(1); } catch (int) {}
+            try { Other other; Whole whole; } catch (int) {}
+            return 0;
+        } // =1"""))
+    here.run("./a.out")
+    check_marks(here, "a.cpp")
+
+
+@pytest.mark.parametrize("level", ["0", "3"])
+def test_a_panic_through_an_await(here, level):
+    here.profcc(need(RUSTC), f"--test --edition=2021 -Cinstrument-coverage -Copt-level={level}",
+                here.write("a.rs", """use std::{future::Future, hint::black_box, pin::pin, task::*};
+        async fn inner(n: u32) -> u32 {
+            assert!(n > 0); // =5
+            n // =3
+        }
+        async fn outer(n: u32) -> u32 {
+            let first = inner(n).await; // =3
+            black_box(first); // =2
+            if inner(n - 1).await > 0 { // =2
+                return 1; // =1
+            }
+            black_box(2) // =0
+        }
+        fn start(n: u32) { let _ = pin!(outer(black_box(n))).poll(&mut Context::from_waker(Waker::noop())); }
+        #[test] fn passes() { start(2); }
+        #[test] #[should_panic] fn second() { start(1); }
+        #[test]
+        #[should_panic]
+        fn first() {
+            start(0); // =1
+        } // =-"""))
+    here.run("./a")
+    check_marks(here, "a.rs")
+
+
 @pytest.mark.parametrize("level", ["0", "3"])
 def test_a_rust_test_that_should_panic(here, level):
     here.profcc(need(RUSTC), f"--test -Cinstrument-coverage -Copt-level={level}",

@@ -3,6 +3,7 @@
 import pytest
 
 from harness import BOTH, CONTINUOUS, GCC, NEWEST, PROFCC, beside, need, since
+from marks import check_marks
 
 WAYS = [(NEWEST, CONTINUOUS), (GCC, CONTINUOUS), (NEWEST, "--coverage")]
 EMPTY_MAIN = "int main(void) { return 0; }\n"
@@ -88,6 +89,28 @@ def test_a_function_that_gcc_may_have_inlined_is_uncertain(here):
     here.data("clean")
     build_parts(here, CONTINUOUS, "-O2 -fno-early-inlining")
     assert marked(here, here.sources(), *headers) == {("ran", 1), ("missed", 0), ("none", None)}
+
+
+def test_code_that_gcc_has_optimised_before_counting_is_uncertain(here):
+    here.use(GCC).cc(CONTINUOUS, "-O2", here.write("a.c", """int same(int x) {
+            return x; // =?
+        }
+        int through(int x) {
+            return same(x); // =?
+        }
+        int never(int x) {
+            return x * 7; // =0
+        }
+        __attribute__((noipa)) int check(int x) {
+            if (x < 0)
+                return -1; // =?
+            if (x > 1)
+                return -2; // =-
+            return x * 3;
+        }
+        int main(int count, char **words) { return check(through(count)) + check(2) - 1; }"""))
+    here.run("./a.out")
+    check_marks(here, "a.c")
 
 
 def test_a_header_that_the_command_leaves_uncounted_is_not_missed(here):

@@ -140,3 +140,36 @@ def test_stock_tools_read_a_gcno_with_its_list_of_sources(project):
         project.data("run --clean ./first")
         assert (project / "library.gcno").read_bytes().endswith(b"profcc sources 1")
         assert "1:    5:" in project.run(gcov, "-t library.gcda").stdout
+
+
+@pytest.mark.parametrize("compiler, flag", WAYS)
+def test_a_test_that_has_been_removed_passes_no_gate(project, compiler, flag):
+    build(project.use(compiler), flag, tests=("first", "second"))
+    project.run("./first")
+    project.run("./second more")
+    project.data("report --fail-under 100")
+    (project / "second.c").unlink()
+    assert "has been removed" in project.data("report --fail-under 100", status=2, quiet=False).stderr
+    project.data("run --clean ./first")
+    assert project.sources().keys() == {"first.c", "library.c", "sign.h"}
+
+
+@pytest.mark.parametrize("compiler", BOTH)
+def test_a_program_whose_source_was_generated_and_removed_counts(project, compiler):
+    build(project.use(compiler), CONTINUOUS, tests=("first", "second"))
+    (project / "second.c").rename(project / "second.y")
+    project.run("./first")
+    project.run("./second more")
+    project.data("report --fail-under 100")
+
+
+@pytest.mark.parametrize("compiler", BOTH)
+def test_a_target_that_has_been_removed_leaves_no_header_behind(project, compiler):
+    build(project.use(compiler), CONTINUOUS)
+    project.cc(CONTINUOUS, project.write("alone.c", "int main(void) { return 0; }\n"))
+    project.run("./a.out")
+    edit(project / "sign.h", "x > 0", "0 < x")
+    assert "if that is built no more" in project.data("report --fail-under 1", status=2, quiet=False).stderr
+    for name in "library.c", "first.c":
+        (project / name).unlink()
+    assert project.sources("--fail-under 100").keys() == {"alone.c"}

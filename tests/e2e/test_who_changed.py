@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import BOTH, CONTINUOUS, GCC, NEWEST
+from harness import BOTH, CONTINUOUS, GCC, NEWEST, RUSTC, need
 from test_gates import commit, git
 
 SOURCE = """#define LIMIT 3
@@ -116,3 +116,83 @@ def test_a_range_of_lines_and_a_report_of_some_names(here, compiler):
     assert (both["parse"], both["print"], both["app.c", 7]) == (2, 0, 1)
     assert "no run named 'other'" in here.data_refused("report --name other")
     assert "not both" in here.data_refused("run --name a --auto-name true")
+
+
+FAR_REACHING = {
+    "an operator on a later line": ("&& owner", "|| owner"),
+    "the type of a handler": ("catch (int)", "catch (long)"),
+    "a deduced type": ("return 1;", "return 1L;")}
+
+
+@pytest.mark.parametrize("compiler", BOTH)
+def test_a_change_to_a_line_that_did_not_run_can_break_a_test(here, compiler):
+    text = """bool admin = false, owner = true;
+        auto id() {
+            return 1;
+        }
+        int main() {
+            if (admin
+                && owner)
+                return 2;
+            if (admin)
+                return 3;
+            try {
+                throw 1L;
+            } catch (int) {
+                return 4;
+            } catch (...) {
+            }
+            return sizeof id() != sizeof(int);
+        }
+    """
+    here.write("a.cc", text)
+    commit(here)
+    here.use(compiler).cxx(CONTINUOUS, "a.cc")
+    here.data("run --name only ./a.out")
+    for name, (old, new) in FAR_REACHING.items():
+        here.run("c++ -o changed", here.write("a.cc", text.replace(old, new)))
+        assert here.run("./changed", status=None).returncode, name
+        assert selected(here, reason="deduced" if "deduced" in name else None) == ["only"], name
+    here.write("a.cc", text.replace("return 3", "return 5"))
+    assert selected(here) == []
+
+
+def test_rust_has_examples_in_comments_and_types_from_other_lines(here):
+    text = """/// Adds.
+        /// ```
+        /// add(1);
+        /// ```
+        fn add(reset: bool) {
+            let mut total = Default::default();
+            if reset {
+                total = 0u32;
+            }
+            std::hint::black_box(total);
+        }
+        fn main() { add(false) }
+    """
+    here.write("a.rs", text)
+    commit(here)
+    here.profcc(need(RUSTC), "-Cinstrument-coverage a.rs")
+    here.data("run --name only ./a")
+    for old, new, expected, reason in [("Adds", "Sums", [], None), ("add(1)", "add(2)", ["only"], "an example"),
+                                       ("0u32", "0u8", ["only"], None)]:
+        here.write("a.rs", text.replace(old, new))
+        assert selected(here, reason=reason) == expected, old
+
+
+@pytest.mark.parametrize("compiler", BOTH)
+def test_runs_that_are_older_than_the_base_are_selected(here, compiler):
+    here.write("f.c", "int f(void) {\n    return 1;\n}\n")
+    here.write("g.c", "int g(void) {\n    return 2;\n}\n")
+    here.write("h.c", "int h(void) {\n    return 3;\n}\n")
+    here.write("main.c",
+               "int f(void), g(void), h(void);\nint main(int n, char **w) { *w[1] == 'f' ? f() : *w[1] == 'g' ? g() : h(); }\n")
+    commit(here)
+    here.use(compiler).cc(CONTINUOUS, "f.c g.c h.c main.c")
+    for name in "fgh":
+        here.data("run --name", name, "./a.out", name)
+    here.write("f.c", "int g(void);\nint f(void) {\n    return g() - 1;\n}\n")
+    git(here, "commit -qam pulled")
+    here.write("g.c", "int g(void) {\n    return 4;\n}\n")
+    assert selected(here, reason="f.c is selected, since it had another text") == ["f", "g"]

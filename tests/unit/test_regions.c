@@ -75,8 +75,8 @@ START_TEST(counts_follow_from_the_counters_and_the_record)
     ck_assert(counting_add(&counting, &function, "f",
                            (struct function_counts){.counters = runs[_i].counters, .count = 2}));
     counting_finish(&counting);
+    calls_finish(&counting.corrector.unfinished, &corrections, &texts);
     text_cache_free(&texts);
-    calls_finish(&counting.corrector.unfinished, &corrections);
 
     struct source *source = coverage.sources[0];
     source_settle(source);

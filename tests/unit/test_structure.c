@@ -14,6 +14,9 @@ static const struct {
     {LANGUAGE_C, "namespace n { struct S { int f() const { return 1; } int g; }; }", "f"},
     {LANGUAGE_C, "template <class T> T same(T x) noexcept { return x; }", "same"},
     {LANGUAGE_C, "#define F void f() { }\n/* void g() { } */ char *h = \"i() { }\";", ""},
+    {LANGUAGE_C, "template <> inline char id<char>(char x) { return x; }", "id"},
+    {LANGUAGE_C, "auto f = [](int x) { return x; }; int g = [] { return 1; }(); int h[] = {1};",
+     "f"},
     {LANGUAGE_RUST, "impl<T> S<T> { pub fn f(&self) -> u8 { 1 } }\ntrait U { fn g(); }", "f"},
 };
 

@@ -124,6 +124,16 @@ static bool lacks(const struct coverage *coverage, struct list paths, const char
     return paths.count != 0;
 }
 
+static const char *cure_for_changed(const struct coverage *coverage)
+{
+    const struct source *first =
+        coverage->changed.count ? coverage_at(coverage, coverage->changed.items[0]) : NULL;
+    return first && first->versions.earlier_build
+               ? text_format("; build and test again, or remove %s if that is built no more",
+                             name_of(first->versions.earlier_build))
+               : "; build and test again";
+}
+
 int gate_judge(const struct arguments *arguments, const struct coverage *coverage,
                const struct inventory *data)
 {
@@ -139,7 +149,7 @@ int gate_judge(const struct arguments *arguments, const struct coverage *coverag
              "pass",
              counted(missing, "file"));
     fails |= lacks(coverage, coverage->changed, "no build has the present text of ",
-                   "; build and test again");
+                   cure_for_changed(coverage));
     fails |= lacks(coverage, coverage->unreported, "no data has ",
                    ", which the diff changes; build and run it, or --exclude it");
     fails |= lacks(coverage, coverage->opaque, "the diff hides the changed lines of ",

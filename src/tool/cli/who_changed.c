@@ -1,10 +1,12 @@
 #include "tool/cli/who_changed.h"
 
 #include "base/arena.h"
+#include "base/file.h"
 #include "base/heap.h"
 #include "binary/md5.h"
 #include "tool/cli/change.h"
 #include "tool/collect/each_run.h"
+#include "tool/collect/outdated.h"
 #include "tool/model/foreign.h"
 #include "tool/model/reach.h"
 #include "tool/store/named_runs.h"
@@ -14,12 +16,14 @@ struct touched_source {
     const char *path;
     struct reach reach;
     bool is_built, may_be_anywhere;
+    bool is_outside;   /* the diff: some build has another text of it all the same */
     const char *doubt; /* why more runs were taken for it, or NULL */
 };
 
 struct choice {
     struct touched_source *sources;
     size_t count;
+    struct map paths;  /* of the changed files, as a set */
     struct list names; /* on the heap */
     size_t unreadable_runs;
     bool takes_all;
@@ -51,6 +55,7 @@ static void add_file(struct choice *choice, const struct filter *filter,
     if (filter_excludes(filter, path) ||
         (file->is_new && (!language_is_certain(path) || foreign_is_probe(path))))
         return;
+    map_add(&choice->paths, text_bytes(path));
     struct touched_source source = {.path = path, .reach.problem = problem_of(file, base, path)};
     if (!source.reach.problem)
         source.reach = reach_of(path, file);
@@ -65,8 +70,10 @@ static bool is_affected(struct touched_source *source, const struct coverage *ru
 {
     const struct source *ran = coverage_at(run, source->path);
     source->is_built |= ran != NULL;
+    if (source->is_outside && !(ran && ran->changed))
+        return false;
     source->may_be_anywhere |= run->is_optimised && !language_is_compiled_alone(source->path);
-    if (ran && run->is_optimised)
+    if (ran && run->is_optimised && !ran->changed)
         source->doubt = "has code that gcc may have inlined without counters";
     else if (ran && ran->changed)
         source->doubt = "had another text in the build that ran";
@@ -84,6 +91,20 @@ static void judge_run(void *context, const char *name, struct coverage *run, boo
         is_chosen |= is_affected(&choice->sources[i], run);
     if (is_chosen)
         *HEAP_PUSH(choice->names.items, choice->names.count) = heap_text(name);
+}
+
+/* Runs that are older than the base, as after a pull, may lack calls that lead to the change. */
+static void add_outdated(struct choice *choice, const struct filter *filter,
+                         const struct inventory *data)
+{
+    struct list paths = outdated_sources(data);
+    for (size_t i = 0; i < paths.count; i++) {
+        struct touched_source source = {.path = paths.items[i], .is_outside = true};
+        if (!filter_excludes(filter, source.path) &&
+            map_add(&choice->paths, text_bytes(source.path)) &&
+            file_read(source.path, LARGEST_SOURCE, &source.reach.old_text))
+            *ARENA_PUSH(choice->sources, choice->count) = source;
+    }
 }
 
 static void judge_runs(struct choice *choice, struct inventory *data)
@@ -107,7 +128,7 @@ static void judge_runs(struct choice *choice, struct inventory *data)
              counted(choice->unreadable_runs, "run"));
     for (const struct touched_source *source = choice->sources;
          source < choice->sources + choice->count; source++) {
-        if (!source->is_built)
+        if (!source->is_built && !source->is_outside)
             take_all(choice, source->path, "is in the data of no run");
         else if (source->may_be_anywhere)
             take_all(choice, source->path,
@@ -130,8 +151,11 @@ struct list who_changed(const struct arguments *arguments, struct inventory *dat
         add_file(&choice, &filter, &diff.files[i], base);
     if (diff.submodules.count)
         take_all(&choice, diff.submodules.items[0], "is a submodule whose changes are not shown");
-    if (choice.count && !choice.takes_all)
+    if (choice.count && !choice.takes_all) {
+        add_outdated(&choice, &filter, data);
         judge_runs(&choice, data);
+    }
+    map_free(&choice.paths);
     struct list names = {0};
     for (size_t i = 0; i < data->run_labels.count && choice.takes_all; i++)
         if (named_run_read(data->run_labels.items[i]))

@@ -5,6 +5,7 @@
 #include "base/heap.h"
 #include "base/path.h"
 #include "binary/bytes.h"
+#include "tool/model/short_path.h"
 #include "tool/model/versions.h"
 
 #include <stdlib.h>
@@ -81,7 +82,8 @@ static struct source *admit(struct coverage *coverage, const char *path,
     if (coverage->selection.only_paths.count)
         return list_search(coverage->selection.only_paths, path) ? coverage_add(coverage, path)
                                                                  : NULL;
-    if (!filter_wants(filter, path, origin->kind == SYSTEM_HEADER))
+    if (!filter_wants(filter, path, origin->kind == SYSTEM_HEADER) ||
+        (coverage->selection.is_only_here && short_path(path) == path))
         return NULL;
     size_t known = coverage->count;
     struct source *source = coverage_add(coverage, path);
@@ -159,6 +161,7 @@ void coverage_free(struct coverage *coverage)
         struct source *source = coverage->sources[i];
         versions_resolve(source, NULL);
         source_empty(source);
+        free((void *)source->versions.earlier_build);
         free((void *)source->path);
         free(source);
     }

@@ -16,6 +16,7 @@ struct selection {
     struct path_map path_map;
     bool ignores_markers, excludes_throws;
     bool wants_terms;
+    bool is_only_here; /* below the current folder */
     struct exclusions exclusions;
     bool wants_only_hits;      /* what did not run may be left out, as may all but lines */
     struct list only_paths;    /* sorted; if there are any, they stand in for the filter */

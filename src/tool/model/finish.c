@@ -8,6 +8,8 @@
 #include "tool/model/decisions.h"
 #include "tool/model/functions.h"
 #include "tool/model/markers.h"
+#include "tool/model/optimised.h"
+#include "tool/model/removed.h"
 #include "tool/model/uncounted.h"
 #include "tool/model/unused.h"
 #include "tool/model/versions.h"
@@ -130,8 +132,11 @@ static void finish_source(struct finishing *finishing, struct source *source)
     consistency_mark_uncertain(source);
     consistency_restore(source);
     uncounted_add(source, &trusted);
-    if (coverage->is_optimised)
-        unused_doubt(source, unused);
+    if (trusted.language == LANGUAGE_RUST)
+        unused_doubt(source, unused, DOUBT_NO_COUNTERS);
+    else if (coverage->is_optimised)
+        unused_doubt(source, unused, DOUBT_INLINED);
+    optimised_doubt(source, &trusted);
     if (has_patterns || text.may_have_markers)
         markers_apply(source, &text, selection);
     file_unmap(file);
@@ -166,7 +171,8 @@ static void take_away(struct source *idle, const struct source *known)
 /* As is the source of a test that configure has compiled. */
 static bool was_removed(const struct source *source)
 {
-    return source->missing && file_status(path_folder(source->path)).kind == FILE_FOLDER;
+    return source->missing && (file_status(path_folder(source->path)).kind == FILE_FOLDER ||
+                               source_was_removed(source->path));
 }
 
 static void add_idle(struct finishing *finishing, struct source *idle)
@@ -189,6 +195,8 @@ static void add_idle(struct finishing *finishing, struct source *idle)
     }
     known = coverage_add(coverage, idle->path);
     known->changed |= idle->changed;
+    if (idle->changed && idle->versions.earlier_build && !known->versions.earlier_build)
+        known->versions.earlier_build = heap_text(idle->versions.earlier_build);
     known->versions.is_unchecked |= idle->versions.is_unchecked;
     source_add_all(known, idle);
 }

@@ -25,6 +25,8 @@ static bool is_foreign_folder(const char *folder, bool is_rust)
     const char *parent = path_folder(folder);
     if (is_rust && text_matches_any(name, "tests examples benches"))
         return exists(parent, "Cargo.toml");
+    if (text_equal(name, "out") && text_equal(path_base(path_folder(parent)), "build"))
+        return exists(parent, "invoked.timestamp"); /* what a build script of cargo's generates */
     if (text_equal(path_base(parent), "subprojects"))
         return exists(folder, ".meson-subproject-wrap-hash.txt");
     if (text_equal(path_base(parent), "vendor"))

@@ -6,12 +6,9 @@
 #include "tool/model/patching.h"
 #include "tool/source/brackets.h"
 #include "tool/source/definitions.h"
+#include "tool/source/statements.h"
 
 #include <string.h>
-
-enum {
-    LARGEST_SOURCE = 1 << 30
-};
 
 struct version {
     struct source_lines text;
@@ -93,9 +90,37 @@ static bool may_run_in_compiler(const struct version *version, const struct defi
 {
     uint32_t line = LINE_OF(function->start);
     struct bytes head = code_of(&version->text, PLACE_AT(line - (line > 1), 1), function->body);
-    return bytes_hold(head, "constexpr") || bytes_hold(head, "consteval") ||
+    return function->is_lambda || bytes_hold(head, "constexpr") || bytes_hold(head, "consteval") ||
            (version->text.language == LANGUAGE_RUST &&
             (bytes_hold(head, "const fn") || bytes_hold(head, "const unsafe")));
+}
+
+/* Its type then follows from its statements. */
+static bool has_deduced_type(const struct version *version, const struct definition *function)
+{
+    uint32_t line = LINE_OF(function->start);
+    uint64_t place = PLACE_AT(line - (line > 1), 1);
+    bool is_deduced = false;
+    for (const char *word; *(word = word_take(&version->text, &place, function->start));)
+        is_deduced = text_equal(word, "auto") || (is_deduced && !strchr(";{}", *word));
+    return is_deduced &&
+           !bytes_hold(code_of(&version->text, function->start, function->body), "->");
+}
+
+/* An example lies between fences in a comment for rustdoc, and is a test. */
+static bool touches_example(const struct source_lines *text, const struct edit_side *side)
+{
+    bool is_in_example = false;
+    uint32_t first = side->first;
+    while (first > 1 && source_line_kind(text, first - 1) == LINE_EMPTY)
+        first--;
+    for (uint32_t line = first; line < side->first + side->count && line <= text->count; line++) {
+        bool is_fence = strstr(source_line_comments(text, line), "```") != NULL;
+        if (line >= side->first && (is_fence || is_in_example))
+            return true;
+        is_in_example ^= is_fence;
+    }
+    return false;
 }
 
 /* The words that give lines their shape; NULL if one of them reaches past the lines that it is on.
@@ -107,30 +132,48 @@ static const char *shape_of(const struct version *version, const struct edit_sid
     uint64_t end = PLACE_AT(side->first + side->count, 1);
     for (const char *word, *last = ""; *(word = word_take(&version->text, &place, end));
          last = word) {
-        bool is_label = *word == ':' && *last != ':' &&
-                        character_at(&version->text, place) != ':' &&
-                        version->text.language == LANGUAGE_C;
-        if (is_label || (*last == '=' && *word == '>') ||
-            text_matches_any(
-                word, "static const constexpr typedef using use struct class enum fn macro_rules"))
+        bool is_label = *word == ':' && *last != ':' && character_at(&version->text, place) != ':';
+        if (is_label ||
+            text_matches_any(word, "static const constexpr typedef using struct class enum catch"))
             return NULL;
-        if (text_matches_any(word, "{ } ; if else for while do switch match"))
+        if (text_matches_any(word, "{ } ; if else for while do switch"))
             buffer_add_text(&shape, word);
     }
     return buffer_text(&shape);
 }
 
+/* In Rust, a statement that does not run can still decide the types of the others. */
 static bool keeps_shape(const struct version versions[2], const struct edit *edit)
 {
     const char *shapes[] = {shape_of(&versions[0], &edit->sides[0]),
                             shape_of(&versions[1], &edit->sides[1])};
     unsigned char before = character_before(&versions[0].text, PLACE_AT(edit->sides[0].first, 1));
-    if (!shapes[0] || !shapes[1])
+    if (!shapes[0] || !shapes[1] || versions[0].text.language == LANGUAGE_RUST)
         return false;
     bool are_statements = before && strchr(";{}", before);
     for (int side = 0; side < 2; side++)
         are_statements &= *shapes[side] && !shapes[side][strspn(shapes[side], ";")];
     return are_statements || text_equal(shapes[0], shapes[1]);
+}
+
+/* The line on which the statement or the condition starts that goes on at the start of `line`. A
+ * change to an operator there decides whether its operand runs. */
+static uint32_t start_of_expression(const struct source_lines *text, uint32_t line)
+{
+    uint32_t first = line;
+    while (first > 1 && line - first < LONGEST_STATEMENT_LINES &&
+           statement_joins(text, first - 1, first))
+        first--;
+    uint64_t place = PLACE_AT(first, 1);
+    for (const char *word; *(word = word_take(text, &place, PLACE_AT(line, 1)));) {
+        uint64_t closing =
+            text_matches_any(word, "if for while") ? bracket_closing_call(text, place) : 0;
+        if (closing > place && LINE_OF(closing) < line)
+            place = closing + 1;
+        else if (!text_matches_any(word, "else do { }"))
+            return LINE_OF(place);
+    }
+    return line;
 }
 
 /* Returns NULL, or why the edit has no place. */
@@ -139,6 +182,9 @@ static const char *add_edit(struct reach *reach, struct version versions[2],
 {
     struct bytes code[] = {code_of_side(&versions[0], &edit->sides[0]),
                            code_of_side(&versions[1], &edit->sides[1])};
+    for (int side = 0; side < 2 && versions[0].text.language == LANGUAGE_RUST; side++)
+        if (touches_example(&versions[side].text, &edit->sides[side]))
+            return "changes an example in its documentation";
     if (bytes_equal(code[0], code[1]))
         return NULL;
     if (bytes_hold(code[0], "\n") || bytes_hold(code[1], "\n"))
@@ -150,12 +196,18 @@ static const char *add_edit(struct reach *reach, struct version versions[2],
         return "changes a declaration";
     if (may_run_in_compiler(&versions[0], old))
         return "changes a function that the compiler may run";
+    if (has_deduced_type(&versions[0], old))
+        return "changes a function whose type is deduced";
     struct touch *touch = ARENA_PUSH(reach->touches, reach->count);
     *touch = (struct touch){LINE_OF(old->start), LINE_OF(old->end), NULL, 0};
     for (size_t i = 0, count = keeps_shape(versions, edit) ? edit->sides[0].count : 0; i < count;
          i++)
         if (source_line_kind(&versions[0].text, edit->sides[0].first + (uint32_t)i) == LINE_CODE)
             *ARENA_PUSH(touch->lines, touch->count) = edit->sides[0].first + (uint32_t)i;
+    if (touch->count) {
+        uint32_t start = start_of_expression(&versions[0].text, touch->lines[0]);
+        *ARENA_PUSH(touch->lines, touch->count) = start;
+    }
     return NULL;
 }
 

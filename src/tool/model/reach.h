@@ -5,6 +5,10 @@
 #include "tool/model/diff.h"
 #include "tool/model/source.h"
 
+enum {
+    LARGEST_SOURCE = 1 << 30
+};
+
 /* One edit within a function. Lines are those of the old text. */
 struct touch {
     uint32_t function_first, function_last;

@@ -22,6 +22,7 @@ enum doubt_reason {
     DOUBT_RACED,       /* the count is derived from counters that threads raced on */
     DOUBT_NO_COUNTERS, /* the compiler gave the code none of its own */
     DOUBT_INLINED,     /* gcc may have inlined the function before it had any */
+    DOUBT_OPTIMISED,   /* or merged the arm of an `if` with other code */
     DOUBT_REASONS,
     /* For lack of counters, the first line may have run if it has no count. */
     DOUBT_TOO_LOW = DOUBT_REASONS,
@@ -159,13 +160,14 @@ static inline bool measure_is_of_forks(enum measure measure)
 
 /* For versions.h. */
 struct versions {
-    uintptr_t digest;     /* of the present text, once that has been needed */
-    struct source *other; /* the counts of builds that have another digest */
-    struct source *older; /* and of those that have none, and are older than the file */
-    bool has_current;     /* some build has the present text */
-    bool has_match;       /* and that by its digest */
-    bool is_touched;      /* although the file is newer */
-    bool is_unchecked;    /* some build is only assumed to have it */
+    uintptr_t digest;          /* of the present text, once that has been needed */
+    struct source *other;      /* the counts of builds that have another digest */
+    struct source *older;      /* and of those that have none, and are older than the file */
+    const char *earlier_build; /* the path of one of those, on the heap; or NULL */
+    bool has_current;          /* some build has the present text */
+    bool has_match;            /* and that by its digest */
+    bool is_touched;           /* although the file is newer */
+    bool is_unchecked;         /* some build is only assumed to have it */
 };
 
 struct source {
@@ -186,6 +188,8 @@ struct source {
     uint32_t last_in_diff;
     bool missing, changed;  /* since its counts' code was built */
     bool is_compiled;       /* some of its counts are from a compiler's own data */
+    bool is_optimised;      /* by gcc, in a unit that has run */
+    bool may_be_inlined;    /* and that before it was counted */
     unsigned measures;      /* a bit for each that its data can have */
     uint32_t threads;       /* the most that a run had which did not end cleanly; else 0 */
     bool in_flight;         /* a function has run on although its entry was not counted */

@@ -28,7 +28,7 @@ struct unused unused_find(struct includes *includes, const struct source *source
                           const struct source *twin, const struct source_lines *text)
 {
     struct unused unused = {0};
-    if (text->language != LANGUAGE_C || !source->is_compiled || source->changed ||
+    if (text->language == LANGUAGE_OTHER || !source->is_compiled || source->changed ||
         text->system_header || !includes_is_own(includes, source->path))
         return unused;
     bool *is_compiled = arena_allocate(text->count + 1, sizeof *is_compiled);
@@ -47,7 +47,8 @@ struct unused unused_find(struct includes *includes, const struct source *source
     }
     struct definitions all = definitions_find(text, in_doubt);
     for (const struct definition *one = all.items; one < all.items + all.count; one++)
-        if (!one->may_lack_counters && !has_compiled_line(one, is_compiled))
+        if (!one->may_lack_counters && (text->language == LANGUAGE_C || one->is_rewritten) &&
+            !has_compiled_line(one, is_compiled))
             *ARENA_PUSH(unused.functions.items, unused.functions.count) =
                 (struct function){.line = LINE_OF(one->start),
                                   .column = COLUMN_OF(one->start),
@@ -58,7 +59,7 @@ struct unused unused_find(struct includes *includes, const struct source *source
     return unused;
 }
 
-void unused_doubt(struct source *source, struct functions functions)
+void unused_doubt(struct source *source, struct functions functions, enum doubt_reason reason)
 {
     struct lines lines = source->lines;
     for (const struct function *function = functions.items;
@@ -66,6 +67,6 @@ void unused_doubt(struct source *source, struct functions functions)
         for (size_t i = rows_position(ROWS(lines), function->line);
              i < lines.count && lines.items[i].line <= function->end_line; i++)
             lines.items[i].is_uncertain = true;
-        source->doubt_reasons |= 1U << DOUBT_INLINED;
+        source->doubt_reasons |= 1U << reason;
     }
 }

@@ -31,6 +31,8 @@ struct source *version_for(struct source *source, struct build *build, uintptr_t
     if (!*earlier)
         *earlier =
             (struct source *)heap_copy(&(struct source){.path = source->path}, sizeof *source);
+    if (!versions->earlier_build)
+        versions->earlier_build = heap_text(build->path);
     build->has_outdated = true;
     return *earlier;
 }

@@ -8,6 +8,11 @@
 #define NO_FUNCTION_NAMES                                                                          \
     "__attribute__ __declspec alignas _Alignas asm __asm__ catch decltype explicit for if "        \
     "noexcept _Pragma requires sizeof switch throw typeof __typeof__ while"
+#define PLAIN_ATTRIBUTES                                                                           \
+    "allow clippy cold deny deprecated derive diagnostic doc expect export_name forbid inline "    \
+    "link_section must_use no_mangle rustfmt target_feature track_caller unsafe warn"
+#define CONDITIONAL_WORDS                                                                          \
+    "cfg cfg_attr coverage bench automatically_derived *test* kani rustversion"
 #define UNCOUNTED_WORDS "consteval __device__ __global__ *naked* *no_profile_instrument_function*"
 
 struct scanner {
@@ -17,11 +22,19 @@ struct scanner {
     size_t column; /* from 0 */
 };
 
+/* What Rust's attributes have said of an item, and so of all within it. */
+struct attributes {
+    bool has_macro, is_conditional;
+};
+
 /* What has been seen of a declaration, outside its brackets. */
 struct head {
     struct definition function; /* its name is NULL until parameters have followed one */
     const char *last;
     uint64_t last_place;
+    const char *named; /* the last word outside all angle brackets */
+    uint64_t named_place;
+    struct attributes attributes;
     int angles;
     bool is_scope, is_data, has_colon, is_operator;
 };
@@ -89,13 +102,15 @@ static bool may_name_function(const char *word)
            !text_matches_any(word, NO_FUNCTION_NAMES);
 }
 
+/* A specialisation has arguments between its name and its parameters. */
 static void take_parentheses(struct scanner *scanner, struct head *head)
 {
+    bool has_arguments = *head->last == '>' && head->named && !head->is_operator;
+    const char *name = has_arguments ? head->named : head->last;
     if (!head->function.name && !head->angles && !head->has_colon &&
-        scanner->text->language == LANGUAGE_C &&
-        (head->is_operator || may_name_function(head->last))) {
-        head->function.name = head->is_operator ? "operator" : head->last;
-        head->function.start = head->last_place;
+        scanner->text->language == LANGUAGE_C && (head->is_operator || may_name_function(name))) {
+        head->function.name = head->is_operator ? "operator" : name;
+        head->function.start = has_arguments ? head->named_place : head->last_place;
     }
     head->is_operator = false;
     struct scanner inside = *scanner;
@@ -104,7 +119,24 @@ static void take_parentheses(struct scanner *scanner, struct head *head)
         head->function.may_lack_counters |= text_matches_any(take_token(&inside), UNCOUNTED_WORDS);
 }
 
-static void read_c_token(struct head *head, const char *token)
+static void take_square_brackets(struct scanner *scanner, struct head *head)
+{
+    struct scanner inside = *scanner;
+    uint64_t end = skip_bracket(scanner, '[', ']');
+    if (*head->last == '=' && head->named && !head->angles && !head->function.name)
+        head->function =
+            (struct definition){.name = head->named, .start = head->named_place, .is_lambda = true};
+    if (*head->last != '#' || !peek(&inside))
+        return;
+    const char *word = take_token(&inside);
+    bool is_macro = !text_matches_any(word, PLAIN_ATTRIBUTES);
+    head->attributes.has_macro |= is_macro;
+    for (; is_macro && *word != '(';
+         word = peek(&inside) && place_of(&inside) < end ? take_token(&inside) : "(")
+        head->attributes.is_conditional |= text_matches_any(word, CONDITIONAL_WORDS);
+}
+
+static void read_c_token(struct head *head, const char *token, uint64_t place)
 {
     if (head->is_operator)
         return;
@@ -119,6 +151,8 @@ static void read_c_token(struct head *head, const char *token)
     head->has_colon |= text_equal(token, ":");
     if (!is_in_word((unsigned char)*token))
         return;
+    head->named = token;
+    head->named_place = place;
     head->function.may_lack_counters |= text_matches_any(token, UNCOUNTED_WORDS);
     if (text_matches_any(token, "class struct union namespace extern") &&
         !text_equal(head->last, "->")) {
@@ -145,15 +179,17 @@ static bool goes_on_after_brace(const struct head *head, bool follows_requiremen
 static bool take_brace(struct scanner *scanner, const struct head *head, bool follows_requirement,
                        struct definitions *found)
 {
-    if (!head->function.name && head->is_scope && !head->is_data)
-        return true;
     struct definition function = head->function;
     function.body = place_of(scanner) - 1;
     function.end = skip_bracket(scanner, '{', '}');
+    function.is_rewritten = head->attributes.has_macro && !head->attributes.is_conditional;
+    if (function.is_lambda && function.end && peek(scanner) == ';')
+        *ARENA_PUSH(found->items, found->count) = function;
     if (head->is_data || goes_on_after_brace(head, follows_requirement))
         return false;
     if (!function.name && *head->last == ')' && scanner->text->language == LANGUAGE_C)
-        function = (struct definition){"", head->last_place, function.body, function.end, true};
+        function = (struct definition){"", head->last_place, function.body, function.end,
+                                       .may_lack_counters = true};
     if (function.name && function.end)
         *ARENA_PUSH(found->items, found->count) = function;
     return true;
@@ -164,6 +200,8 @@ struct definitions definitions_find(const struct source_lines *text, const bool 
     struct scanner scanner = {text, is_skipped, 1, 0};
     struct definitions found = {0};
     struct head head = {.last = ""};
+    struct attributes *scopes = NULL;
+    size_t depth = 0;
     bool follows_requirement = false;
     while (text->language != LANGUAGE_OTHER && peek(&scanner)) {
         uint64_t place = place_of(&scanner);
@@ -171,11 +209,17 @@ struct definitions definitions_find(const struct source_lines *text, const bool 
         bool has_ended = *token == ';' || *token == '}' ||
                          (text_equal(token, ":") &&
                           text_matches_any(head.last, "public protected private slots signals"));
+        if (*token == '}' && depth)
+            depth--;
         if (*token == '(') {
             take_parentheses(&scanner, &head);
             token = ")";
         } else if (*token == '[') {
-            skip_bracket(&scanner, '[', ']');
+            take_square_brackets(&scanner, &head);
+        } else if (*token == '{' && !head.function.name && head.is_scope && !head.is_data) {
+            *ARENA_PUSH(scopes, depth) = head.attributes;
+            has_ended = true;
+            follows_requirement = false;
         } else if (*token == '{') {
             has_ended = take_brace(&scanner, &head, follows_requirement, &found);
             follows_requirement = false;
@@ -185,12 +229,13 @@ struct definitions definitions_find(const struct source_lines *text, const bool 
         } else {
             follows_requirement |=
                 text_equal(token, "requires") && text_matches_any(head.last, "requires & |");
-            read_c_token(&head, token);
+            read_c_token(&head, token, place);
         }
         head.last = token;
         head.last_place = place;
         if (has_ended)
-            head = (struct head){.last = ""};
+            head = (struct head){.last = "",
+                                 .attributes = depth ? scopes[depth - 1] : (struct attributes){0}};
     }
     return found;
 }

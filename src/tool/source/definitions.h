@@ -10,6 +10,8 @@ struct definition {
     uint64_t start, body, end; /* the places of its name and its two braces */
     bool
         may_lack_counters; /* though it runs: it refuses them, or it is not sure to be a function */
+    bool is_lambda;        /* it initialises a variable, and has that name */
+    bool is_rewritten;     /* in every build of Rust, by the macro of an attribute */
 };
 
 struct definitions {

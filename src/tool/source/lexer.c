@@ -6,8 +6,9 @@
 #include <string.h>
 
 #define C_EXTENSIONS                                                                               \
-    ".c .h .cc .cp .cpp .cxx .c++ .hh .hpp .hxx .h++ .tcc .ipp .inl .cppm .m .mm .cu .hip"
-#define LIKELY_C_EXTENSIONS ".inc .def .tpp .txx .ixx .cuh .ino"
+    ".c .h .cc .cp .cpp .cxx .c++ .hh .hpp .hxx .h++ .tcc .ipp .tpp .txx .inl .cppm .ixx .m .mm "  \
+    ".cu .hip"
+#define LIKELY_C_EXTENSIONS ".inc .def .cuh .ino"
 
 enum {
     LONGEST_DELIMITER = 16 /* of a raw string in C++ */

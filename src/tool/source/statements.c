@@ -5,8 +5,7 @@
 #include <string.h>
 
 enum {
-    DEEPEST_STATEMENT = 200,
-    LONGEST_STATEMENT_LINES = 1000
+    DEEPEST_STATEMENT = 200
 };
 
 /* The place after the first `last` that is outside all brackets. */

@@ -4,6 +4,10 @@
 
 #include "tool/source/source_lines.h"
 
+enum {
+    LONGEST_STATEMENT_LINES = 1000
+};
+
 /* The place after the statement that starts at `place`, or after the space there; 0 if it does not
  * end. */
 uint64_t statement_end(const struct source_lines *text, uint64_t place);

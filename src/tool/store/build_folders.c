@@ -28,10 +28,11 @@ static void add(struct search *search, const char *path)
         list_add(&search->found, path);
 }
 
-/* CMake, Meson and Autoconf each leave a file at the top of a build folder. */
+/* CMake, Meson, Autoconf and cargo each leave a file at the top of a build folder. */
 static const char *build_folder_around(const char *path)
 {
-    static const char *const marks[] = {"CMakeCache.txt", "meson-info", "config.status"};
+    static const char *const marks[] = {"CMakeCache.txt", "meson-info", "config.status",
+                                        ".fingerprint"};
     for (const char *below = ""; !text_equal(path, below); below = path, path = path_folder(path))
         for (size_t i = 0; i < COUNT_OF(marks); i++)
             if (file_status(path_join(path, marks[i])).kind != FILE_MISSING)
@@ -100,6 +101,22 @@ struct list build_folders_of(struct list command)
             if (length && length < strlen(command.items[i]))
                 follow(&search, text_copy(rest, length));
         }
+    }
+    map_free(&search.seen);
+    return search.found;
+}
+
+struct list build_folders_around(struct list binaries)
+{
+    struct search search = {.current = path_join(file_real_path("."), "")};
+    for (size_t i = 0; i < binaries.count; i++) {
+        const char *path =
+            binaries.items[i] ? file_real_path(path_absolute(binaries.items[i])) : search.current;
+        const char *folder = text_starts(path, search.current)
+                                 ? NULL
+                                 : build_folder_around(path_tidy(path_with_slashes(path)));
+        if (folder)
+            add(&search, folder);
     }
     map_free(&search.seen);
     return search.found;

@@ -1,4 +1,4 @@
-/* Finds the data that a command will add to outside the current folder. */
+/* Finds builds and their data outside the current folder. */
 #ifndef TOOL_STORE_BUILD_FOLDERS_H
 #define TOOL_STORE_BUILD_FOLDERS_H
 
@@ -7,5 +7,8 @@
 /* The build folders that the command's words or the current folder lie in, and the .gcda files and
  * journals of the programs that it names. */
 struct list build_folders_of(struct list command);
+
+/* The build folders that those lie in. Some may be NULL. */
+struct list build_folders_around(struct list binaries);
 
 #endif

@@ -188,6 +188,8 @@ static void add_pairs(struct report_data *report, struct pairs pairs)
     struct coverage own_runs = {0};
     struct corrections total = {0};
     struct runs of_clang = {0};
+    struct list orphans = {0};
+    size_t programs = 0;
     for (size_t i = 0; i < pairs.count; i++) {
         const struct pair *pair = &pairs.items[i];
         struct corrections none = {0};
@@ -203,6 +205,9 @@ static void add_pairs(struct report_data *report, struct pairs pairs)
         if (add_unit(coverage, &files, report->data, pair->unit.path)) {
             coverage_add_runs(coverage, pair->unit.runs, files.has_main);
             coverage_add_runs(&own_runs, pair->unit.runs, files.has_main);
+            programs += files.has_main;
+            if (files.lacks_main_source)
+                list_add(&orphans, pair->unit.path);
             if (pair->unit.has_raced)
                 list_add(&coverage->raced, pair->unit.path);
         }
@@ -214,6 +219,11 @@ static void add_pairs(struct report_data *report, struct pairs pairs)
         if (pairs.count >= PROGRESS_STEP && (i % PROGRESS_STEP == 0 || i + 1 == pairs.count))
             terminal_progress("Reading counts", i + 1, pairs.count);
     }
+    for (size_t i = 0; i < orphans.count && programs > 1; i++)
+        inventory_skip(
+            report->data, orphans.items[i],
+            "only in part: its program's source has been removed, but the counts of its runs "
+            "cannot be told from the others; run the tests again with 'profcc-data run --clean'");
     uint64_t uncorrected = corrections_uncorrected_runs(&total, coverage_runs(&own_runs).abrupt);
     coverage_add_runs(coverage, (struct runs){.uncorrected = uncorrected}, true);
     coverage->has_unsound_arcs |= of_clang.live || (of_clang.abrupt && uncorrected);
@@ -240,7 +250,8 @@ static void add_idle(struct report_data *report, struct list rebuilt, struct lis
         if (text_matches_any(gcno, LINK_TIME_NOTES) || !add_identity(&used, gcno) ||
             (i >= rebuilt.count && !report->data->options->names.count &&
              file_status(text_format("%.*sgcda", (int)strlen(gcno) - 4, gcno)).kind !=
-                 FILE_MISSING))
+                 FILE_MISSING) ||
+            leftover_is_idle(&report->idle, gcno))
             continue;
         struct unit_files files = {.gcno = path_absolute(gcno),
                                    .texts = report->texts,

@@ -8,4 +8,7 @@
  * found and none has its code. */
 bool leftover_is_unit(const struct report_data *report, const char *gcda, const char *gcno);
 
+/* The same for a unit that has no counts, whether or not an old program has its code. */
+bool leftover_is_idle(const struct coverage *coverage, const char *gcno);
+
 #endif

@@ -9,6 +9,7 @@
 #include "tool/collect/gcov/proofs.h"
 #include "tool/collect/system_headers.h"
 #include "tool/death/correct/lost_arcs.h"
+#include "tool/model/removed.h"
 
 #include <string.h>
 
@@ -22,6 +23,7 @@ struct unit_reading {
     struct origin origin;
     unsigned producer;
     bool is_optimised;
+    const struct source_list *list;
     struct solved_function **functions; /* the wanted ones, by source and first line */
     size_t function_count;
     struct share *shares;
@@ -40,6 +42,10 @@ static struct source *source_named(struct unit_reading *unit, const char *name)
         *place = source ? source : &unwanted;
         if (source)
             source->measures |= MEASURES_OF_GCOV;
+        if (source && unit->list->is_optimised && unit->producer != PRODUCER_CLANG_GCOV) {
+            source->is_optimised = true;
+            source->may_be_inlined |= !unit->list->keeps_functions;
+        }
         if (source && unit->files->has_unfinished_runs)
             source->threads = ASSUMED_THREADS;
     }
@@ -310,12 +316,21 @@ static void add_lines(const struct unit_reading *unit)
     }
 }
 
+static void meet_main(const struct unit_reading *unit, const struct noted_function *function)
+{
+    struct origin origin = unit->origin;
+    origin.name = function->file;
+    unit->files->has_main = true;
+    unit->files->lacks_main_source = source_was_removed(coverage_locate(unit->coverage, &origin));
+}
+
 static void add_unit(struct unit_reading *unit, struct solved_function *functions, size_t count)
 {
     size_t line_count = 0;
     unit->functions = (struct solved_function **)arena_allocate(count, sizeof(void *));
     for (struct solved_function *function = functions; function < functions + count; function++) {
-        unit->files->has_main |= text_equal(function->noted->name, "main");
+        if (text_equal(function->noted->name, "main"))
+            meet_main(unit, function->noted);
         line_count += function->graph.line_count;
         function->source = source_named(unit, function->noted->file);
         if (function->source && !function->noted->is_made_up)
@@ -357,6 +372,7 @@ const char *unit_counts_add(struct coverage *coverage, struct unit_files *files)
     struct build build = {0};
     struct unit_reading unit = {.coverage = coverage,
                                 .files = files,
+                                .list = &notes.sources,
                                 .origin = {.folder = notes.folder, .build = &build},
                                 .producer = gcov_is_clang(notes.version)
                                                 ? PRODUCER_CLANG_GCOV

@@ -16,6 +16,7 @@ struct unit_files {
     struct text_cache *texts;
     struct list built_files;             /* among which the modules that ran may be */
     bool has_main, has_lines_past_limit; /* results */
+    bool lacks_main_source;              /* it has `main`, whose source has been removed */
 };
 
 #endif

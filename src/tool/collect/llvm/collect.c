@@ -9,6 +9,7 @@
 #include "tool/collect/llvm/left_calls.h"
 #include "tool/death/observe/code_sites.h"
 #include "tool/inspect/inspection.h"
+#include "tool/model/short_path.h"
 #include "tool/store/llvm/binaries.h"
 #include "tool/system/terminal.h"
 
@@ -16,6 +17,7 @@ struct collection {
     struct report_data *report;
     struct artefacts artefacts;
     struct known_code known;
+    bool has_several_modules;
 };
 
 /* Subtracting lines' counts would not do, because each is the highest of several regions'. A bit
@@ -102,7 +104,7 @@ static uint64_t add_functions(struct report_data *report, const struct module *m
             fail("cannot read %s: " MAPPING_DAMAGED, decoded->binary);
     }
     counting_finish(&counting);
-    calls_finish(unfinished, &corrections);
+    calls_finish(unfinished, &corrections, report->texts);
     return corrections_uncorrected_runs(&corrections, module->runs.abrupt);
 }
 
@@ -138,8 +140,15 @@ static void add_and_forget(struct collection *collection, const struct module *m
     struct arena_mark mark = arena_mark();
     struct decoded *decoded =
         decoded_open(collection->report, module, binary, &collection->artefacts);
-    bool is_counted = !decoded->problem;
-    add_module(collection, module, decoded);
+    bool is_leftover = decoded->removed_main && collection->has_several_modules;
+    bool is_counted = !decoded->problem && !is_leftover;
+    for (size_t i = 0; is_leftover && i < module->piece_count; i++)
+        inventory_pass_over(collection->report->data, module->pieces[i].path,
+                            text_format("it is of an earlier build, whose %s has been removed; "
+                                        "'profcc-data clean' removes it",
+                                        short_path(decoded->removed_main)));
+    if (!is_leftover)
+        add_module(collection, module, decoded);
     decoded_close(decoded);
     arena_release(mark);
     if (is_counted && module->has_call_gaps)
@@ -187,6 +196,7 @@ void collect_llvm(struct report_data *report)
     struct modules modules = modules_read(report->data, report->data->profiles);
     struct modules earlier = modules_read_earlier(report->snapshot, modules);
     struct collection collection = {.report = report, .artefacts.paths = report->data->built_files};
+    collection.has_several_modules = modules.count > 1;
     if (is_kept(report->kept, modules)) {
         for (size_t i = 0; i < modules.count; i++)
             add_and_keep(&collection, &modules.items[i], NULL);
@@ -209,7 +219,8 @@ void collect_llvm(struct report_data *report)
                                                                             found.paths[i]);
     }
     if (!report->coverage.selection.wants_only_hits)
-        idle_add(report, &collection.artefacts, &collection.known);
+        idle_add(report, &collection.artefacts, (struct list){found.paths, modules.count},
+                 &collection.known);
     known_code_free(&collection.known);
     map_free(&modules.by_signature);
 }

@@ -3,10 +3,10 @@
 #include "base/arena.h"
 #include "base/path.h"
 #include "format/hash.h"
-#include "tool/collect/llvm/discarded_arms.h"
 #include "tool/collect/llvm/forks.h"
 #include "tool/collect/llvm/macro_arguments.h"
 #include "tool/collect/system_headers.h"
+#include "tool/death/correct/discarded_arms.h"
 
 #include <string.h>
 
@@ -168,12 +168,11 @@ static void correct(struct counting *counting, struct function_map *map, const c
                     struct source *home, const uint64_t *counters)
 {
     struct try_context *corrector = &counting->corrector;
-    struct located_calls calls = corrector->unfinished;
     corrector->source = home;
     corrector->texts = counting->texts;
     corrector->binary = counting->build->path;
     try_blocks_mend(corrector, map, counters);
-    calls_correct_function(calls, map, name, home, counting->texts);
+    calls_correct_function(&corrector->unfinished, map, name, home, counting->texts);
 }
 
 /* A race loses counts but never all of one counter's, so only a difference can seem to have run. */

@@ -3,8 +3,11 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "binary/dependencies.h"
+#include "binary/md5.h"
 #include "tool/collect/llvm/counting.h"
+#include "tool/model/removed.h"
 #include "tool/read/covmap/digests.h"
+#include "tool/read/covmap/function_map.h"
 #include "tool/store/llvm/binaries.h"
 
 #include <errno.h>
@@ -53,6 +56,28 @@ static void sift_pairs(struct report_data *report, struct decoded *decoded)
     counting_finish(&counting);
 }
 
+/* A test of Rust has no `main` of its own. */
+static const char *find_removed_main(const struct coverage *coverage, struct decoded *decoded,
+                                     const struct source_list *sources)
+{
+    struct origin origin = {"", sources->count ? sources->items->name : "", &decoded->build,
+                            OWN_SOURCE};
+    uint64_t hash = md5_prefix(text_bytes("main"));
+    if (!text_ends(origin.name, ".rs"))
+        origin.name = NULL;
+    for (size_t i = 0; i < decoded->mapping.function_count && !origin.name; i++) {
+        const struct mapped_function *function = &decoded->mapping.functions[i];
+        struct function_map map;
+        if (function->name_hash == hash && function_map_read(function, &map)) {
+            origin.folder = function->unit->files.items[0];
+            origin.name = map.files[map.main].name;
+        }
+    }
+    const char *path =
+        origin.name && !decoded->is_library ? coverage_locate(coverage, &origin) : NULL;
+    return path && source_was_removed(path) ? path : NULL;
+}
+
 struct decoded *decoded_open(struct report_data *report, const struct module *module,
                              const char *binary, struct artefacts *artefacts)
 {
@@ -72,6 +97,7 @@ struct decoded *decoded_open(struct report_data *report, const struct module *mo
     struct source_list sources = digests_read(&decoded->mapping.object);
     decoded->build = build_open(binary, "", &sources);
     decoded->is_library = object_is_library(&decoded->mapping.object);
+    decoded->removed_main = find_removed_main(&report->coverage, decoded, &sources);
     decoded->pairs = pairs_make(&decoded->mapping, &module->sample, artefacts, decoded->build.time);
     sift_pairs(report, decoded);
     return decoded;

@@ -15,7 +15,8 @@ struct decoded {
     struct names names;
     struct pairs pairs; /* for only the hits, those that the selection can use */
     struct build build;
-    struct list lost; /* the names of functions whose mappings are */
+    struct list lost;         /* the names of functions whose mappings are */
+    const char *removed_main; /* the source that has its entry, if that has been removed */
     bool is_library;
     struct decoded *next; /* among those that are kept */
 };

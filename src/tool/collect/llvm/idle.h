@@ -14,6 +14,7 @@ struct known_code {
 void known_code_add(struct known_code *known, const struct mapping *mapping);
 void known_code_free(struct known_code *known);
 
-void idle_add(struct report_data *report, struct artefacts *artefacts, struct known_code *known);
+void idle_add(struct report_data *report, struct artefacts *artefacts, struct list binaries,
+              struct known_code *known);
 
 #endif

@@ -2,8 +2,10 @@
 
 #include "base/arena.h"
 #include "tool/death/correct/block_exits.h"
+#include "tool/death/correct/discarded_arms.h"
 #include "tool/source/brackets.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* The optimiser puts a dot and more after the names of the copies that it makes. `plain_names` is
@@ -171,6 +173,22 @@ static void move_calls_in_head(struct located_calls calls, const struct source *
     }
 }
 
+/* Then it is a call of another instance of the template. */
+static bool is_in_discarded_arm(const struct mapped_file *main, const struct mapped_file *arms,
+                                uint64_t place)
+{
+    for (const struct region *region = main->regions; region < main->regions + main->count;
+         region++)
+        if (region->kind == REGION_SKIPPED && COLUMN_OF(region->start) > 1 &&
+            region->start <= place && place < region->end)
+            return true;
+    for (const struct region *region = arms->regions; region < arms->regions + arms->count;
+         region++)
+        if (region->start <= place && place < region->end)
+            return true;
+    return false;
+}
+
 static void correct(struct located_calls calls, struct function_map *map,
                     const struct source *source, struct text_cache *texts, bool is_trial)
 {
@@ -178,6 +196,8 @@ static void correct(struct located_calls calls, struct function_map *map,
     const struct source_lines *text = text_cache_lines(texts, source->path);
     move_calls_in_head(calls, source, text, extent);
     struct located_call **own = NULL;
+    struct mapped_file arms = {0};
+    bool has_arms = false;
     size_t count = 0;
     for (size_t i = position_of(calls, source, extent.start),
                 end = position_of(calls, source, PLACE_AT(LINE_OF(extent.end) + 1, 0));
@@ -187,6 +207,11 @@ static void correct(struct located_calls calls, struct function_map *map,
             is_in_signature(text, extent.start, call->place))
             call->count = 0;
         if (call->home != extent.start || !call->count)
+            continue;
+        if (!has_arms && text->language == LANGUAGE_C)
+            discarded_arms_add(&arms, &map->files[map->main], text);
+        has_arms = true;
+        if (is_in_discarded_arm(&map->files[map->main], &arms, call->place))
             continue;
         own = (struct located_call **)arena_grow((void *)own, count, sizeof(void *));
         own[count++] =
@@ -198,15 +223,19 @@ static void correct(struct located_calls calls, struct function_map *map,
         regions_correct(map, own, count, text);
 }
 
-void calls_correct_function(struct located_calls calls, struct function_map *map, const char *name,
+void calls_correct_function(struct located_calls *calls, struct function_map *map, const char *name,
                             struct source *source, struct text_cache *texts)
 {
     struct extent extent = extent_of(map);
-    uint64_t unplaced =
-        calls.lost + (uintptr_t)map_get(&calls.without_lines, text_bytes(name_without_unit(name)));
+    uint64_t unplaced = calls->lost + (uintptr_t)map_get(&calls->without_lines,
+                                                         text_bytes(name_without_unit(name)));
     source_add_doubt(source, (struct doubt){unplaced, LINE_OF(extent.start) + 1,
                                             LINE_OF(extent.end), DOUBT_UNPLACED});
-    correct(calls, map, source, texts, false);
+    if (calls->count)
+        constructors_meet(&calls->constructors,
+                          (struct constructor){name_without_unit(name), source,
+                                               LINE_OF(extent.start), LINE_OF(extent.end)});
+    correct(*calls, map, source, texts, false);
 }
 
 struct mapped_file calls_try_function(struct located_calls calls, struct function_map *map,
@@ -220,7 +249,8 @@ struct mapped_file calls_try_function(struct located_calls calls, struct functio
 }
 
 /* Running code that is in no function is at the name of one that has counted nothing yet. */
-void calls_finish(struct located_calls *calls, struct corrections *corrections)
+void calls_finish(struct located_calls *calls, struct corrections *corrections,
+                  struct text_cache *texts)
 {
     for (const struct located_call *call = calls->items; call < calls->items + calls->count;
          call++) {
@@ -232,7 +262,11 @@ void calls_finish(struct located_calls *calls, struct corrections *corrections)
             source_add_doubt(call->source,
                              (struct doubt){(uint64_t)call->count, LINE_OF(call->place) + 1,
                                             call->last_line, DOUBT_UNPLACED});
+        if (call->count > 0 && !call->home)
+            constructors_doubt(&calls->constructors, call,
+                               text_cache_lines(texts, call->source->path));
     }
+    free(calls->constructors.items);
     corrections->unplaced += calls->lost;
     map_free(&calls->without_lines);
 }

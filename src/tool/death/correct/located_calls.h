@@ -2,6 +2,7 @@
 #ifndef TOOL_DEATH_CORRECT_LOCATED_CALLS_H
 #define TOOL_DEATH_CORRECT_LOCATED_CALLS_H
 
+#include "tool/death/correct/constructors.h"
 #include "tool/death/correct/corrections.h"
 #include "tool/death/correct/regions.h"
 #include "tool/source/text_cache.h"
@@ -11,7 +12,8 @@ struct located_calls {
     struct located_call *items;
     size_t count;
     struct map without_lines; /* how many calls each function has that have no line, by its name */
-    uint64_t lost;            /* calls that may have been in any function */
+    struct constructors constructors;
+    uint64_t lost; /* calls that may have been in any function */
 };
 
 /* Gives up those that have no line, if their function is among the names. */
@@ -21,7 +23,7 @@ struct located_calls calls_locate(struct corrections *corrections, struct covera
 /* Every function goes through the first before any goes through the second. */
 void calls_meet_function(struct located_calls calls, const struct function_map *map,
                          const struct source *source);
-void calls_correct_function(struct located_calls calls, struct function_map *map, const char *name,
+void calls_correct_function(struct located_calls *calls, struct function_map *map, const char *name,
                             struct source *source, struct text_cache *texts);
 
 /* Gives the main file as that would leave it, and uses up no call. The map has to be counted anew.
@@ -34,6 +36,7 @@ int64_t calls_between(struct located_calls calls, const struct source *source, u
                       uint64_t end);
 
 /* Gives up those that are left, and puts the lines after them in doubt. */
-void calls_finish(struct located_calls *calls, struct corrections *corrections);
+void calls_finish(struct located_calls *calls, struct corrections *corrections,
+                  struct text_cache *texts);
 
 #endif

@@ -18,12 +18,15 @@ struct entry {
     bool is_cut;        /* it holds the call */
     int64_t rest_error; /* what its part after the call has beyond that */
     int64_t cut_so_far;
+    int64_t counted; /* before any correction */
+    bool was_cut;    /* by some call */
 };
 
 struct cut {
     struct entry *entry;
     uint64_t place;
     int64_t amount;
+    bool is_undone; /* it gives back what earlier cuts have taken, and no more */
 };
 
 struct work {
@@ -311,9 +314,10 @@ static const struct entry *apply_call(struct work *work, struct located_call *ca
     int64_t taken = is_wary ? most_calls(work, call->count) : call->count;
     call->count -= taken;
     for (struct entry *entry = work->entries; entry < work->entries + work->count; entry++) {
+        entry->was_cut |= entry->is_cut;
         if (entry->is_cut)
             *ARENA_PUSH(work->cuts, work->cut_count) =
-                (struct cut){entry, place + 1, taken * entry->rest_error};
+                (struct cut){entry, place + 1, taken * entry->rest_error, false};
         for (int side = 0; side < 2; side++)
             entry->counts[side] -= taken * entry->errors[side];
     }
@@ -372,6 +376,7 @@ static void list_entries(struct work *work)
                                    .start = (use ? use : region)->start,
                                    .end = (use ? use : region)->end,
                                    .is_in_macro = use,
+                                   .counted = region->counts[0],
                                    .counts = {region->counts[0], region->counts[1]}};
     }
 }
@@ -384,16 +389,60 @@ static int compare_cuts(const void *left, const void *right)
     return order_of((uintptr_t)one->entry, (uintptr_t)other->entry);
 }
 
+static const struct entry *handler_after(const struct work *work, const struct entry *block)
+{
+    uint64_t place = block->end;
+    if (!is_code(block) || !text_equal(word_take(work->text, &place, UINT64_MAX), "catch"))
+        return NULL;
+    for (const struct entry *entry = block; entry < work->entries + work->count; entry++)
+        if (is_code(entry) && entry->start >= place)
+            return entry;
+    return NULL;
+}
+
+/* An exception that a handler has taken has not left the regions around the try statement. */
+static void undo_cuts_at_handlers(struct work *work)
+{
+    struct entry *end = work->entries + work->count;
+    bool *is_done = arena_allocate(work->count, sizeof *is_done);
+    for (const struct entry *block = work->entries; block < end; block++) {
+        const struct entry *handler = handler_after(work, block);
+        if (!handler || handler->counts[0] <= 0 || is_done[handler - work->entries])
+            continue;
+        is_done[handler - work->entries] = true;
+        for (struct entry *entry = work->entries; entry < handler; entry++)
+            if (entry->was_cut && holds(entry, handler->start))
+                *ARENA_PUSH(work->cuts, work->cut_count) =
+                    (struct cut){entry, handler->start, -handler->counts[0], true};
+    }
+}
+
+/* rustc gives a closing brace a region of its own. One that follows a call which never returned is
+ * like the brace after a jump. */
+static bool is_lost_brace(const struct work *work, const struct entry *entry)
+{
+    return work->is_rust && entry->counted > 0 && !entry->counts[0] && entry > work->entries &&
+           entry[-1].counts[0] > 0 && entry->start + 1 == entry->end &&
+           character_at(work->text, entry->start) == '}';
+}
+
 static void write_back(struct work *work)
 {
+    if (!work->is_rust && work->cut_count)
+        undo_cuts_at_handlers(work);
     struct mapped_file *main = &work->map->files[work->map->main];
-    for (const struct entry *entry = work->entries; entry < work->entries + work->count; entry++)
+    for (const struct entry *entry = work->entries; entry < work->entries + work->count; entry++) {
+        if (is_lost_brace(work, entry))
+            entry->region->terms[0] = TERM_ZERO;
         memcpy(entry->region->counts, entry->counts, sizeof entry->counts);
+    }
     struct region *rests = arena_allocate(work->cut_count, sizeof *rests);
     array_sort(work->cuts, work->cut_count, sizeof *work->cuts, compare_cuts);
     for (size_t i = 0; i < work->cut_count; i++) {
         struct entry *entry = work->cuts[i].entry;
         entry->cut_so_far += work->cuts[i].amount;
+        if (entry->cut_so_far < 0 && work->cuts[i].is_undone)
+            entry->cut_so_far = 0;
         rests[i] = (struct region){.kind = REGION_REST,
                                    .is_in_doubt = entry->region->is_in_doubt,
                                    .terms = {entry->region->terms[0]},

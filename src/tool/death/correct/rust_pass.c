@@ -6,6 +6,7 @@
 #include "tool/death/correct/rust_cycles.h"
 #include "tool/death/correct/rust_loops.h"
 #include "tool/source/brackets.h"
+#include "tool/source/statements.h"
 
 #include <string.h>
 
@@ -19,11 +20,30 @@ static const char *text_before(const struct source_lines *text, uint64_t place)
     return text_format(" %.*s", (int)COLUMN_OF(place) - 1, source_line_code(text, LINE_OF(place)));
 }
 
-/* The pattern of a `for` is bound in the body, after the iterator that follows it in the text. */
+/* The end of a `let` whose value has an `await`, if `start` is in its pattern; else 0. */
+static uint64_t end_of_waiting_let(const struct source_lines *text, const char *before,
+                                   uint64_t start)
+{
+    const char *head = strstr(before, " let ");
+    uint64_t place =
+        head && !strchr(head, '=') ? PLACE_AT(LINE_OF(start), (uint32_t)(head - before) + 1) : 0;
+    uint64_t end =
+        strstr(before, "if let ") || strstr(before, "while let ") ? 0 : statement_end(text, place);
+    for (const char *word; *(word = word_take(text, &place, end));)
+        if (text_equal(word, "await"))
+            return end - 1;
+    return 0;
+}
+
+/* The pattern of a `for` is bound in the body, after the iterator that follows it in the text.
+ * That of a `let` is bound after its value has come. */
 static uint64_t order_of_region(const struct source_lines *text, uint64_t start)
 {
     const char *before = text_before(text, start);
     const char *head = NULL;
+    uint64_t end = end_of_waiting_let(text, before, start);
+    if (end)
+        return end;
     for (const char *at = before; (at = strstr(at, "for ")); at++)
         if (strchr(" \t{;", at[-1]))
             head = at;
@@ -206,6 +226,33 @@ static void add_loops(struct region_graph *graph, struct rust_loops loops,
     graph->effort = 0;
 }
 
+/* An `await` is a loop with no regions, whose head counts the polls. That counter is the one
+ * without a region which the code after it adds, before any other loop. SIZE_MAX if there is none.
+ */
+static size_t find_poll_counter(const struct region_graph *graph, const struct source_lines *text,
+                                const struct region_block *last, uint64_t place, uint64_t end)
+{
+    if (!text_equal(word_take(text, &place, end), "await"))
+        return SIZE_MAX;
+    uint64_t limit = place;
+    for (const char *word;
+         *(word = word_take(text, &limit, end)) && !text_matches_any(word, "await for while loop");)
+        continue;
+    for (const struct region_block *block = graph->blocks; block < graph->blocks + graph->count;
+         block++) {
+        for (size_t i = 0;
+             block->order >= place && block->order <= limit && i < graph->counter_count; i++) {
+            bool is_new = block->weights[i] > 0 && !last->weights[i];
+            bool has_region = true;
+            if (is_new)
+                order_of_counter(graph, i, &has_region);
+            if (!has_region)
+                return i;
+        }
+    }
+    return SIZE_MAX;
+}
+
 const struct region *rust_pass_find(struct function_map *map, const struct source_lines *text,
                                     uint64_t place, uint64_t end, bool *reached)
 {
@@ -236,6 +283,9 @@ const struct region *rust_pass_find(struct function_map *map, const struct sourc
         counters[i] &= !counts_return(&graph, i);
         counters[i] |= !i || (is_earlier && cycle_at(cycles, order)[i]);
     }
+    size_t polls = find_poll_counter(&graph, text, last, place, main->regions[main->count - 1].end);
+    if (polls != SIZE_MAX)
+        counters[polls] = 1;
     const struct region *holder = NULL;
     const struct region_block *block = graph.blocks;
     for (size_t i = 0; i < main->count; i++) {

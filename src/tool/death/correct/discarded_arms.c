@@ -1,4 +1,4 @@
-#include "tool/collect/llvm/discarded_arms.h"
+#include "tool/death/correct/discarded_arms.h"
 
 #include "base/arena.h"
 #include "tool/source/brackets.h"

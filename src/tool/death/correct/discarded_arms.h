@@ -1,7 +1,7 @@
 /* Before version 19, clang does not mark the arm that an `if constexpr` discards, so that lies in
  * the region around it. */
-#ifndef TOOL_COLLECT_LLVM_DISCARDED_ARMS_H
-#define TOOL_COLLECT_LLVM_DISCARDED_ARMS_H
+#ifndef TOOL_DEATH_CORRECT_DISCARDED_ARMS_H
+#define TOOL_DEATH_CORRECT_DISCARDED_ARMS_H
 
 #include "tool/read/covmap/mapped_file.h"
 
