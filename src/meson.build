@@ -70,6 +70,7 @@ tool_sources = files(
   'tool/death/correct/rust_loops.c', 'tool/death/correct/rust_pass.c',
   'tool/death/correct/straight_pass.c', 'tool/death/correct/try_blocks.c',
   'tool/death/correct/constructors.c', 'tool/death/correct/discarded_arms.c',
+  'tool/death/correct/rust_await.c',
   'tool/death/record/gcov_recorder.c', 'tool/death/record/llvm_recorder.c',
   'tool/death/record/placement.c', 'tool/death/record/record.c', 'tool/death/record/record_files.c',
   'tool/death/record/record_text.c', 'tool/death/record/recording.c',

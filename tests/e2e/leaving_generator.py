@@ -1,6 +1,8 @@
 """Seeded programs whose calls are left by exceptions, jumps and panics. Each run goes its own way, by the seed in its argument.
 With the seed 0, nothing is thrown in C++ and no jump is made."""
 
+import re
+
 from generator import HEAD, Program
 from rust_generator import HEAD as RUST_HEAD, RustProgram
 
@@ -114,3 +116,26 @@ class PanickingProgram(Attempts, RustProgram):
         self.block(depth, False)
         self.rows.append("}));")
         self.attempts -= 1
+
+
+class AwaitingProgram(RustProgram):
+    """Each function is async, each step may wait and then panic, and other calls may panic too."""
+    suffix = "rs"
+
+    def start(self, seed, rows):
+        super().start(seed, [row for row in RUST_HEAD if "fn step() -> i32 {" not in row and "fn top" not in row] + [
+            "use std::{future::*, panic::*, task::*};",
+            "fn poll(_: &mut Context) -> Poll<i32> { match roll(8) { 0 => resume_unwind(Box::new(0)), 1 => Poll::Pending, "
+            "_ => Poll::Ready(1) } }",
+            "fn risk() -> i32 { if roll(9) == 0 { resume_unwind(Box::new(0)) } 1 }",
+            "fn step() -> impl Future<Output = i32> { poll_fn(poll) }",
+            "fn drive() { let mut all = Box::pin(f4()); "
+            "while all.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending() {} }",
+            '#[no_mangle] pub extern "C" fn top() -> i32 { catch_unwind(drive).is_ok() as i32 }'])
+        self.first_row = len(self.rows)
+
+    def source(self, counting=False):
+        rows = super().source(counting).split("\n")
+        body = re.sub(r"(?<!fn )\b(step|f\d)\(\)", r"\1().await", "\n".join(rows[self.first_row:]))
+        body = re.sub(r"(?m)(^|; )step\(\)", r"\1let _value = step()", body)
+        return "\n".join([*rows[:self.first_row], body.replace("fn f", "async fn f").replace("sink += 1", "sink += risk()")])

@@ -5,7 +5,8 @@ import os
 import pytest
 
 from harness import CONTINUOUS, NEWEST, RUSTC, need
-from leaving_generator import DRIVER, JumpingProgram, PanickingProgram, ThrowingProgram
+from leaving_generator import DRIVER, AwaitingProgram, JumpingProgram, PanickingProgram, ThrowingProgram
+from marks import shown_lines
 
 # PROFCC_TEST_LEAVING=30 gives the figures of docs/counting.md.
 PROGRAMS = int(os.environ.get("PROFCC_TEST_LEAVING", 5))
@@ -20,7 +21,7 @@ def build_twins(here, program, level, flag=CONTINUOUS):
     for name, counting in ("program", False), ("twin", True):
         here.write(f"{name}.{suffix}", "#![no_main] " * (suffix == "rs") + program.source(counting))
     if suffix == "rs":
-        link = "-Clink-arg=driver.o -Cprefer-dynamic -Crpath"
+        link = "--edition=2021 -Clink-arg=driver.o -Cprefer-dynamic -Crpath"
         here.run(need(RUSTC), "twin.rs", link)
         here.profcc(RUSTC, f"-Cinstrument-coverage -Copt-level={level[-1]} program.rs", link)
     else:
@@ -39,6 +40,9 @@ def judge_run(here, program, seed, flag=CONTINUOUS):
     wrong = [(line, source.lines[line], truth.get(line, [0])[0]) for line in program.counted_lines()
              if line in source.lines and source.lines[line] != truth.get(line, [0])[0]]
     false = [line for line, count, expected in wrong if count and not expected]
+    if isinstance(program, AwaitingProgram):  # in whose loops the way to a call is in doubt
+        marks = shown_lines(here, "program.rs")
+        wrong = [error for error in wrong if marks[error[0]] != "?"]
     if flag == "--coverage":  # which counts the line of a condition again when a jump or a clean-up has that line
         wrong = [error for error in wrong if error[0] not in program.branch_lines()]
     for line in program.branch_lines() if program.suffix != "rs" else []:
@@ -51,9 +55,11 @@ def judge_run(here, program, seed, flag=CONTINUOUS):
 @pytest.mark.parametrize("level, least", [("-O0", 0.99), ("-O2", 0.90)])
 @pytest.mark.parametrize("kind, flag", [(ThrowingProgram, CONTINUOUS), (JumpingProgram, CONTINUOUS),
                                         (PanickingProgram, CONTINUOUS), (ThrowingProgram, "--coverage"),
-                                        (JumpingProgram, "--coverage")])
+                                        (JumpingProgram, "--coverage"), (AwaitingProgram, CONTINUOUS)])
 def test_random_programs_are_reported_exactly(here, kind, flag, level, least):
     inexact, false, runs = {}, {}, 0
+    if kind is AwaitingProgram:
+        least = 0.90
     for seed in range(PROGRAMS):
         program = kind(seed)
         build_twins(here.use(NEWEST), program, level, flag)

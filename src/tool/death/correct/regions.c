@@ -1,6 +1,7 @@
 #include "tool/death/correct/regions.h"
 
 #include "base/arena.h"
+#include "tool/death/correct/rust_await.h"
 #include "tool/death/correct/rust_pass.h"
 #include "tool/death/correct/straight_pass.h"
 #include "tool/source/brackets.h"
@@ -19,6 +20,7 @@ struct entry {
     int64_t rest_error; /* what its part after the call has beyond that */
     int64_t cut_so_far;
     int64_t counted; /* before any correction */
+    int64_t doubt;   /* how much too high it may be afterwards */
     bool was_cut;    /* by some call */
 };
 
@@ -257,6 +259,8 @@ static const struct entry *find_rust_errors(struct work *work, const struct loca
 {
     const struct mapped_file *main = &work->map->files[work->map->main];
     bool *reached = arena_allocate(main->count, sizeof *reached);
+    bool is_guess = rust_await_hides_way(work->text, main->regions->start,
+                                         main->regions[main->count - 1].end, call->place);
     const struct region *holder =
         rust_pass_find(work->map, work->text, call->place, place, reached);
     const struct entry *innermost = NULL;
@@ -267,6 +271,8 @@ static const struct entry *find_rust_errors(struct work *work, const struct loca
         entry->errors[0] = is_plain ? entry->region->counts[0] - has_run : 0;
         entry->is_cut = has_run && holds(entry, place);
         entry->rest_error = 1;
+        if (is_guess && !has_run && function_map_counter(entry->region->terms[0]) == SIZE_MAX)
+            entry->doubt += call->count;
         if (entry->region == holder)
             innermost = entry;
     }
@@ -434,6 +440,7 @@ static void write_back(struct work *work)
     for (const struct entry *entry = work->entries; entry < work->entries + work->count; entry++) {
         if (is_lost_brace(work, entry))
             entry->region->terms[0] = TERM_ZERO;
+        entry->region->is_in_doubt |= entry->doubt && entry->counts[0] <= entry->doubt;
         memcpy(entry->region->counts, entry->counts, sizeof entry->counts);
     }
     struct region *rests = arena_allocate(work->cut_count, sizeof *rests);

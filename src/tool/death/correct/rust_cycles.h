@@ -22,6 +22,7 @@ struct region_graph {
     uint64_t shut_from, shut_to; /* no cycle goes through the blocks between these orders */
     uint64_t goal;               /* the order of the call, before which no cycle returns */
     bool has_hidden_entry; /* the loop that is looked at is entered from a block with no region */
+    bool waits;            /* the function has an `await` */
     int64_t effort;        /* what the searches have spent, which is bounded */
 };
 

@@ -3,6 +3,7 @@
 #include "tool/death/correct/rust_pass.h"
 
 #include "base/arena.h"
+#include "tool/death/correct/rust_await.h"
 #include "tool/death/correct/rust_cycles.h"
 #include "tool/death/correct/rust_loops.h"
 #include "tool/source/brackets.h"
@@ -25,14 +26,10 @@ static uint64_t end_of_waiting_let(const struct source_lines *text, const char *
                                    uint64_t start)
 {
     const char *head = strstr(before, " let ");
-    uint64_t place =
-        head && !strchr(head, '=') ? PLACE_AT(LINE_OF(start), (uint32_t)(head - before) + 1) : 0;
-    uint64_t end =
-        strstr(before, "if let ") || strstr(before, "while let ") ? 0 : statement_end(text, place);
-    for (const char *word; *(word = word_take(text, &place, end));)
-        if (text_equal(word, "await"))
-            return end - 1;
-    return 0;
+    if (!head || strchr(head, '=') || strstr(before, "if let ") || strstr(before, "while let "))
+        return 0;
+    uint64_t end = statement_end(text, PLACE_AT(LINE_OF(start), (uint32_t)(head - before) + 1));
+    return rust_await_is_within(text, start, end) ? end - 1 : 0;
 }
 
 /* The pattern of a `for` is bound in the body, after the iterator that follows it in the text.
@@ -131,6 +128,15 @@ static const bool *cycle_at(const struct cycle *cycles, uint64_t order)
     return cycles->counters;
 }
 
+/* A counter that has no region is most often the one after an `await`, where such a cycle starts.
+ */
+static bool is_in_any(const struct cycle *cycles, size_t counter)
+{
+    while (cycles->start && !cycles->counters[counter])
+        cycles++;
+    return cycles->counters[counter];
+}
+
 /* Whether a loop that starts a block also starts with that order. */
 static bool has_hidden_entry(const struct region_graph *graph, struct rust_loops loops,
                              uint64_t start)
@@ -154,7 +160,8 @@ static struct cycle *find_cycles(struct region_graph *graph, struct rust_loops l
     struct cycle *cycles = NULL;
     size_t depth = 0;
     struct cycle cycle = cycle_through(graph, last);
-    while (cycle.counters && !cycle.counters[0]) {
+    while (cycle.counters && !cycle.counters[0] &&
+           (!graph->waits || rust_await_is_round(graph, loops, &cycle, last->order))) {
         *ARENA_PUSH(cycles, depth) = cycle;
         graph->has_hidden_entry = has_hidden_entry(graph, loops, cycle.start);
         cycle = cycle_around(graph, &cycles[depth - 1], counters);
@@ -226,33 +233,6 @@ static void add_loops(struct region_graph *graph, struct rust_loops loops,
     graph->effort = 0;
 }
 
-/* An `await` is a loop with no regions, whose head counts the polls. That counter is the one
- * without a region which the code after it adds, before any other loop. SIZE_MAX if there is none.
- */
-static size_t find_poll_counter(const struct region_graph *graph, const struct source_lines *text,
-                                const struct region_block *last, uint64_t place, uint64_t end)
-{
-    if (!text_equal(word_take(text, &place, end), "await"))
-        return SIZE_MAX;
-    uint64_t limit = place;
-    for (const char *word;
-         *(word = word_take(text, &limit, end)) && !text_matches_any(word, "await for while loop");)
-        continue;
-    for (const struct region_block *block = graph->blocks; block < graph->blocks + graph->count;
-         block++) {
-        for (size_t i = 0;
-             block->order >= place && block->order <= limit && i < graph->counter_count; i++) {
-            bool is_new = block->weights[i] > 0 && !last->weights[i];
-            bool has_region = true;
-            if (is_new)
-                order_of_counter(graph, i, &has_region);
-            if (!has_region)
-                return i;
-        }
-    }
-    return SIZE_MAX;
-}
-
 const struct region *rust_pass_find(struct function_map *map, const struct source_lines *text,
                                     uint64_t place, uint64_t end, bool *reached)
 {
@@ -262,11 +242,19 @@ const struct region *rust_pass_find(struct function_map *map, const struct sourc
     struct region_graph graph = graph_of(map, text);
     struct rust_loops loops =
         rust_loops_find(text, main->regions->start, main->regions[main->count - 1].end);
+    graph.waits =
+        rust_await_is_within(text, main->regions->start, main->regions[main->count - 1].end);
     add_loops(&graph, loops, text);
     const struct region_block *last = last_block_at(&graph, place);
     graph.goal = last ? last->order : 0;
-    uint64_t body = body_after_iterator(map, text, place, end);
     uint64_t *counters = arena_allocate(graph.counter_count, sizeof *counters);
+    if (last && text_equal(word_take(text, &(uint64_t){place}, UINT64_MAX), "await")) {
+        if (!rust_await_find_excess(&graph, text, place, counters))
+            return NULL;
+        function_map_count(map, counters);
+        return main->regions;
+    }
+    uint64_t body = body_after_iterator(map, text, place, end);
     const struct region_block *through = body ? last_block_at(&graph, body) : last;
     const struct cycle *cycles = last ? find_cycles(&graph, loops, through, counters) : NULL;
     if (last && !cycles) { /* the call may be in the value of a return */
@@ -280,12 +268,10 @@ const struct region *rust_pass_find(struct function_map *map, const struct sourc
         bool has_region;
         uint64_t order = order_of_counter(&graph, i, &has_region);
         bool is_earlier = order <= end || order < body + !has_region;
+        counters[i] |= graph.waits && !has_region && is_in_any(cycles, i);
         counters[i] &= !counts_return(&graph, i);
-        counters[i] |= !i || (is_earlier && cycle_at(cycles, order)[i]);
+        counters[i] |= (!i && !graph.waits) || (is_earlier && cycle_at(cycles, order)[i]);
     }
-    size_t polls = find_poll_counter(&graph, text, last, place, main->regions[main->count - 1].end);
-    if (polls != SIZE_MAX)
-        counters[polls] = 1;
     const struct region *holder = NULL;
     const struct region_block *block = graph.blocks;
     for (size_t i = 0; i < main->count; i++) {
