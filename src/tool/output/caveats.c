@@ -104,8 +104,8 @@ static void add_about_uncertain_lines(struct list *caveats, const struct summary
         [DOUBT_UNPLACED] = "calls were left at places that could not be found",
         [DOUBT_RACED] = "counts are derived from counters that may have raced",
         [DOUBT_NO_COUNTERS] = "the compiler gave some code no counters of its own",
-        [DOUBT_INLINED] = "gcc may have inlined functions before counting them, which -O0 or "
-                          "-fno-early-inlining prevents",
+        [DOUBT_INLINED] = ("gcc may have inlined functions before counting them, which -O0 or "
+                           "-fno-early-inlining prevents"),
         [DOUBT_OPTIMISED] = "gcc has optimised code away before counting it, which -O0 prevents"};
     size_t count = summary->total.uncertain.line_count;
     struct list reasons = {0};
