@@ -70,7 +70,7 @@ tool_sources = files(
   'tool/death/correct/rust_loops.c', 'tool/death/correct/rust_pass.c',
   'tool/death/correct/straight_pass.c', 'tool/death/correct/try_blocks.c',
   'tool/death/correct/constructors.c', 'tool/death/correct/discarded_arms.c',
-  'tool/death/correct/rust_await.c',
+  'tool/death/correct/rust_await.c', 'tool/death/correct/hidden_handlers.c',
   'tool/death/record/gcov_recorder.c', 'tool/death/record/llvm_recorder.c',
   'tool/death/record/placement.c', 'tool/death/record/record.c', 'tool/death/record/record_files.c',
   'tool/death/record/record_text.c', 'tool/death/record/recording.c',
@@ -131,6 +131,7 @@ if libdw.found()
     'tool/death/observe/memory_map_linux.c', 'tool/death/observe/observer_linux.c',
     'tool/death/observe/system_calls_linux.c', 'tool/death/observe/tracees_linux.c',
     'tool/death/observe/tracing_linux.c', 'tool/death/observe/unwinding_libdw.c',
+    'tool/death/observe/wild_calls_libdw.c',
   )
 endif
 assets = custom_target('assets',

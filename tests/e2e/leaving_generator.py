@@ -1,6 +1,7 @@
 """Seeded programs whose calls are left by exceptions, jumps and panics. Each run goes its own way, by the seed in its argument.
 With the seed 0, nothing is thrown in C++ and no jump is made."""
 
+import itertools
 import re
 
 from generator import HEAD, Program
@@ -139,3 +140,12 @@ class AwaitingProgram(RustProgram):
         body = re.sub(r"(?<!fn )\b(step|f\d)\(\)", r"\1().await", "\n".join(rows[self.first_row:]))
         body = re.sub(r"(?m)(^|; )step\(\)", r"\1let _value = step()", body)
         return "\n".join([*rows[:self.first_row], body.replace("fn f", "async fn f").replace("sink += 1", "sink += risk()")])
+
+
+class TemplateProgram(ThrowingProgram):
+    """Each function is a template, and each of its calls has one of three instances."""
+
+    def source(self, counting=False):
+        numbers = itertools.count()
+        text = re.sub(r"(static )?int (f\d)\(void\)", r"template <int> int \2(void)", super().source(counting))
+        return re.sub(r"\b(f\d)\(\)", lambda call: f"{call[1]}<{next(numbers) % 3}>()", text)

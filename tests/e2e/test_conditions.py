@@ -115,3 +115,21 @@ def test_a_template_is_named_as_one(here, compiler):
     assert {item["name"].split()[0]: item["calls"] for item in functions["larger<>"]["instances"]} == {"double": 0, "int": 1,
                                                                                                        "long": 1}
     assert here.reported()["larger<>"] == 2 and "0    double larger<double>" in here.data("report --functions").stdout
+
+
+def test_conditions_of_one_extent_stay_apart_and_no_impossible_test_is_asked_for(here):
+    here.write("system/check.h", "#define SURE(x) if (!(x)) __builtin_trap()\n")
+    here.cc(CONTINUOUS, "-fcoverage-mcdc -isystem system", here.write("a.c", """#include <check.h>
+        #define CHECK(e) if (!(e)) return 0
+        int f(int a, int b, int c) {
+            SURE(a >= 0 && b >= 0);
+            CHECK(a || c);
+            return (a || b) && (a || c);
+        }
+        int main(void) { f(1, 1, 0); f(1, 0, 1); return f(0, 0, 1); }"""))
+    here.run("./a.out")
+    found = here.data_json("report --conditions")["files"][0]["conditions"]
+    assert all(one["true"] + one["false"] == 3 for one in found if one["line"] == 4)
+    assert [(one["text"], one["true"], one["false"]) for one in found if one["line"] == 5] == [
+        ("part 1 of e in CHECK", 2, 1), ("part 2 of e in CHECK", 1, 0)]
+    assert not [one for one in found if re.search("a is true[^;]*a is false", one.get("needs") or "")]

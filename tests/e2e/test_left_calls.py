@@ -365,7 +365,7 @@ def test_braces_instances_and_initialisers_after_an_exception(here, clang):
                 fail(1);
             } catch (char) {
                 sink++; // =0
-            } catch (int) {
+            } catch (int) { // =1
                 sink++; // =1
             }
         } // =1
@@ -425,6 +425,15 @@ def test_a_panic_through_an_await(here, level):
             black_box(2) // =0
         }
         fn start(n: u32) { let _ = pin!(outer(black_box(n))).poll(&mut Context::from_waker(Waker::noop())); }
+        async fn sum(all: [u32; 2]) -> u32 {
+            let mut sum = 0;
+            for n in all {
+                std::future::ready(()).await;
+                sum += 6 / black_box(n); // =2
+            }
+            sum // =0
+        }
+        #[test] #[should_panic] fn loops() { let _ = pin!(sum([1, 0])).poll(&mut Context::from_waker(Waker::noop())); }
         #[test] fn passes() { start(2); }
         #[test] #[should_panic] fn second() { start(1); }
         #[test]
@@ -514,3 +523,74 @@ def test_an_exception_through_a_clean_up_in_c(here, flag):
                                        "int main() { try { calls_back([] { throw 1; }); } catch (int) {} }"))
     here.run("./a.out")
     assert shown_lines(here, "lib.c")[6] == 0
+
+
+def test_a_system_headers_macro_that_catches(here):
+    here.write("system/check.h", """#define EXPECT_THROW(code, type) \\
+        switch (0) default: if (true) { try { code; } catch (type) { caught++; } catch (...) {} } else caught--
+        int caught;""")
+    here.cxx(CONTINUOUS, "-isystem system -w", here.write("a.cpp", """#include <check.h>
+        int fail(int code) { if (code) throw code; return 0; }
+        void loops() {
+            for (int i = 1; i < 3; i++) {
+                EXPECT_THROW(fail(i), int); // =2
+                fail(0); // =2
+            } // =2
+            fail(0); // =1
+        } // =1
+        void ends() {
+            EXPECT_THROW({
+                fail(1); // =1
+                fail(0); // =?
+            }, int); // =1
+        } // =1
+        int main() { loops(); ends(); return caught - 3; }"""))
+    here.run("./a.out")
+    check_marks(here, "a.cpp")
+
+
+def test_a_setjmp_within_a_macro(here):
+    here.cc(CONTINUOUS, here.write("a.c", """#include <setjmp.h>
+        #include <stdlib.h>
+        #define EXPECT_FAIL(code) do { if (!setjmp(back)) { code; abort(); } } while (0)
+        #define TRY do { if (!setjmp(back)) {
+        #define CATCH } else {
+        #define END } } while (0)
+        static jmp_buf back;
+        volatile int sink;
+        static void fail(void) { longjmp(back, 1); }
+        static void expects(void) {
+            EXPECT_FAIL(fail());
+            sink++; // =1
+            EXPECT_FAIL(fail());
+            sink++; // =1
+        }
+        int main(void) {
+            expects();
+            TRY
+                fail(); // =1
+                sink++; // =0
+            CATCH
+                sink++; // =1
+            END;
+            return 0; // =1
+        }"""))
+    here.run("./a.out")
+    check_marks(here, "a.c")
+
+
+@pytest.mark.parametrize("target", ["0", "0x12345678", "&sink"])
+@pytest.mark.parametrize("compiler, flag", [(NEWEST, CONTINUOUS), (NEWEST, "--coverage"), (GCC, CONTINUOUS)])
+def test_a_call_through_a_wild_pointer(here, compiler, flag, target):
+    here.use(compiler).cc(flag, "-w", here.write("a.c", f"""volatile int sink;
+        void call(void (*function)(void)) {{
+            function(); // =1
+            sink++; // =0
+        }}
+        int main(void) {{
+            call((void (*)(void)){target}); // =1
+            return sink; // =0
+        }}"""))
+    here.data("run ./a.out", status=-11)
+    check_marks(here, "a.c")
+    assert "SIGSEGV in call at a.c:3" in here.data("report").stdout

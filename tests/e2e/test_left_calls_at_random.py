@@ -5,7 +5,7 @@ import os
 import pytest
 
 from harness import CONTINUOUS, NEWEST, RUSTC, need
-from leaving_generator import DRIVER, AwaitingProgram, JumpingProgram, PanickingProgram, ThrowingProgram
+from leaving_generator import DRIVER, AwaitingProgram, JumpingProgram, PanickingProgram, TemplateProgram, ThrowingProgram
 from marks import shown_lines
 
 # PROFCC_TEST_LEAVING=30 gives the figures of docs/counting.md.
@@ -55,7 +55,8 @@ def judge_run(here, program, seed, flag=CONTINUOUS):
 @pytest.mark.parametrize("level, least", [("-O0", 0.99), ("-O2", 0.90)])
 @pytest.mark.parametrize("kind, flag", [(ThrowingProgram, CONTINUOUS), (JumpingProgram, CONTINUOUS),
                                         (PanickingProgram, CONTINUOUS), (ThrowingProgram, "--coverage"),
-                                        (JumpingProgram, "--coverage"), (AwaitingProgram, CONTINUOUS)])
+                                        (JumpingProgram, "--coverage"), (AwaitingProgram, CONTINUOUS),
+                                        (TemplateProgram, CONTINUOUS)])
 def test_random_programs_are_reported_exactly(here, kind, flag, level, least):
     inexact, false, runs = {}, {}, 0
     if kind is AwaitingProgram:

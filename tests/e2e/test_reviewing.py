@@ -79,6 +79,7 @@ def test_no_control_character_reaches_the_terminal(here):
 
 
 def test_only_one_form_goes_to_standard_output(here):
+    assert "would both go to" in here.data_refused("report --lcov out --sonar ./out")
     run_shop(here)
     assert here.data("report --lcov /dev/stdout").stdout == here.data("report --lcov -").stdout
     for options in "--lcov - --cobertura /dev/stdout", "--markdown - --json", "--sonar - --show main.c":

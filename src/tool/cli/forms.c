@@ -15,6 +15,21 @@
 #include <errno.h>
 #include <string.h>
 
+static void refuse_shared_file(const struct arguments *arguments)
+{
+    for (enum data_option option = 0; option < OPTION_COUNT; option++) {
+        const char *path =
+            option_is_among(option, FORM_OPTIONS) ? argument(arguments, option) : NULL;
+        for (enum data_option other = 0; path && !is_standard_output(path) &&
+                                         file_status(path).kind != FILE_OTHER && other < option;
+             other++)
+            if (option_is_among(other, FORM_OPTIONS) && argument(arguments, other) &&
+                text_equal(path_tidy(path), path_tidy(argument(arguments, other))))
+                fail("%s and %s would both go to %s", option_name(other), option_name(option),
+                     path);
+    }
+}
+
 bool forms_take_output(const struct arguments *arguments)
 {
     struct list takers = {0};
@@ -22,6 +37,7 @@ bool forms_take_output(const struct arguments *arguments)
         if (option_is_among(option, FORM_OPTIONS) && argument(arguments, option) &&
             is_standard_output(argument(arguments, option)))
             list_add(&takers, option_name(option));
+    refuse_shared_file(arguments);
     bool takes = takers.count != 0;
     if (takes && argument(arguments, OPTION_JSON))
         list_add(&takers, "--json");
@@ -64,9 +80,9 @@ static const char *repository_around(const char *folder)
     return NULL;
 }
 
-/* No reader of the XML forms finds a path that starts with "..", as those from a build folder
- * would. */
-static const char *root_of_xml(const struct coverage *coverage)
+/* No reader of the XML forms or of a comment finds a path that starts with "..", as those from a
+ * build folder would. */
+static const char *root_of_project(const struct coverage *coverage)
 {
     const char *current = path_resolved(".");
     const char *outside = NULL;
@@ -95,12 +111,13 @@ void forms_write(const struct arguments *arguments, const struct coverage *cover
                      lcov_write(coverage, (int)argument_number(arguments, OPTION_LCOV_VERSION, 1)));
     if (argument(arguments, OPTION_COBERTURA))
         write_result(argument(arguments, OPTION_COBERTURA),
-                     cobertura_write(coverage, root_of_xml(coverage)));
+                     cobertura_write(coverage, root_of_project(coverage)));
     if (argument(arguments, OPTION_SONAR))
         write_result(argument(arguments, OPTION_SONAR),
-                     sonar_write(coverage, root_of_xml(coverage)));
+                     sonar_write(coverage, root_of_project(coverage)));
     if (argument(arguments, OPTION_MARKDOWN))
-        write_result(argument(arguments, OPTION_MARKDOWN), markdown_write(coverage, summary));
+        write_result(argument(arguments, OPTION_MARKDOWN),
+                     markdown_write(coverage, summary, root_of_project(coverage)));
     if (argument(arguments, OPTION_HTML))
         write_pages(argument(arguments, OPTION_HTML), coverage, summary, data);
 }

@@ -41,9 +41,21 @@ static const struct condition *find_condition(const struct source *source, const
     return NULL;
 }
 
+/* One variable or comparison may stand twice in a decision, and has one value. */
+static bool can_happen(const struct decision *decision, const char *values)
+{
+    for (size_t i = 0; i < decision->count; i++)
+        for (size_t other = 0; other < i && values[i] != '-'; other++)
+            if (values[other] != '-' && values[other] != values[i] &&
+                text_equal(decision->terms[i]->text, decision->terms[other]->text) &&
+                !strpbrk(decision->terms[i]->text, "(+-"))
+                return false;
+    return true;
+}
+
 static void list_vectors(struct decision *decision, int at, char *values)
 {
-    if (at < 0 && decision->possible.count < MOST_VECTORS)
+    if (at < 0 && decision->possible.count < MOST_VECTORS && can_happen(decision, values))
         list_add(&decision->possible, text_format("%c%s", at == TERM_TRUE ? 'T' : 'F', values));
     if (at < 0 || (size_t)at >= decision->count || !decision->terms[at] || values[at] != '-')
         return;
@@ -135,6 +147,20 @@ static int compare_places(const void *left, const void *right)
     return order_of((uintptr_t)one, (uintptr_t)other);
 }
 
+/* Its counts are then with the copies that gcc has inlined, whose branches have no names. */
+static bool has_run_elsewhere(const struct source *source, const struct named_condition *named)
+{
+    struct branches branches = source_branches_at(source, named->term->line);
+    const struct line *line = source_line_at(source, named->term->line);
+    for (size_t i = 0; i < branches.count; i++)
+        if (branches.items[i].count &&
+            (&branches.items[i] == named->ways[0] || &branches.items[i] == named->ways[1]))
+            return false;
+    size_t next = rows_position(ROWS(source->functions), named->term->line + 1);
+    return source->may_be_inlined && line && line->count && next &&
+           !source->functions.items[next - 1].count;
+}
+
 struct named_conditions conditions_list(const struct source *source)
 {
     struct named_conditions all = {0};
@@ -153,7 +179,7 @@ struct named_conditions conditions_list(const struct source *source)
             {find_way(source, term, false), find_way(source, term, true)},
             decision ? find_condition(source, term) : NULL,
             NULL};
-        if (named.ways[0] || named.ways[1])
+        if ((named.ways[0] || named.ways[1]) && !has_run_elsewhere(source, &named))
             *ARENA_PUSH(all.items, all.count) = named;
     }
     for (struct named_condition *named = all.items; named < all.items + all.count; named++) {

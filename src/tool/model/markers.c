@@ -82,7 +82,7 @@ static void exclude_function(struct scan *scan, uint32_t line, const char *prefi
     if (function && (function->line <= line + 1 || function->line <= end) &&
         (function->end_line || end))
         exclude(scan, EXCLUDE_ALL, line, function->end_line ? function->end_line : end);
-    else
+    else if (scan->source->is_compiled) /* a shard's writer has left the function out */
         complain(scan, line, prefix, "EXCL_FUNCTION is not on the first line of a function");
 }
 

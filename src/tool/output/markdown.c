@@ -1,6 +1,7 @@
 #include "tool/output/markdown.h"
 
 #include "base/arena.h"
+#include "base/path.h"
 #include "tool/output/caveats.h"
 #include "tool/output/deaths.h"
 #include "tool/output/table.h"
@@ -58,18 +59,24 @@ static void add_totals(struct buffer *text, const struct summary *summary)
     }
 }
 
-static void add_crashes(struct buffer *text, const struct coverage *coverage)
+static const char *name_of(const struct coverage *coverage, const char *root, const char *path)
+{
+    const char *below = text_after(path, path_join(root, ""));
+    return below ? below : coverage_path(coverage, path);
+}
+
+static void add_crashes(struct buffer *text, const struct coverage *coverage, const char *root)
 {
     struct death_groups groups = deaths_group(coverage);
     struct list items = {0};
     for (size_t i = 0; i < groups.crash_count; i++) {
         const struct frame *frame = groups.items[i].frame;
-        list_add(&items,
-                 text_format("%s ended by %s in %s at %s", counted(groups.items[i].runs, "run"),
-                             as_code(groups.items[i].ends[0]->cause), as_code(frame->function),
-                             as_code(text_format("%s:%" PRIu32,
-                                                 short_path(coverage_path(coverage, frame->path)),
-                                                 frame->line))));
+        list_add(
+            &items,
+            text_format("%s ended by %s in %s at %s", counted(groups.items[i].runs, "run"),
+                        as_code(groups.items[i].ends[0]->cause), as_code(frame->function),
+                        as_code(text_format("%s:%" PRIu32, name_of(coverage, root, frame->path),
+                                            frame->line))));
     }
     add_list(text, "Crashes", items, items.count, BYTES_OF_CRASHES);
 }
@@ -88,7 +95,7 @@ static int compare_missed(const void *left, const void *right)
 }
 
 static void add_missed(struct buffer *text, const struct coverage *coverage,
-                       const struct summary *summary)
+                       const struct summary *summary, const char *root)
 {
     struct missed_file *files = NULL;
     size_t count = 0;
@@ -104,10 +111,12 @@ static void add_missed(struct buffer *text, const struct coverage *coverage,
         const char *more = ranges.count > MOST_RANGES ? ", and more" : "";
         if (*more)
             ranges.count = MOST_RANGES;
-        list_add(&items,
-                 text_format("%s: %s", as_code(short_path(summary->files[files[i].index].path)),
-                             coverage->has_diff ? text_format("%s%s", list_join(ranges, ", "), more)
-                                                : counted(files[i].lines, "line")));
+        list_add(
+            &items,
+            text_format("%s: %s",
+                        as_code(name_of(coverage, root, coverage->sources[files[i].index]->path)),
+                        coverage->has_diff ? text_format("%s%s", list_join(ranges, ", "), more)
+                                           : counted(files[i].lines, "line")));
     }
     add_list(text,
              coverage->has_diff ? "Changed lines that did not run"
@@ -130,7 +139,8 @@ static void add_caveats(struct buffer *text, struct list caveats)
         buffer_add_format(text, "    (and %zu more)\n", caveats.count - shown);
 }
 
-struct bytes markdown_write(const struct coverage *coverage, const struct summary *summary)
+struct bytes markdown_write(const struct coverage *coverage, const struct summary *summary,
+                            const char *root)
 {
     struct buffer text = {0};
     buffer_add_format(&text, "## Coverage%s\n\n",
@@ -139,8 +149,8 @@ struct bytes markdown_write(const struct coverage *coverage, const struct summar
         add_totals(&text, summary);
     else
         buffer_add_text(&text, "The data has no line that the change touches.\n");
-    add_crashes(&text, coverage);
-    add_missed(&text, coverage, summary);
+    add_crashes(&text, coverage, root);
+    add_missed(&text, coverage, summary, root);
     add_caveats(&text, caveats_list(coverage, summary));
     return buffer_bytes(&text);
 }

@@ -4,7 +4,8 @@
 
 #include "tool/model/summary.h"
 
-/* It fits into a comment on GitHub. */
-struct bytes markdown_write(const struct coverage *coverage, const struct summary *summary);
+/* It fits into a comment on GitHub. Paths start at `root`. */
+struct bytes markdown_write(const struct coverage *coverage, const struct summary *summary,
+                            const char *root);
 
 #endif

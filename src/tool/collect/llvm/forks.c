@@ -40,10 +40,15 @@ static struct fork fork_of(struct walk *walk, const struct region *region, uint6
 }
 
 /* The line of the first code after the branch that has its count, and the next if that only opens a
- * block. A case's label is its own target. */
+ * block. A case's label is the target of both its sides. */
 static void find_target(struct branch *branch, const struct mapped_file *file,
                         const struct region *region, const struct source_lines *text)
 {
+    if (text_matches_any(word_take(text, &(uint64_t){region->start}, region->end),
+                         "case default")) {
+        branch->target = branch->last_target = LINE_OF(region->start);
+        return;
+    }
     for (const struct region *next = file->regions; next < file->regions + file->count; next++) {
         if (next->kind != REGION_CODE || next->start < region->start ||
             next->terms[0] != region->terms[branch->index])
@@ -170,6 +175,22 @@ static void add_condition(struct walk *walk, const struct region *region, struct
     add_term(walk, term);
 }
 
+/* The conditions in a macro's argument, or in a system header's macro, all have one extent. Gives
+ * the number of such a one from 1, and else 0. The others start with it. */
+static uint32_t part_of(const struct region *first, const struct region *end,
+                        const struct region *own)
+{
+    uint32_t part = 1;
+    bool has_others = false;
+    for (const struct region *other = first; other < end; other++) {
+        if (!region_is_branch(other) || other->end != own->end || other->terms[0] == own->terms[0])
+            continue;
+        has_others = true;
+        part += other < own;
+    }
+    return has_others ? part : 0;
+}
+
 static void walk_file(struct walk *walk, const struct mapped_file *file, uint64_t use,
                       uint64_t path)
 {
@@ -184,12 +205,17 @@ static void walk_file(struct walk *walk, const struct mapped_file *file, uint64_
              region++) {
             if (!region_is_branch(region))
                 continue;
+            uint32_t part = part_of(file->regions + first, file->regions + end, region);
             struct fork fork = fork_of(walk, region, use, path);
+            fork.key += part;
+            struct term term = term_of(walk, file, region, fork);
+            if (part && term.text)
+                term.text = text_format("part %" PRIu32 " of %s", part, term.text);
             add_branches(walk, file, region, fork);
             if (region->kind == REGION_CONDITION)
-                add_condition(walk, region, term_of(walk, file, region, fork));
+                add_condition(walk, region, term);
             else
-                add_term(walk, term_of(walk, file, region, fork));
+                add_term(walk, term);
         }
         for (const struct region *region = file->regions + first; region < file->regions + end;
              region++) {

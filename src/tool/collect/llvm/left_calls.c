@@ -1,5 +1,6 @@
 #include "tool/collect/llvm/left_calls.h"
 
+#include "tool/death/correct/located_calls.h"
 #include "tool/death/observe/code_sites.h"
 #include "tool/death/record/recording.h"
 
@@ -24,6 +25,12 @@ uint64_t left_calls_add(struct corrections *corrections, const struct module *mo
         enum call_kind kind = call->key % (1 << CALL_KIND_BITS);
         struct unfinished unfinished = {
             call->key && call->count ? code_site_of_call(binary, call->key) : NULL, call->count};
+        if (kind == CALL_CAUGHT && unfinished.site && unfinished.site->count) {
+            struct unfinished_call handler = recording_call(&unfinished, 0);
+            handler.symbol = HANDLER_SYMBOL;
+            if (handler.line)
+                record_add_call(&corrections->index, &corrections->sum, handler);
+        }
         if (!unfinished.site)
             lost += magnitude(call->count);
         else

@@ -185,6 +185,15 @@ static bool is_implied_else(const struct line_sweep *sweep, const struct region 
            region->start + 1 == region->end && sweep->open[sweep->depth - 2]->end == region->end;
 }
 
+/* The rests of the regions around it may start with it. */
+static const struct region *next_handler(const struct line_sweep *sweep)
+{
+    size_t at = sweep->next;
+    while (at + 1 < sweep->count && sweep->regions[at].kind == REGION_REST)
+        at++;
+    return &sweep->regions[at];
+}
+
 /* Takes a stretch of a line in which no region starts or ends. Without the text, the first stretch
  * and those that start a region are taken for code, as by llvm-cov. */
 static void add_stretch(struct line_sweep *sweep, struct tally_of_line *tally, uint64_t start,
@@ -200,7 +209,7 @@ static void add_stretch(struct line_sweep *sweep, struct tally_of_line *tally, u
         return;
     if (bytes_start_with(code, "catch") && sweep->next < sweep->count &&
         text_equal(word_take(sweep->text, &start, end), "catch"))
-        region = &sweep->regions[sweep->next];
+        region = next_handler(sweep);
     if (region->kind != REGION_GAP && code_has_operand(code.data, code.size)) {
         raise_to(&tally->operands, region);
         tally->has_argument |= region->kind == REGION_REST && region->is_argument;

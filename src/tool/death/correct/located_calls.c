@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "tool/death/correct/block_exits.h"
 #include "tool/death/correct/discarded_arms.h"
+#include "tool/death/correct/hidden_handlers.h"
 #include "tool/source/brackets.h"
 
 #include <stdlib.h>
@@ -32,10 +33,12 @@ static void add_up(struct located_calls *calls)
     size_t kept = 0;
     array_sort(calls->items, calls->count, sizeof *calls->items, compare_calls);
     for (size_t i = 0; i < calls->count; i++) {
-        if (kept && compare_calls(&calls->items[kept - 1], &calls->items[i]) == 0)
+        if (kept && compare_calls(&calls->items[kept - 1], &calls->items[i]) == 0) {
             calls->items[kept - 1].count += calls->items[i].count;
-        else
+            calls->items[kept - 1].handled += calls->items[i].handled;
+        } else {
             calls->items[kept++] = calls->items[i];
+        }
     }
     calls->count = kept;
 }
@@ -57,12 +60,14 @@ struct located_calls calls_locate(struct corrections *corrections, struct covera
         struct origin origin = {call->folder, call->name, build, OWN_SOURCE};
         struct source *source =
             call->line && call->count ? coverage_source(coverage, &origin) : NULL;
+        bool is_handler = text_equal(call->symbol, HANDLER_SYMBOL);
         if (source)
             *ARENA_PUSH(calls.items, calls.count) =
                 (struct located_call){.source = source,
                                       .place = PLACE_AT(call->line, call->column),
                                       .is_running = call->is_running,
-                                      .count = call->count};
+                                      .count = is_handler ? 0 : call->count,
+                                      .handled = is_handler ? -call->count : 0};
     }
     map_free(&plain_names);
     add_up(&calls);
@@ -123,7 +128,9 @@ void calls_meet_function(struct located_calls calls, const struct function_map *
         if (extent.start > calls.items[i].home) {
             calls.items[i].home = extent.start;
             calls.items[i].last_line = LINE_OF(extent.end);
+            calls.items[i].instances = 0;
         }
+        calls.items[i].instances += calls.items[i].home == extent.start;
     }
 }
 
@@ -206,6 +213,8 @@ static void correct(struct located_calls calls, struct function_map *map,
         if (call->home == extent.start && !call->is_running &&
             is_in_signature(text, extent.start, call->place))
             call->count = 0;
+        if (call->home == extent.start && call->handled > 0)
+            hidden_handlers_settle(call, calls.items + end, &map->files[map->main], text);
         if (call->home != extent.start || !call->count)
             continue;
         if (!has_arms && text->language == LANGUAGE_C)

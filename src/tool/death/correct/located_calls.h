@@ -7,6 +7,8 @@
 #include "tool/death/correct/regions.h"
 #include "tool/source/text_cache.h"
 
+#define HANDLER_SYMBOL "catch" /* marks the starts of a handler, whose count is negative */
+
 /* Sorted by source and place. */
 struct located_calls {
     struct located_call *items;

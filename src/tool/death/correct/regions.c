@@ -21,6 +21,7 @@ struct entry {
     int64_t cut_so_far;
     int64_t counted; /* before any correction */
     int64_t doubt;   /* how much too high it may be afterwards */
+    int64_t left;    /* how often calls have kept it from its end */
     bool was_cut;    /* by some call */
 };
 
@@ -35,6 +36,8 @@ struct work {
     struct function_map *map;
     const struct source_lines *text;
     bool is_rust;
+    bool returns_twice; /* some call has, so an arm may have run as often as its `if` and its other
+                           arm too */
     struct entry *entries;
     size_t count;
     struct cut *cuts;
@@ -62,7 +65,7 @@ static uint64_t macro_around(const struct work *work, uint64_t place)
             (entry->region->kind == REGION_EXPANSION || !last || entry->start != last->end))
             last = entry;
     bool is_within = last && last->region->kind == REGION_EXPANSION &&
-                     place < bracket_closing_call(work->text, last->start);
+                     place < bracket_after_arguments(work->text, last->end);
     return is_within ? last->start : place;
 }
 
@@ -119,7 +122,10 @@ static const struct entry *guess_in_macro(const struct work *work, struct locate
             continue;
         if (!outermost)
             outermost = entry;
-        if (entry->counts[0] <= 0 || entry->counts[0] >= outermost->counts[0])
+        bool is_first_return = work->returns_twice &&
+                               entry->region->terms[0] != outermost->region->terms[0] &&
+                               function_map_counter(entry->region->terms[0]) != SIZE_MAX;
+        if (entry->counts[0] <= 0 || (entry->counts[0] >= outermost->counts[0] && !is_first_return))
             continue;
         has_choice = true;
         if (entry->counts[0] == call->count)
@@ -304,8 +310,8 @@ static uint64_t end_of_call(const struct source_lines *text, uint64_t start)
     return end && COLUMN_OF(end) > 2 ? end - 2 : bracket_closing_call(text, start);
 }
 
-/* Returns the region of the call, or NULL. With `is_wary`, it takes no more calls than leave every
- * count at 0 or above. */
+/* Returns the region of the call, or NULL. One of several instances takes no more calls than came
+ * to them. With `is_wary`, it takes no more calls than leave every count at 0 or above. */
 static const struct entry *apply_call(struct work *work, struct located_call *call, bool is_wary)
 {
     struct arena_mark mark = arena_mark();
@@ -318,9 +324,14 @@ static const struct entry *apply_call(struct work *work, struct located_call *ca
          innermost->counts[0] - call->count * innermost->errors[0] <= 0))
         return NULL;
     int64_t taken = is_wary ? most_calls(work, call->count) : call->count;
+    if (call->instances > 1 && !work->is_rust && taken > 0 &&
+        taken > innermost->counts[0] - innermost->left)
+        taken = innermost->counts[0] > innermost->left ? innermost->counts[0] - innermost->left : 0;
     call->count -= taken;
     for (struct entry *entry = work->entries; entry < work->entries + work->count; entry++) {
         entry->was_cut |= entry->is_cut;
+        if (entry->is_cut)
+            entry->left += taken * entry->rest_error;
         if (entry->is_cut)
             *ARENA_PUSH(work->cuts, work->cut_count) =
                 (struct cut){entry, place + 1, taken * entry->rest_error, false};
@@ -427,9 +438,9 @@ static void undo_cuts_at_handlers(struct work *work)
  * like the brace after a jump. */
 static bool is_lost_brace(const struct work *work, const struct entry *entry)
 {
-    return work->is_rust && entry->counted > 0 && !entry->counts[0] && entry > work->entries &&
-           entry[-1].counts[0] > 0 && entry->start + 1 == entry->end &&
-           character_at(work->text, entry->start) == '}';
+    return work->is_rust && (entry->counted > 0 || entry + 1 == work->entries + work->count) &&
+           !entry->counts[0] && entry > work->entries && entry[-1].counts[0] > 0 &&
+           entry->start + 1 == entry->end && character_at(work->text, entry->start) == '}';
 }
 
 static void write_back(struct work *work)
@@ -468,6 +479,8 @@ void regions_correct(struct function_map *map, struct located_call **calls, size
                      const struct source_lines *text)
 {
     struct work wary = {.map = map, .text = text, .is_rust = text->language == LANGUAGE_RUST};
+    for (size_t i = 0; i < count; i++)
+        wary.returns_twice |= calls[i]->count < 0;
     struct work bold = wary;
     list_entries(&wary);
     list_entries(&bold);

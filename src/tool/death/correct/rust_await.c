@@ -1,5 +1,6 @@
 #include "tool/death/correct/rust_await.h"
 
+#include "base/arena.h"
 #include "tool/source/brackets.h"
 
 #include <string.h>
@@ -64,7 +65,8 @@ bool rust_await_is_round(const struct region_graph *graph, struct rust_loops loo
                          const struct cycle *cycle, uint64_t place)
 {
     for (const struct rust_loop *loop = loops.items; loop < loops.items + loops.count; loop++) {
-        bool is_round = loop->head <= cycle->start && loop->head <= place && place <= loop->close;
+        bool is_round = loop->head > graph->passed_await && loop->head <= cycle->start &&
+                        loop->head <= place && place <= loop->close;
         for (const struct region_block *block = graph->blocks;
              block < graph->blocks + graph->count && is_round; block++)
             is_round = block->order > loop->close
@@ -83,8 +85,28 @@ bool rust_await_hides_way(const struct source_lines *text, uint64_t start, uint6
         !rust_await_is_within(text, start, end))
         return false;
     struct rust_loops loops = rust_loops_find(text, start, end);
+    uint64_t passed = rust_await_last_passed(text, start, place);
     for (const struct rust_loop *loop = loops.items; loop < loops.items + loops.count; loop++)
-        if (loop->head <= place && place <= loop->close)
+        if (passed < loop->head && loop->head <= place && place <= loop->close)
             return true;
     return false;
+}
+
+uint64_t rust_await_last_passed(const struct source_lines *text, uint64_t start, uint64_t place)
+{
+    uint64_t *outer = NULL;
+    size_t depth = 0;
+    uint64_t passed = 0;
+    bool may_be_skipped = false;
+    for (const char *word, *last = ""; *(word = word_take(text, &start, place)); last = word) {
+        if (*word == '{')
+            *ARENA_PUSH(outer, depth) = passed;
+        else if (*word == '}' && depth)
+            passed = outer[--depth];
+        else if (text_equal(word, "await") && !may_be_skipped)
+            passed = start;
+        may_be_skipped = (may_be_skipped && !strchr(";{", *word)) || text_equal(word, "else") ||
+                         text_matches_any(text_format("%s%s", last, word), "&& || =>");
+    }
+    return passed;
 }

@@ -10,12 +10,16 @@
 
 bool rust_await_is_within(const struct source_lines *text, uint64_t start, uint64_t end);
 
+/* The last one that every way from `start` to the place has passed, so that only the code after it
+ * matters; or 0. */
+uint64_t rust_await_last_passed(const struct source_lines *text, uint64_t start, uint64_t place);
+
 /* Whether a cycle is a round of some loop around the place. Else it leads from one `await` to the
  * next, and needs no way into it. */
 bool rust_await_is_round(const struct region_graph *graph, struct rust_loops loops,
                          const struct cycle *cycle, uint64_t place);
 
-/* Whether such cycles may not tell the way to a call, as within a loop of a function that waits.
+/* Whether such cycles may not tell the way to a call, as in a loop that follows the last `await`.
  * The function reaches from `start` to `end`. */
 bool rust_await_hides_way(const struct source_lines *text, uint64_t start, uint64_t end,
                           uint64_t place);

@@ -23,6 +23,7 @@ struct region_graph {
     uint64_t goal;               /* the order of the call, before which no cycle returns */
     bool has_hidden_entry; /* the loop that is looked at is entered from a block with no region */
     bool waits;            /* the function has an `await` */
+    uint64_t passed_await; /* the order from which on the way to the call matters */
     int64_t effort;        /* what the searches have spent, which is bounded */
 };
 

@@ -244,6 +244,8 @@ const struct region *rust_pass_find(struct function_map *map, const struct sourc
         rust_loops_find(text, main->regions->start, main->regions[main->count - 1].end);
     graph.waits =
         rust_await_is_within(text, main->regions->start, main->regions[main->count - 1].end);
+    graph.passed_await =
+        graph.waits ? rust_await_last_passed(text, main->regions->start, place) : 0;
     add_loops(&graph, loops, text);
     const struct region_block *last = last_block_at(&graph, place);
     graph.goal = last ? last->order : 0;
@@ -271,14 +273,15 @@ const struct region *rust_pass_find(struct function_map *map, const struct sourc
         counters[i] |= graph.waits && !has_region && is_in_any(cycles, i);
         counters[i] &= !counts_return(&graph, i);
         counters[i] |= (!i && !graph.waits) || (is_earlier && cycle_at(cycles, order)[i]);
+        counters[i] &= !has_region || order >= graph.passed_await;
     }
     const struct region *holder = NULL;
     const struct region_block *block = graph.blocks;
     for (size_t i = 0; i < main->count; i++) {
         if (main->regions[i].kind != REGION_CODE)
             continue;
-        reached[i] =
-            block->order <= end && cycle_visits(&graph, block, cycle_at(cycles, block->order));
+        reached[i] = block->order >= graph.passed_await && block->order <= end &&
+                     cycle_visits(&graph, block, cycle_at(cycles, block->order));
         if (block++ == last)
             holder = &main->regions[i];
     }

@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "base/heap.h"
 #include "tool/death/observe/images.h"
+#include "tool/death/observe/wild_calls.h"
 
 #include <elfutils/libdwfl.h>
 
@@ -38,13 +39,13 @@ static void start_session(struct unwinder *unwinder, const struct memory_map *ma
             *image = image_open(mapped, thread);
     }
     dwfl_report_end(unwinder->session, NULL, NULL);
-    dwfl_linux_proc_attach(unwinder->session, thread, true);
 }
 
 struct walk {
     Dwfl *session;
     struct backtrace result;
     bool wants_lines, is_outermost;
+    bool is_wild, starts_in_call;
     size_t depth;
 };
 
@@ -65,7 +66,9 @@ static int add_frame(Dwfl_Frame *frame, void *context)
     void **image = NULL;
     if (!dwfl_frame_pc(frame, &address, &is_running) || ++walk->depth > MOST_FRAMES)
         return DWARF_CB_ABORT;
+    walk->is_wild |= walk->depth == 1 && address_is_wild(walk->session, address);
     address -= !is_running;
+    is_running &= walk->depth > 1 || !walk->starts_in_call;
     Dwfl_Module *module = dwfl_addrmodule(walk->session, address);
     dwfl_module_info(module, &image, NULL, NULL, NULL, NULL, NULL, NULL);
     walk->is_outermost = false;
@@ -84,15 +87,30 @@ static int add_frame(Dwfl_Frame *frame, void *context)
     return DWARF_CB_OK;
 }
 
+static void walk_stack(struct walk *walk, int thread)
+{
+    int result = dwfl_getthread_frames(walk->session, thread, add_frame, walk);
+    walk->result.is_whole = (result == 0 || walk->is_outermost) && !walk->is_wild;
+}
+
 struct backtrace unwind(struct unwinder *unwinder, const struct memory_map *map, int thread,
                         bool wants_lines)
 {
-    if (!unwinder->session || unwinder->layout != map->layout)
+    if (!unwinder->session || unwinder->layout != map->layout) {
         start_session(unwinder, map, thread);
+        dwfl_linux_proc_attach(unwinder->session, thread, true);
+    }
     struct walk walk = {.session = unwinder->session, .wants_lines = wants_lines};
-    int result = dwfl_getthread_frames(unwinder->session, thread, add_frame, &walk);
-    walk.result.is_whole = result == 0 || walk.is_outermost;
-    return walk.result;
+    walk_stack(&walk, thread);
+    if (!walk.is_wild)
+        return walk.result;
+    start_session(unwinder, map, thread);
+    struct walk caller = {
+        .session = unwinder->session, .wants_lines = wants_lines, .starts_in_call = true};
+    if (wild_call_attach(caller.session, thread))
+        walk_stack(&caller, thread);
+    unwinder_free(unwinder);
+    return caller.result.is_whole ? caller.result : walk.result;
 }
 
 void unwinder_free(struct unwinder *unwinder)

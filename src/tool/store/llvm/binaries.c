@@ -128,9 +128,10 @@ void binaries_give_up(const struct binaries *binaries, struct inventory *invento
     if (module->sample.version & PROFRAW_PGO) {
         reason = "it is a PGO profile, which has no coverage; 'profcc-data merge' takes it";
     } else if (!place || file_status(place).kind != FILE_REGULAR) {
-        reason = place
-                     ? text_format("%s is gone; say where it is with --binary or --path-map", place)
-                     : "the profile does not name its program; give that with --binary";
+        reason = place ? text_format("%s is gone; say where it is with --binary or --path-map, or "
+                                     "run 'profcc-data clean' if it is built no more",
+                                     place)
+                       : "the profile does not name its program; give that with --binary";
         is_missing = true;
     } else {
         bool has_run = is_among(place, &binaries->files);
