@@ -161,7 +161,6 @@ void coverage_free(struct coverage *coverage)
         struct source *source = coverage->sources[i];
         versions_resolve(source, NULL);
         source_empty(source);
-        free((void *)source->versions.earlier_build);
         free((void *)source->path);
         free(source);
     }

@@ -246,6 +246,7 @@ static size_t free_rows(struct rows rows, const struct row_type *type)
 void source_empty(struct source *source)
 {
     change_lists(source, free_rows);
+    free((void *)source->versions.earlier_build);
     *source = (struct source){.path = source->path, .is_only_system = source->is_only_system};
 }
 
