@@ -20,9 +20,9 @@ static void refuse_shared_file(const struct arguments *arguments)
     for (enum data_option option = 0; option < OPTION_COUNT; option++) {
         const char *path =
             option_is_among(option, FORM_OPTIONS) ? argument(arguments, option) : NULL;
-        for (enum data_option other = 0; path && !is_standard_output(path) &&
-                                         file_status(path).kind != FILE_OTHER && other < option;
-             other++)
+        if (!path || is_standard_output(path) || file_status(path).kind == FILE_OTHER)
+            continue;
+        for (enum data_option other = 0; other < option; other++)
             if (option_is_among(other, FORM_OPTIONS) && argument(arguments, other) &&
                 text_equal(path_tidy(path), path_tidy(argument(arguments, other))))
                 fail("%s and %s would both go to %s", option_name(other), option_name(option),

@@ -145,10 +145,12 @@ static const char *shape_of(const struct version *version, const struct edit_sid
 /* In Rust, a statement that does not run can still decide the types of the others. */
 static bool keeps_shape(const struct version versions[2], const struct edit *edit)
 {
+    if (versions[0].text.language == LANGUAGE_RUST)
+        return false;
     const char *shapes[] = {shape_of(&versions[0], &edit->sides[0]),
                             shape_of(&versions[1], &edit->sides[1])};
     unsigned char before = character_before(&versions[0].text, PLACE_AT(edit->sides[0].first, 1));
-    if (!shapes[0] || !shapes[1] || versions[0].text.language == LANGUAGE_RUST)
+    if (!shapes[0] || !shapes[1])
         return false;
     bool are_statements = before && strchr(";{}", before);
     for (int side = 0; side < 2; side++)

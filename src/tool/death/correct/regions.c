@@ -329,12 +329,13 @@ static const struct entry *apply_call(struct work *work, struct located_call *ca
         taken = innermost->counts[0] > innermost->left ? innermost->counts[0] - innermost->left : 0;
     call->count -= taken;
     for (struct entry *entry = work->entries; entry < work->entries + work->count; entry++) {
-        entry->was_cut |= entry->is_cut;
-        if (entry->is_cut)
-            entry->left += taken * entry->rest_error;
-        if (entry->is_cut)
+        if (entry->is_cut) {
+            int64_t amount = taken * entry->rest_error;
+            entry->was_cut = true;
+            entry->left += amount;
             *ARENA_PUSH(work->cuts, work->cut_count) =
-                (struct cut){entry, place + 1, taken * entry->rest_error, false};
+                (struct cut){entry, place + 1, amount, false};
+        }
         for (int side = 0; side < 2; side++)
             entry->counts[side] -= taken * entry->errors[side];
     }
