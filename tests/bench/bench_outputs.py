@@ -59,11 +59,12 @@ def long_page() -> None:
     drawn = "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
     opening, clicking = [], []
     for turn in range(7):
-        browser.open(page.parents[1] / "index.html")
-        browser.open(page)
-        opening.append(browser.evaluate(drawn) / 1e3)
-        browser.evaluate(f"var before = performance.now(); document.querySelector('#L{20 + turn} a').click()")
-        clicking.append(browser.evaluate(f"{drawn}.then(now => now - before)") / 1e3)
+        with browser.tab():
+            browser.open(page.parents[1] / "index.html")
+            browser.open(page)
+            opening.append(browser.evaluate(drawn) / 1e3)
+            browser.evaluate(f"var before = performance.now(); document.querySelector('#L{20 + turn} a').click()")
+            clicking.append(browser.evaluate(f"{drawn}.then(now => now - before)") / 1e3)
     browser.close()
     target("seconds to open", median(opening), 1)
     target("seconds for a click on a line", median(clicking), 0.1)

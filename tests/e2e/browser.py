@@ -2,22 +2,37 @@
 
 import contextlib
 import json
+import os
 import subprocess
 import time
+
+
+class Refused(Exception):
+    """The browser's answer to a call, as when the page went away before it could answer."""
 
 
 class Browser:
     def __init__(self, program, folder):
         self.process = subprocess.Popen(
-            ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh", program, "--headless", "--no-sandbox",
+            ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh", program, "--headless",
+             *(["--no-sandbox"] if os.geteuid() == 0 else []),
              "--disable-gpu", "--disable-background-networking", "--disable-component-update", "--no-first-run",
              "--host-resolver-rules=MAP * ~NOTFOUND", "--remote-debugging-pipe", f"--user-data-dir={folder}"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
         self.unread, self.events, self.sent, self.session = b"", [], 0, {}
+
+    @contextlib.contextmanager
+    def tab(self):
+        """A tab has its own history and events, so nothing that is still under way in one reaches the next."""
         target = self.call("Target.createTarget", url="about:blank")["targetId"]
         self.session = {"sessionId": self.call("Target.attachToTarget", targetId=target, flatten=True)["sessionId"]}
-        for domain in "Page", "Runtime", "Network":
-            self.call(f"{domain}.enable")
+        try:
+            for domain in "Page", "Runtime", "Network":
+                self.call(f"{domain}.enable")
+            yield
+        finally:
+            self.session, self.events = {}, []
+            self.call("Target.closeTarget", targetId=target)
 
     def receive(self):
         while b"\0" not in self.unread:
@@ -34,33 +49,34 @@ class Browser:
                                              **self.session}).encode() + b"\0")
         while (answer := self.receive()).get("id") != self.sent:
             pass
-        assert "error" not in answer, answer
+        if "error" in answer:
+            raise Refused(answer)
         return answer["result"]
 
     def seen(self, method):
-        return [event["params"] for event in self.events if event.get("method") == method]
+        return [event["params"] for event in self.events
+                if event.get("method") == method and event.get("sessionId") == self.session["sessionId"]]
 
     def load(self, action):
-        before = len(self.seen("Page.loadEventFired"))
-        action()
-        while len(self.seen("Page.loadEventFired")) == before:
-            self.receive()
+        """Waits until another document is complete. One that the browser has kept is shown again with no load event."""
+        before = self.evaluate("window.documentName ??= Math.random()")
+        with contextlib.suppress(Refused):
+            action()
+        self.wait(f"window.documentName !== {before} && document.readyState === 'complete'")
 
     def open(self, path):
         self.load(lambda: self.call("Page.navigate", url=path.as_uri()))
 
     def back(self):
-        """A page that the browser has kept is shown again without loading."""
-        before = self.evaluate("location.pathname")
-        self.evaluate("history.back()")
-        self.wait(f"location.pathname !== {json.dumps(before)} && document.readyState === 'complete'")
+        self.load(lambda: self.evaluate("history.back()"))
 
     def wait(self, condition):
-        for _ in range(500):
-            with contextlib.suppress(AssertionError):
+        deadline = time.monotonic() + 60
+        while time.monotonic() < deadline:
+            with contextlib.suppress(Refused):
                 if self.evaluate(condition):
                     return
-            time.sleep(0.02)
+            time.sleep(0.01)
         raise AssertionError(condition)
 
     def evaluate(self, expression):

@@ -18,10 +18,10 @@ def chromium(tmp_path_factory):
 
 @pytest.fixture
 def browser(chromium):
-    chromium.events.clear()
-    yield chromium
-    assert chromium.seen("Runtime.exceptionThrown") == chromium.seen("Network.loadingFailed") == []
-    assert all(sent["request"]["url"].startswith(("file:", "data:")) for sent in chromium.seen("Network.requestWillBeSent"))
+    with chromium.tab():
+        yield chromium
+        assert chromium.seen("Runtime.exceptionThrown") == chromium.seen("Network.loadingFailed") == []
+        assert all(sent["request"]["url"].startswith(("file:", "data:")) for sent in chromium.seen("Network.requestWillBeSent"))
 
 
 def show(here, browser, *arguments, source=None):
@@ -161,7 +161,7 @@ def test_a_long_source_is_laid_out_in_parts_and_any_line_can_be_reached(here, br
     page, = here.files("a.c-*.html")
     assert re.sub("(?s)<noscript>.*?</noscript>", "", page.read_text()).count("<div id=") == 2000
     browser.load(lambda: browser.call("Page.navigate", url=f"{page.as_uri()}#L49998"))
-    in_view = "(box => box.top >= 0 && box.bottom <= innerHeight)(document.querySelector('#L{}:target').getBoundingClientRect())"
+    in_view = "(box => box?.top >= 0 && box.bottom <= innerHeight)(document.querySelector('#L{}:target')?.getBoundingClientRect())"
     browser.wait(in_view.format(49998))
     browser.type("n")
     browser.wait(in_view.format(50001))
@@ -180,13 +180,10 @@ def test_copied_lines_are_only_code(here, browser):
 def test_a_narrow_window_has_room_for_names_and_code(here, browser, width):
     run_shop(here)
     browser.call("Emulation.setDeviceMetricsOverride", width=width, height=700, deviceScaleFactor=1, mobile=False)
-    try:
-        for source, selector in (None, "tbody th"), ("price.c", "#L3 > code"):
-            show(here, browser, source=source)
-            assert browser.evaluate("document.documentElement.scrollWidth") <= width
-            assert browser.evaluate(f"document.querySelector('{selector}').offsetWidth") > 110
-    finally:
-        browser.call("Emulation.clearDeviceMetricsOverride")
+    for source, selector in (None, "tbody th"), ("price.c", "#L3 > code"):
+        show(here, browser, source=source)
+        assert browser.evaluate("document.documentElement.scrollWidth") <= width
+        assert browser.evaluate(f"document.querySelector('{selector}').offsetWidth") > 110
 
 
 def test_each_condition_has_its_own_mark(here, browser):
