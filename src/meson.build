@@ -60,7 +60,7 @@ tool_sources = files(
   'tool/collect/llvm/collect.c', 'tool/collect/llvm/counting.c', 'tool/collect/llvm/lines.c',
   'tool/collect/llvm/coroutines.c', 'tool/collect/llvm/left_calls.c',
   'tool/collect/llvm/line_sweep.c', 'tool/collect/llvm/macro_arguments.c',
-  'tool/collect/llvm/pairing.c', 'tool/collect/llvm/proofs.c',
+  'tool/collect/llvm/pairing.c', 'tool/collect/llvm/proofs.c', 'tool/collect/llvm/unevaluated.c',
   'tool/collect/llvm/idle.c', 'tool/collect/llvm/forks.c', 'tool/collect/llvm/decoding.c',
   'tool/death/correct/block_exits.c',
   'tool/death/correct/corrections.c', 'tool/death/correct/flows.c',

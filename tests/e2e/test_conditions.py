@@ -133,3 +133,54 @@ def test_conditions_of_one_extent_stay_apart_and_no_impossible_test_is_asked_for
     assert [(one["text"], one["true"], one["false"]) for one in found if one["line"] == 5] == [
         ("part 1 of e in CHECK", 2, 1), ("part 2 of e in CHECK", 1, 0)]
     assert not [one for one in found if re.search("a is true[^;]*a is false", one.get("needs") or "")]
+
+
+@pytest.mark.parametrize("compiler, flags", [(NEWEST, ""), (NEWEST, "-fcoverage-mcdc"), (NEWEST, "-std=c11"), ("clang-19", "")])
+def test_an_operand_that_is_never_evaluated_has_no_conditions(here, compiler, flags):
+    """glibc's assert has its argument twice, but only in GNU's dialect of C."""
+    here.use(compiler).cc(CONTINUOUS, flags, here.write("a.c", """#include <assert.h>
+#define SMALL(x) ((x) > 0 && (x) < 9)
+#define OFF(x) ((void)sizeof (x))
+#define CHECK(x) assert(x); assert(b || a || x)
+int f(int a, int b) {
+    assert(a > 0);
+    assert(a > 1 || b);
+    CHECK(a);
+    OFF(a && b);
+    return (int)sizeof(SMALL(b));
+}
+int never(int a, int b) { assert(a && b && a > b && b > 1); assert(a ? b : !b); return 0; }
+int main(void) { return !f(1, 1) + !f(2, 0) + !f(2, 0); }
+"""))
+    here.run("./a.out")
+    assert [(item["line"], item["text"], item["true"], item["false"]) for item in conditions(here)][:7] == [
+        (6, "assert(a > 0)", 3, 0), (7, "part 1 of assert(a > 1 || b)", 2, 1), (7, "part 2 of assert(a > 1 || b)", 1, 0),
+        *[(8, f"part {part + 1} of CHECK(a)", *counts) for part, counts in enumerate([(3, 0), (1, 2), (2, 0), (0, 0)])]]
+    assert [item["line"] for item in conditions(here)][7:] == [12] * 6
+
+
+def test_the_length_of_an_array_is_evaluated_within_sizeof(here):
+    here.cc(CONTINUOUS, here.write("a.c", "int main(int n, char **words) { return sizeof(char[n > 0 ? n : 2]) - 1; }\n"))
+    here.run("./a.out")
+    assert [(item["text"], item["true"], item["false"]) for item in conditions(here)] == [("n > 0", 1, 0)]
+
+
+def test_two_like_conditions_in_a_system_macro_both_count(here):
+    here.write("system/pair.h", "#define SUM(a, b) ((a) + (b))\n")
+    here.cc(CONTINUOUS, "-isystem system", here.write(
+        "a.c", "#include <pair.h>\nint main(int n, char **words) { return SUM(n > 1 ? 1 : 0, n > 2 ? 1 : 0); }\n"))
+    here.run("./a.out")
+    assert [(item["true"], item["false"]) for item in conditions(here)] == [(0, 1), (0, 1)]
+
+
+@pytest.mark.parametrize("folder", ["-I", "-isystem"])
+def test_two_decisions_in_one_argument_have_their_own_vectors(here, folder):
+    here.write("macros/once.h", "#define ONCE(x) (x)\n")
+    here.cc(CONTINUOUS, "-fcoverage-mcdc", folder, "macros", here.write("a.c", """#include <once.h>
+void use(int one, int other) {}
+void f(int a, int b, int c) { ONCE(use(a && b, a || b || c)); }
+int main(void) { f(1, 1, 0); f(1, 0, 0); f(0, 0, 0); }
+"""))
+    here.run("./a.out")
+    assert [(item["true"], item["false"], item["decides"]) for item in conditions(here)] == [
+        (2, 1, True), (1, 1, True), (2, 1, True), (0, 1, False), (0, 1, False)]

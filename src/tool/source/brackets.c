@@ -79,6 +79,34 @@ unsigned char character_before(const struct source_lines *text, uint64_t place)
     return 0;
 }
 
+uint64_t bracket_open_at(const struct source_lines *text, uint64_t place, uint64_t limit)
+{
+    size_t end = COLUMN_OF(place) - 1;
+    int depth = 0;
+    for (uint32_t number = LINE_OF(place); number && number <= text->count; number--) {
+        const struct source_line *line = &text->items[number];
+        for (size_t column = end < line->text.size ? end : line->text.size; column; column--) {
+            unsigned char character = line->code[column - 1];
+            if (PLACE_AT(number, column) < limit || character == ';' || character == '{')
+                return 0;
+            depth += (character == ')') - (character == '(');
+            if (depth < 0)
+                return PLACE_AT(number, column);
+        }
+        end = SIZE_MAX;
+    }
+    return 0;
+}
+
+const char *word_before(const struct source_lines *text, uint64_t place)
+{
+    uint64_t end = place;
+    while (COLUMN_OF(end) > 1 && isspace(character_at(text, end - 1)))
+        end--;
+    uint64_t start = COLUMN_OF(end) > 1 ? start_of_name_before(text, end) : end;
+    return word_take(text, &start, end);
+}
+
 uint64_t start_of_name_before(const struct source_lines *text, uint64_t place)
 {
     if (!is_in_name(character_at(text, place - 1)))

@@ -7,6 +7,12 @@
 /* The last bracket of the call whose name is at `start`, or `start` if there is no call. */
 uint64_t bracket_closing_call(const struct source_lines *text, uint64_t start);
 
+/* The innermost parenthesis from `limit` on that is open at `place`, in its statement; or 0. */
+uint64_t bracket_open_at(const struct source_lines *text, uint64_t place, uint64_t limit);
+
+/* The name that only spaces part from `place` on its line, or "". */
+const char *word_before(const struct source_lines *text, uint64_t place);
+
 /* If a name ends at `place`, its start; else `place`. */
 uint64_t start_of_name_before(const struct source_lines *text, uint64_t place);
 

@@ -5,6 +5,7 @@
 #include "format/hash.h"
 #include "tool/collect/llvm/forks.h"
 #include "tool/collect/llvm/macro_arguments.h"
+#include "tool/collect/llvm/unevaluated.h"
 #include "tool/collect/system_headers.h"
 #include "tool/death/correct/discarded_arms.h"
 
@@ -262,6 +263,7 @@ bool counting_add(struct counting *counting, const struct mapped_function *funct
         own.is_unused = is_unused;
         home->in_flight |= ran_without_entry(&own, counts);
         source_add_function(home, own);
+        unevaluated_skip(&map, counts.counters, texts);
         add_spans(home, &map);
         is_sound = forks_add(forks, map.main, 0);
         add_unplaced_macros(counting, function->unit, forks, &own);

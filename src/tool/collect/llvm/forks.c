@@ -80,7 +80,8 @@ static void add_branches(const struct walk *walk, const struct mapped_file *file
     }
 }
 
-/* One within a macro has the text of the definition, and the macro's name. */
+/* One within a macro has the text of the definition, and the macro's name. One within a system
+ * header's macro has no extent, and gets the text of the use. */
 static struct term term_of(const struct walk *walk, const struct mapped_file *file,
                            const struct region *region, struct fork fork)
 {
@@ -90,7 +91,11 @@ static struct term term_of(const struct walk *walk, const struct mapped_file *fi
         .line = fork.line, .column = fork.column, .fork = fork.key, .ways = {1, 0}, .place = place};
     if (!walk->context.wants_terms)
         return term;
-    term.text = source_excerpt(walk->context.texts[file - map->files], region->start, region->end);
+    const struct source_lines *text = walk->context.texts[file - map->files];
+    uint64_t end = region->end;
+    if (region->start == end && bracket_closing_call(text, end) != end)
+        end = bracket_closing_call(text, end) + 1;
+    term.text = source_excerpt(text, region->start, end);
     const char *macro =
         file->user ? word_take(walk->context.texts[map->main], &place, UINT64_MAX) : "";
     if (*macro && *term.text)
@@ -141,14 +146,25 @@ static void close_decision(struct walk *walk)
                                                                      fork.key, vectors.items[i]});
 }
 
+static bool has_one_extent(const struct region *one, const struct region *other)
+{
+    return one->start == other->start && one->end == other->end;
+}
+
+/* Decisions of one extent, as in a macro's argument, get their conditions in turn, so the first
+ * stays innermost. */
 static void open_decision(struct walk *walk, const struct region *region, struct fork fork)
 {
     const struct region **conditions =
         (const struct region **)arena_allocate(region->condition_count, sizeof(void *));
-    *ARENA_PUSH(walk->open, walk->depth) =
-        (struct open_decision){{region, conditions, 0},
-                               fork,
-                               arena_allocate(region->condition_count, sizeof(struct term))};
+    struct open_decision *open = ARENA_PUSH(walk->open, walk->depth);
+    for (; open > walk->open && has_one_extent(open[-1].decision.region, region); open--) {
+        *open = open[-1];
+        fork.key++;
+    }
+    *open = (struct open_decision){{region, conditions, 0},
+                                   fork,
+                                   arena_allocate(region->condition_count, sizeof(struct term))};
 }
 
 /* A decision that has a condition in a system header's macro is never complete, and is left out. */
