@@ -62,7 +62,7 @@ tool_sources = files(
   'tool/collect/llvm/line_sweep.c', 'tool/collect/llvm/macro_arguments.c',
   'tool/collect/llvm/pairing.c', 'tool/collect/llvm/proofs.c', 'tool/collect/llvm/unevaluated.c',
   'tool/collect/llvm/idle.c', 'tool/collect/llvm/forks.c', 'tool/collect/llvm/decoding.c',
-  'tool/death/correct/block_exits.c',
+  'tool/death/correct/block_exits.c', 'tool/death/correct/clang_errors.c',
   'tool/death/correct/corrections.c', 'tool/death/correct/flows.c',
   'tool/death/correct/left_flows.c', 'tool/death/correct/located_calls.c',
   'tool/death/correct/lost_arcs.c',

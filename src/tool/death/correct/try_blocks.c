@@ -93,10 +93,7 @@ static size_t counter_after(const struct function_map *map, const struct source_
     bool *is_used = arena_allocate(map->counter_count, sizeof *is_used);
     function_map_mark_counters(map, is_used);
     for (const struct mapped_file *file = map->files; file < map->files + map->file_count; file++) {
-        const struct region *use = NULL;
-        for (const struct mapped_file *outer = file; outer->user;
-             outer = &map->files[outer->parent])
-            use = outer->user;
+        const struct region *use = function_map_outermost_use(map, file);
         for (const struct region *region = file->regions;
              region < file->regions + file->count && (use || file == main); region++) {
             size_t counter = function_map_counter(region->terms[0]);

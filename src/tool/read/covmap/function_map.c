@@ -292,3 +292,12 @@ void function_map_mark_counters(const struct function_map *map, bool *is_used)
                 mark_counter(map, is_used, file->regions[i].terms[side]);
     }
 }
+
+const struct region *function_map_outermost_use(const struct function_map *map,
+                                                const struct mapped_file *file)
+{
+    const struct region *use = NULL;
+    for (; file->user; file = &map->files[file->parent])
+        use = file->user;
+    return use;
+}
