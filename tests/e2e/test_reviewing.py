@@ -88,16 +88,18 @@ def test_only_one_form_goes_to_standard_output(here):
 
 
 @pytest.mark.parametrize("has_git", [False, True])
-def test_xml_paths_are_right_from_a_build_folder(here, has_git):
+def test_paths_for_other_readers_are_right_from_a_build_folder(here, has_git):
     if has_git:
         here.run(need("git"), "init -q")
-    here.write("src/a.c", "int main(void) { return 0; }\n")
+    here.write("src/a.c", "int main(void) { return 0; }\nint never(void) { return 1; }\n")
     (here / "out/debug").mkdir(parents=True)
     here.cc(CONTINUOUS, "../../src/a.c", cwd=here / "out/debug")
     here.data("run ./a.out", cwd=here / "out/debug")
     here.data("report --cobertura ../../c.xml --sonar ../../s.xml", cwd=here / "out/debug")
     root, files = read_cobertura(here / "c.xml")
     assert list(files) == list(read_sonar(here / "s.xml")) == ["src/a.c"] and root.findtext("sources/source") == str(here.path)
+    diff = f"--- a/x\n+++ {here.path}/src/a.c\n@@ -1,0 +2 @@\n+\n"
+    assert "- `src/a.c`: 2\n" in here.data("report --markdown - --diff -", input=diff, cwd=here / "out/debug").stdout
 
 
 EXTENTS = """volatile int v;
@@ -174,3 +176,24 @@ def test_the_options_and_the_marker_of_gcovr(here, compiler):
         assert (list(source.functions), {4, 8} & set(source.lines), sorted(source.branches)) == (["main"], set(), [7, 10])
         assert 9 in source.lines
     assert "is no regular expression" in here.data_refused("report --exclude-lines-by-pattern (")
+
+
+@pytest.mark.parametrize("compiler", [NEWEST, GCC])
+def test_markers_hold_for_a_default_label_and_in_a_shard(here, compiler):
+    here.use(compiler).cc(CONTINUOUS, here.write("a.c", """int idle(void) { // GCOVR_EXCL_FUNCTION
+    return 1;
+}
+int main(int count, char **words) {
+    switch (count) {
+    case 1:
+        return 0;
+    default: // GCOVR_EXCL_BR_SOURCE
+        return 1;
+    }
+}
+"""))
+    here.run("./a.out")
+    marked, plain = (here.data_json("report", option)["total"]["branches"] for option in ("", "--no-markers"))
+    assert marked["covered"] == plain["covered"] and plain["total"] - marked["total"] == (1 if compiler == GCC else 2)
+    here.data("report --lcov shard/a.info")
+    assert "warning" not in here.data("report a.info --root ..", cwd=here / "shard").stdout

@@ -45,7 +45,7 @@ def set_up(here, runner):
         here.write("meson.build", """project('app', 'c')
             app = executable('app', 'app.c')
             test('case 1', app, args: 'one')
-            test('case 2', app, args: 'two')""")
+            test('case 2', app, args: 'two', protocol: 'gtest')""")
         here.run(need("meson"), "setup build", env=variables)
     return here / "app.c", variables
 
