@@ -15,9 +15,10 @@ enum {
 /* A whole name follows a folder, or the word that has its size. */
 static bool may_name(struct bytes gcno, const char *name)
 {
+    size_t zero_before = bytes_start_with(gcno, "gcno") ? 2 : 1; /* by the byte order */
     for (size_t at; (at = bytes_find(gcno, name)) < gcno.size;
          gcno = bytes_slice(gcno, at + 1, gcno.size - at - 1))
-        if (at < 2 || strchr("/\\", gcno.data[at - 1]) || !gcno.data[at - 2])
+        if (at < 2 || strchr("/\\", gcno.data[at - 1]) || !gcno.data[at - zero_before])
             return true;
     return false;
 }

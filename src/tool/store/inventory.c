@@ -16,11 +16,13 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #define BUILT_NAMES "*.o *.obj *.a *.rlib *.lib *.so *.so.* *.dylib *.dll *.exe"
 
 enum {
-    SHORTEST_BUILD_ID = 16 /* digits */
+    SHORTEST_BUILD_ID = 16, /* digits */
+    COARSEST_CLOCK = 2      /* seconds, of any file system */
 };
 
 struct find {
@@ -64,11 +66,14 @@ static void add_find(struct search *search, const char *path, struct list *kind,
         (struct find){path, kind, status.device, status.inode};
 }
 
-static bool may_enter(const char *path, const char *real_parent)
+/* NULL for a link. */
+static const char *real_path_within(const char *path, const char *real_parent)
 {
-    return !text_equal(path_base(path), ".git") && !is_saved_folder(path) &&
-           text_equal(path_folder(file_real_path(path)), real_parent) &&
-           text_equal(path_base(file_real_path(path)), path_base(path));
+    const char *real = file_real_path(path);
+    return text_equal(path_folder(real), real_parent) &&
+                   text_equal(path_base(real), path_base(path))
+               ? real
+               : NULL;
 }
 
 static bool may_be_wanted(const void *units, const char *name)
@@ -78,17 +83,30 @@ static bool may_be_wanted(const void *units, const char *name)
                                          strlen(name) - strlen("gcda")}) != UNIT_UNWANTED;
 }
 
-static void search_folder(struct search *search, const char *folder);
+static void search_folder(struct search *search, const char *folder, const char *real);
 
-static void search_entries(struct search *search, const char *folder)
+static void search_subfolder(struct search *search, const char *path, const char *real_parent)
+{
+    const char *real = real_path_within(path, real_parent);
+    if (is_saved_folder(path))
+        list_add(&search->inventory->saved_folders, path);
+    else if (real && !text_equal(path_base(path), ".git"))
+        search_folder(search, path, real);
+}
+
+static void search_entries(struct search *search, const char *folder, const char *real)
 {
     struct list names;
+    struct listed_folders *listed = &search->inventory->listed;
+    uint64_t modified = file_status(folder).modified;
+    bool is_recent = modified / 1000000000 + COARSEST_CLOCK >= (uint64_t)time(NULL);
+    *ARENA_PUSH(listed->items, listed->count) =
+        (struct listed_folder){folder, is_recent ? 0 : modified};
     if (!folder_list_chosen(folder, may_be_wanted, search->inventory->options->units, &names)) {
         if (errno != ENOENT)
             inventory_skip(search->inventory, folder, strerror(errno));
         return;
     }
-    const char *real = file_real_path(folder);
     for (size_t i = 0; i < names.count; i++) {
         const char *path = path_join(text_equal(folder, ".") ? "" : folder, names.items[i]);
         struct file_status status = file_status(path);
@@ -100,14 +118,12 @@ static void search_entries(struct search *search, const char *folder)
         bool was_folded = status.kind == FILE_MISSING && kind == &search->inventory->journals;
         if ((status.kind == FILE_REGULAR && kind) || was_folded)
             add_find(search, path, kind, status);
-        else if (status.kind == FILE_FOLDER && may_enter(path, real))
-            search_folder(search, path);
-        else if (status.kind == FILE_FOLDER && is_saved_folder(path))
-            list_add(&search->inventory->saved_folders, path);
+        else if (status.kind == FILE_FOLDER)
+            search_subfolder(search, path, real);
     }
 }
 
-static void search_folder(struct search *search, const char *folder)
+static void search_folder(struct search *search, const char *folder, const char *real)
 {
     const struct data_options *options = search->inventory->options;
     const char *label = path_join(folder, RUN_LABEL_NAME);
@@ -115,12 +131,12 @@ static void search_folder(struct search *search, const char *folder)
                                     ? file_status(label)
                                     : (struct file_status){0};
     if (status.kind != FILE_REGULAR) {
-        search_entries(search, folder);
+        search_entries(search, folder, real);
     } else if (options->stops_at_runs) {
         add_find(search, label, &search->inventory->run_labels, status);
     } else if (named_run_read(label) && list_contains(options->names, named_run_read(label))) {
         search->is_in_chosen_run = true;
-        search_entries(search, folder);
+        search_entries(search, folder, real);
         search->is_in_chosen_run = false;
     }
 }
@@ -163,7 +179,7 @@ static void search_path(struct search *search, const char *path)
     if (!kind)
         kind = text_ends(path, JOURNAL_SUFFIX) ? &inventory->journals : &inventory->profiles;
     if (status.kind == FILE_FOLDER)
-        search_folder(search, path);
+        search_folder(search, path, file_real_path(path));
     else
         add_find(search, path, kind, status);
 }
@@ -209,12 +225,24 @@ struct inventory inventory_take(const struct data_options *options, struct list 
     return inventory;
 }
 
+static bool has_same_entries(struct listed_folders listed)
+{
+    for (size_t i = 0; i < listed.count; i++)
+        if (!listed.items[i].modified ||
+            file_status(listed.items[i].path).modified != listed.items[i].modified)
+            return false;
+    return listed.count != 0;
+}
+
 void inventory_recount(struct inventory *inventory)
 {
+    if (has_same_entries(inventory->listed))
+        return;
     struct inventory again = {.options = inventory->options, .silent = true};
     struct search search = {.inventory = &again};
     for (size_t i = 0; i < inventory->paths.count; i++)
-        search_folder(&search, inventory->paths.items[i]);
+        search_folder(&search, inventory->paths.items[i],
+                      file_real_path(inventory->paths.items[i]));
     list_finds(&search);
     list_extend(&inventory->gcda_files, again.gcda_files);
 }

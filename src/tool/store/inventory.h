@@ -38,6 +38,13 @@ struct inventory {
     struct list saved_folders;
     struct list other_gcno_files; /* that an earlier search has found */
     struct list gcno_index;       /* for gcov/gcno.c to fill in */
+    struct listed_folders {
+        struct listed_folder {
+            const char *path;
+            uint64_t modified; /* before it was listed; 0 if a change may get that same time */
+        } *items;
+        size_t count;
+    } listed;
     struct skipped {
         struct skipped_file {
             const char *path, *reason;
