@@ -4,7 +4,8 @@ base_sources = files(
   'base/unicode.c',
   'binary/archive.c', 'binary/bytes.c', 'binary/coff.c', 'binary/dependencies.c', 'binary/elf.c',
   'binary/macho.c', 'binary/md5.c', 'binary/object.c', 'binary/proof.c', 'binary/x86.c',
-  'binary/gcno.c', 'binary/source_list.c', 'binary/bitcode.c', 'binary/bitstream.c',
+  'binary/gcno.c', 'binary/source_list.c',
+  'binary/crate_files.c', 'binary/bitcode.c', 'binary/bitstream.c',
   'binary/kept_programs.c',
   'format/gcda.c', 'format/increments.c',
 )

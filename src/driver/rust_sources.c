@@ -3,11 +3,9 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/map.h"
-#include "base/path.h"
 #include "base/process.h"
-#include "binary/bytes.h"
+#include "binary/crate_files.h"
 #include "binary/md5.h"
-#include "binary/source_list.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -19,17 +17,6 @@
 void rust_sources_announce(const char *root)
 {
     process_set_variable(ROOT_VARIABLE, root ? root : "");
-}
-
-/* An empty variable is not unset. */
-void rust_sources_mark(const char *dependency_file)
-{
-    if (file_status(dependency_file).kind != FILE_REGULAR)
-        return;
-    const char *value = getenv("PROFCC_CONTINUOUS");
-    const char *text = text_format(MARK "%s%s\n", value ? "=" : "", value ? value : "");
-    if (!file_append(dependency_file, text_bytes(text)))
-        fail("cannot write %s: %s", dependency_file, strerror(errno));
 }
 
 struct listing {
@@ -48,18 +35,14 @@ static void add_source(struct listing *listing, const char *name, uint64_t compi
     file_unmap(text);
 }
 
-/* The file of dependencies has a rule without prerequisites for each source. */
-static void add_crate(struct listing *listing, const char *built, bool is_marked)
+/* The file of dependencies has a rule without prerequisites for each source. rustc writes it when
+ * it has read them all. */
+static void add_dependencies(struct listing *listing, const char *dependency_file)
 {
-    const char *name = path_base(built);
     struct bytes text;
-    if (text_matches_any(name, "lib*.rlib lib*.so"))
-        name += strlen("lib");
-    name = text_format("%.*s.d", (int)(strlen(name) - strlen(path_extension(name))), name);
-    if (!file_read(path_join(path_folder(built), name), RESPONSE_MAX_BYTES, &text) ||
-        (is_marked && !bytes_hold(text, MARK)))
+    if (!file_read(dependency_file, RESPONSE_MAX_BYTES, &text))
         return;
-    uint64_t compiled_at = file_status(built).modified;
+    uint64_t compiled_at = file_status(dependency_file).modified;
     struct list lines = text_split((const char *)text.data, '\n');
     for (size_t i = 0; i < lines.count; i++) {
         struct buffer path = {0};
@@ -70,15 +53,38 @@ static void add_crate(struct listing *listing, const char *built, bool is_marked
     }
 }
 
+void rust_sources_list(const char *dependency_file)
+{
+    struct listing listing = {0};
+    add_dependencies(&listing, dependency_file);
+    map_free(&listing.seen);
+    file_publish(crate_file(dependency_file, CRATE_SOURCES_EXTENSION),
+                 source_list_write(&listing.list));
+}
+
+/* An empty variable is not unset. */
+void rust_sources_mark(const char *dependency_file)
+{
+    if (file_status(dependency_file).kind != FILE_REGULAR)
+        return;
+    const char *value = getenv("PROFCC_CONTINUOUS");
+    const char *text = text_format(MARK "%s%s\n", value ? "=" : "", value ? value : "");
+    if (!file_append(dependency_file, text_bytes(text)))
+        fail("cannot write %s: %s", dependency_file, strerror(errno));
+}
+
 void rust_sources_append(const struct job *link, const char *output)
 {
     struct listing listing = {0};
     if (process_variable(ROOT_VARIABLE))
         add_source(&listing, process_variable(ROOT_VARIABLE), UINT64_MAX);
-    for (size_t i = 0; i < link->link_files.count; i++)
-        if (text_ends(link->link_files.items[i], ".rlib"))
-            add_crate(&listing, link->link_files.items[i], true);
-    add_crate(&listing, output, false);
+    for (size_t i = 0; i < link->link_files.count; i++) {
+        struct source_list list = crate_sources(link->link_files.items[i]);
+        for (size_t at = 0; at < list.count; at++)
+            if (map_add(&listing.seen, text_bytes(list.items[at].name)))
+                *ARENA_PUSH(listing.list.items, listing.list.count) = list.items[at];
+    }
+    add_dependencies(&listing, crate_file(output, ".d"));
     map_free(&listing.seen);
     if (listing.list.count && file_status(output).kind == FILE_REGULAR)
         file_append(output, source_list_write(&listing.list));

@@ -1,4 +1,5 @@
-/* Lists the sources of a program of Rust at its end, since rustc's line tables have no digests. */
+/* Lists the sources of a program or a library of Rust, since rustc's line tables have no digests.
+ */
 #ifndef DRIVER_RUST_SOURCES_H
 #define DRIVER_RUST_SOURCES_H
 
@@ -7,8 +8,11 @@
 /* Tells the link of a crate where its root is, in case there is no file of dependencies. */
 void rust_sources_announce(const char *root);
 
+/* Writes the list of a library that has just been compiled beside it. */
+void rust_sources_list(const char *dependency_file);
+
 /* Adds a line to a crate's file of dependencies, by which cargo rebuilds it when PROFCC_CONTINUOUS
- * changes, and by which a link knows it for one that profcc has compiled. */
+ * changes. */
 void rust_sources_mark(const char *dependency_file);
 
 /* A report goes by the times of files where there is no list, so a failure is no error. */

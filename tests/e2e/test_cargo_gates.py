@@ -69,7 +69,7 @@ def test_a_workspace_has_its_libraries_and_not_its_tests(here):
     assert sources.keys() == here.sources("--include .").keys() == {"a/src/lib.rs", "b/src/lib.rs", "tests/c/src/lib.rs"}
     assert (sources["a/src/lib.rs"].lines[3], sources["a/src/lib.rs"].lines[6], sources["b/src/lib.rs"].lines[2]) == (1, 0, 0)
     assert here.sources("--include a/src --include a/tests").keys() == {"a/src/lib.rs", "a/tests/all.rs"}
-    assert "changes no line of code" in here.data("report --diff-base HEAD --fail-under 100").stdout
+    assert "leave it out: a/build.rs" in here.data("report --diff-base HEAD --fail-under 100").stdout
 
 
 def test_a_profile_without_functions_is_sound(here):
@@ -124,3 +124,16 @@ def test_a_function_that_an_attribute_has_rewritten_is_uncertain(here):
         }"""))
     here.run("./a")
     check_marks(here, "a.rs")
+
+
+def test_libraries_of_an_earlier_text_stay_out_whatever_the_times(here):
+    library = 'pub mod extra;\npub fn f() {}\n#[cfg(feature = "x")]\npub fn x() -> i32 {\n    5\n}\n'
+    package(here, ".", "app", src_lib=library, src_extra="pub fn g() {}\n", src_main="fn main() { app::f() }\n#[test]\nfn t() { main() }\n")
+    here.write("Cargo.toml", (here / "Cargo.toml").read_text() + "[features]\nx = []\n")
+    run_tests(here, "--all-features")
+    run_tests(here)
+    here.write("src/lib.rs", library.replace("pub mod extra;", "").replace("5", "6"))
+    run_tests(here)
+    for name in "lib", "extra":
+        os.utime(here / f"src/{name}.rs", (2e9, 2e9))
+    assert [number for number, count in here.sources()["src/lib.rs"].lines.items() if not count] == []

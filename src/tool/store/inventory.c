@@ -85,12 +85,20 @@ static bool may_be_wanted(const void *units, const char *name)
 
 static void search_folder(struct search *search, const char *folder, const char *real);
 
+/* rustc keeps objects of earlier texts for its incremental builds. */
+static bool is_cache(const char *folder)
+{
+    return text_equal(path_base(folder), ".git") ||
+           (text_equal(path_base(folder), "incremental") &&
+            file_status(path_join(path_folder(folder), ".fingerprint")).kind == FILE_FOLDER);
+}
+
 static void search_subfolder(struct search *search, const char *path, const char *real_parent)
 {
     const char *real = real_path_within(path, real_parent);
     if (is_saved_folder(path))
         list_add(&search->inventory->saved_folders, path);
-    else if (real && !text_equal(path_base(path), ".git"))
+    else if (real && !is_cache(path))
         search_folder(search, path, real);
 }
 

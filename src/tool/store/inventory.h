@@ -56,7 +56,7 @@ struct inventory {
 };
 
 /* No paths means the current folder. Below a path, the search enters no link to a folder, no .git,
- * and no saved folder. */
+ * no cache of rustc's, and no saved folder. */
 struct inventory inventory_take(const struct data_options *options, struct list paths);
 
 /* Adds the .gcda files that are in the folders by now, perhaps for a second time. */

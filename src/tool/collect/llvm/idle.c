@@ -1,6 +1,7 @@
 #include "tool/collect/llvm/idle.h"
 
 #include "base/arena.h"
+#include "binary/crate_files.h"
 #include "tool/collect/llvm/counting.h"
 #include "tool/model/removed.h"
 #include "tool/read/covmap/digests.h"
@@ -42,7 +43,9 @@ static bool has_removed_source(const struct coverage *coverage, const struct map
 static void add_mapping(void *context, const char *path, const struct mapping *mapping)
 {
     struct search *search = context;
-    struct source_list sources = digests_read(&mapping->object);
+    struct source_list sources = crate_sources(path);
+    if (!sources.count)
+        sources = digests_read(&mapping->object);
     struct build build = build_open(path, "", &sources);
     struct counting counting = counting_start(&search->report->idle, search->report->texts, &build);
     const struct mapped_unit *unit = NULL;
