@@ -70,3 +70,7 @@ def test_only_the_test_that_a_change_needs_runs_again(here, runner):
     assert tests_run_by(selecting) == []
     source.write_text(source.read_text().replace('"two', '"changed'))
     assert tests_run_by(selecting) == ["changed"]
+    if runner == "ctest":
+        lists = here / "CMakeLists.txt"
+        lists.write_text(lists.read_text().replace("add_test(", 'add_test(NAME added COMMAND app one)\nadd_test(', 1))
+        assert tests_run_by(selecting) == ["changed", "one", "one"]

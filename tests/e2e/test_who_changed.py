@@ -196,3 +196,50 @@ def test_runs_that_are_older_than_the_base_are_selected(here, compiler):
     git(here, "commit -qam pulled")
     here.write("g.c", "int g(void) {\n    return 4;\n}\n")
     assert selected(here, reason="f.c is selected, since it had another text") == ["f", "g"]
+
+
+BREAKING_EDITS = {
+    "a blank line in a string": ('const char text[] = R"(a\n\nb)";\nint main() { return sizeof text != 5; }\n', "a\n\n", "a\n"),
+    "a label in a macro": ("#define ON(code) case code: return 1\nint main(int n, char **) {\n    switch (n) {\n    ON(8);\n    }\n}\n",
+                           "ON(8", "ON(1"),
+    "two statements in a macro": ("#define ONE(r) r++\n#define TWO(r) r++; r++\nint main(int n, char **) {\n    if (n > 1)\n"
+                                  "        ONE(n);\n    return n - 1;\n}\n", " ONE(n)", " TWO(n)"),
+    "constexpr far above the name": ("constexpr\nint\nnext(int a) {\n    return a + 1;\n}\nint main(int n, char **) {\n"
+                                     "    constexpr int k = next(2);\n    return n > 1 ? next(n) : k != 3;\n}\n", "+ 1", "+ 2"),
+    "a function without counters": ("__attribute__((no_profile_instrument_function)) int zero() {\n    return 0;\n}\n"
+                                    "int main() { return zero(); }\n", "return 0", "return 1")}
+
+
+@pytest.mark.parametrize("compiler", BOTH)
+@pytest.mark.parametrize("name", BREAKING_EDITS)
+def test_an_edit_that_acts_beyond_its_line_selects_the_test_that_it_breaks(here, compiler, name):
+    text, old, new = BREAKING_EDITS[name]
+    here.write("a.cc", text)
+    commit(here)
+    here.use(compiler).cc(CONTINUOUS, "a.cc")
+    here.data("run --name test ./a.out")
+    here.write("a.cc", text.replace(old, new))
+    assert here.data("who --diff-base HEAD", quiet=False).stdout == "test\n"
+    here.cc(CONTINUOUS, "a.cc")
+    here.run("./a.out", status=1)
+
+
+def test_a_source_that_only_the_figures_leave_out_still_selects(here):
+    here.write("data.bin", "\0")
+    start(here)
+    here.write("profcc.yaml", "version: 1\nreport:\n  exclude: [app.c]\n")
+    here.write("app.c", SOURCE.replace("v = 2", "v = 4"))
+    assert selected(here) == [STRICT] and selected(here, "--diff-base HEAD --exclude app.c") == []
+    (here / "data.bin").unlink()
+    assert selected(here, reason="data.bin is removed") == ALL
+
+
+@pytest.mark.parametrize("old, new, reason", [("== 1", "== 2", "an example"), ("= 3", "= 4", "the whole crate")])
+def test_rust_has_indented_examples_and_items_within_functions(here, old, new, reason):
+    text = "///     assert!(1 == 1);\nstruct S;\nfn never() {\n    impl S { const K: i32 = 3; }\n}\nfn main() { assert!(S::K < 4); }\n"
+    here.write("a.rs", text)
+    commit(here)
+    here.profcc(need(RUSTC), "-Cinstrument-coverage -Awarnings a.rs")
+    here.data("run --name test ./a")
+    here.write("a.rs", text.replace(old, new))
+    assert selected(here, reason=reason) == ["test"]

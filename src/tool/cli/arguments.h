@@ -60,6 +60,7 @@ struct arguments {
     const char *verb, *own_path;
     struct list paths;
     struct list values[OPTION_COUNT]; /* of each occurrence; "" where the option takes none */
+    bool is_configured[OPTION_COUNT]; /* its values are those of profcc.yaml */
 };
 
 /* With its two dashes. */

@@ -89,9 +89,12 @@ const char *config_add(struct arguments *arguments, const char *allowed, const c
                        is_standard_output(argument(arguments, option));
     if (prints_form || argument(arguments, OPTION_SHOW) || !text_equal(arguments->verb, "report"))
         own[OPTION_JSON] = (struct list){0};
-    for (enum data_option option = 0; option < OPTION_COUNT; option++)
-        if (!arguments->values[option].count && option_is_among(option, allowed))
+    for (enum data_option option = 0; option < OPTION_COUNT; option++) {
+        arguments->is_configured[option] =
+            !arguments->values[option].count && option_is_among(option, allowed);
+        if (arguments->is_configured[option])
             arguments->values[option] = own[option];
+    }
     return settings_close(&reader);
 }
 

@@ -16,6 +16,7 @@ struct touched_source {
     const char *path;
     struct reach reach;
     bool is_built, may_be_anywhere;
+    bool is_optional;  /* it selects nothing if no run has it */
     bool is_outside;   /* the diff: some build has another text of it all the same */
     const char *doubt; /* why more runs were taken for it, or NULL */
 };
@@ -48,15 +49,24 @@ static const char *problem_of(const struct changed_file *file, struct diff_base 
     return text_equal(path, diff_path(base, file->old_name)) ? NULL : "is renamed";
 }
 
-static void add_file(struct choice *choice, const struct filter *filter,
+/* What a report leaves out of its figures, as it does tests, can still break a test. */
+static bool is_excluded(const struct arguments *arguments, const char *path, bool *is_optional)
+{
+    *is_optional =
+        filter_excludes(&(struct filter){.excludes = arguments->values[OPTION_EXCLUDE]}, path);
+    return *is_optional && !(arguments->is_configured[OPTION_EXCLUDE] && language_is_certain(path));
+}
+
+static void add_file(struct choice *choice, const struct arguments *arguments,
                      const struct changed_file *file, struct diff_base base)
 {
     const char *path = diff_path(base, file->name ? file->name : file->old_name);
-    if (filter_excludes(filter, path) ||
+    struct touched_source source = {.path = path};
+    if (is_excluded(arguments, path, &source.is_optional) ||
         (file->is_new && (!language_is_certain(path) || foreign_is_probe(path))))
         return;
     map_add(&choice->paths, text_bytes(path));
-    struct touched_source source = {.path = path, .reach.problem = problem_of(file, base, path)};
+    source.reach.problem = problem_of(file, base, path);
     if (!source.reach.problem)
         source.reach = reach_of(path, file);
     if (source.reach.problem)
@@ -79,7 +89,9 @@ static bool is_affected(struct touched_source *source, const struct coverage *ru
         source->doubt = "had another text in the build that ran";
     else
         return ran && reach_affects(&source->reach, ran);
-    return ran && source_highest_count(ran, 1, UINT32_MAX);
+    /* A macro that has changed may have no counts of its own. */
+    return ran && (source_highest_count(ran, 1, UINT32_MAX) ||
+                   (ran->changed && !language_is_compiled_alone(source->path)));
 }
 
 static void judge_run(void *context, const char *name, struct coverage *run, bool lacks_data)
@@ -94,13 +106,13 @@ static void judge_run(void *context, const char *name, struct coverage *run, boo
 }
 
 /* Runs that are older than the base, as after a pull, may lack calls that lead to the change. */
-static void add_outdated(struct choice *choice, const struct filter *filter,
+static void add_outdated(struct choice *choice, const struct arguments *arguments,
                          const struct inventory *data)
 {
     struct list paths = outdated_sources(data);
     for (size_t i = 0; i < paths.count; i++) {
         struct touched_source source = {.path = paths.items[i], .is_outside = true};
-        if (!filter_excludes(filter, source.path) &&
+        if (!is_excluded(arguments, source.path, &source.is_optional) &&
             map_add(&choice->paths, text_bytes(source.path)) &&
             file_read(source.path, LARGEST_SOURCE, &source.reach.old_text))
             *ARENA_PUSH(choice->sources, choice->count) = source;
@@ -128,7 +140,7 @@ static void judge_runs(struct choice *choice, struct inventory *data)
              counted(choice->unreadable_runs, "run"));
     for (const struct touched_source *source = choice->sources;
          source < choice->sources + choice->count; source++) {
-        if (!source->is_built && !source->is_outside)
+        if (!source->is_built && !source->is_outside && !source->is_optional)
             take_all(choice, source->path, "is in the data of no run");
         else if (source->may_be_anywhere)
             take_all(choice, source->path,
@@ -143,16 +155,15 @@ struct list who_changed(const struct arguments *arguments, struct inventory *dat
 {
     struct diff diff = {0};
     struct diff_base base = change_read(arguments, &diff);
-    struct filter filter = {.excludes = arguments->values[OPTION_EXCLUDE]};
     struct choice choice = {0};
     if (!base.folder)
         base = diff_base_guess(&(struct coverage){0}, &diff);
     for (size_t i = 0; i < diff.count && !choice.takes_all; i++)
-        add_file(&choice, &filter, &diff.files[i], base);
+        add_file(&choice, arguments, &diff.files[i], base);
     if (diff.submodules.count)
         take_all(&choice, diff.submodules.items[0], "is a submodule whose changes are not shown");
     if (choice.count && !choice.takes_all) {
-        add_outdated(&choice, &filter, data);
+        add_outdated(&choice, arguments, data);
         judge_runs(&choice, data);
     }
     map_free(&choice.paths);

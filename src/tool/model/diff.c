@@ -77,6 +77,10 @@ static void split_names(const char *both, const char *separator, struct changed_
             file->name = new;
         }
     }
+    if (file->name && text_equal(file->old_name, "/dev/null"))
+        file->old_name = NULL;
+    else if (file->name && text_equal(file->name, "/dev/null"))
+        file->name = NULL;
 }
 
 /* "START" or "START,COUNT" after `sign`. Returns what follows, or NULL. */

@@ -8,6 +8,7 @@
 #include "tool/source/definitions.h"
 #include "tool/source/statements.h"
 
+#include <ctype.h>
 #include <string.h>
 
 struct version {
@@ -16,7 +17,8 @@ struct version {
     const struct definition *next; /* the first that has not ended before the last edit */
 };
 
-/* All that is no comment and no space, but for the line breaks that end directives. */
+/* All that is no comment and no space, but for the line breaks that end directives or lie in
+ * literals. */
 static struct bytes code_of(const struct source_lines *text, uint64_t start, uint64_t end)
 {
     struct buffer code = {0};
@@ -28,6 +30,8 @@ static struct bytes code_of(const struct source_lines *text, uint64_t start, uin
                 continue;
             if (at < line->text.size && line->code[at] > ' ')
                 buffer_add_char(&code, (char)line->text.data[at]);
+            else if (at == line->text.size && line->code[at] == CODE_LITERAL)
+                buffer_add_text(&code, "\\n");
             else if (at == line->text.size && line->kind > LINE_CODE)
                 buffer_add_char(&code, '\n');
             else if (code.size && code.data[code.size - 1] > ' ')
@@ -88,8 +92,7 @@ static struct bytes tail_of(const struct version *version, const struct definiti
 /* The compiler may have run it, for any other function. */
 static bool may_run_in_compiler(const struct version *version, const struct definition *function)
 {
-    uint32_t line = LINE_OF(function->start);
-    struct bytes head = code_of(&version->text, PLACE_AT(line - (line > 1), 1), function->body);
+    struct bytes head = code_of(&version->text, function->head, function->body);
     return function->is_lambda || bytes_hold(head, "constexpr") || bytes_hold(head, "consteval") ||
            (version->text.language == LANGUAGE_RUST &&
             (bytes_hold(head, "const fn") || bytes_hold(head, "const unsafe")));
@@ -98,16 +101,26 @@ static bool may_run_in_compiler(const struct version *version, const struct defi
 /* Its type then follows from its statements. */
 static bool has_deduced_type(const struct version *version, const struct definition *function)
 {
-    uint32_t line = LINE_OF(function->start);
-    uint64_t place = PLACE_AT(line - (line > 1), 1);
+    uint64_t place = function->head;
     bool is_deduced = false;
     for (const char *word; *(word = word_take(&version->text, &place, function->start));)
-        is_deduced = text_equal(word, "auto") || (is_deduced && !strchr(";{}", *word));
+        is_deduced |= text_equal(word, "auto");
     return is_deduced &&
            !bytes_hold(code_of(&version->text, function->start, function->body), "->");
 }
 
-/* An example lies between fences in a comment for rustdoc, and is a test. */
+/* Rust lets these items act on the whole crate from within a function. */
+static bool has_outward_items(const struct version *version, const struct definition *function)
+{
+    uint64_t place = function->body;
+    for (const char *word; version->text.language == LANGUAGE_RUST &&
+                           *(word = word_take(&version->text, &place, function->end));)
+        if (text_matches_any(word, "impl macro_export no_mangle export_name"))
+            return true;
+    return false;
+}
+
+/* An example in a comment for rustdoc is indented or lies between fences, and is a test. */
 static bool touches_example(const struct source_lines *text, const struct edit_side *side)
 {
     bool is_in_example = false;
@@ -115,12 +128,21 @@ static bool touches_example(const struct source_lines *text, const struct edit_s
     while (first > 1 && source_line_kind(text, first - 1) == LINE_EMPTY)
         first--;
     for (uint32_t line = first; line < side->first + side->count && line <= text->count; line++) {
-        bool is_fence = strstr(source_line_comments(text, line), "```") != NULL;
-        if (line >= side->first && (is_fence || is_in_example))
+        const char *comment = source_line_comments(text, line);
+        bool is_fence = strstr(comment, "```") || strstr(comment, "~~~");
+        comment += strspn(comment, " \t");
+        bool is_indented = text_starts(comment, "///    ") || text_starts(comment, "//!    ");
+        if (line >= side->first && (is_fence || is_in_example || is_indented))
             return true;
         is_in_example ^= is_fence;
     }
     return false;
+}
+
+/* As is a macro, which at the start of a statement may write a label or several statements. */
+static bool is_capitalised(const char *word)
+{
+    return isupper((unsigned char)*word) && !strpbrk(word, "abcdefghijklmnopqrstuvwxyz");
 }
 
 /* The words that give lines their shape; NULL if one of them reaches past the lines that it is on.
@@ -133,7 +155,7 @@ static const char *shape_of(const struct version *version, const struct edit_sid
     for (const char *word, *last = ""; *(word = word_take(&version->text, &place, end));
          last = word) {
         bool is_label = *word == ':' && *last != ':' && character_at(&version->text, place) != ':';
-        if (is_label ||
+        if (is_label || (is_capitalised(word) && strchr(";{})", *last)) ||
             text_matches_any(word, "static const constexpr typedef using struct class enum catch"))
             return NULL;
         if (text_matches_any(word, "{ } ; if else for while do switch"))
@@ -198,6 +220,10 @@ static const char *add_edit(struct reach *reach, struct version versions[2],
         return "changes a declaration";
     if (may_run_in_compiler(&versions[0], old))
         return "changes a function that the compiler may run";
+    if (old->may_lack_counters && *old->name)
+        return "changes a function that has no counters";
+    if (has_outward_items(&versions[0], old) || has_outward_items(&versions[1], new))
+        return "changes a function that declares items for the whole crate";
     if (has_deduced_type(&versions[0], old))
         return "changes a function whose type is deduced";
     struct touch *touch = ARENA_PUSH(reach->touches, reach->count);

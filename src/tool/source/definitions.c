@@ -1,6 +1,7 @@
 #include "tool/source/definitions.h"
 
 #include "base/arena.h"
+#include "binary/bytes.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -31,12 +32,12 @@ struct attributes {
 struct head {
     struct definition function; /* its name is NULL until parameters have followed one */
     const char *last;
-    uint64_t last_place;
+    uint64_t first_place, last_place;
     const char *named; /* the last word outside all angle brackets */
     uint64_t named_place;
     struct attributes attributes;
     int angles;
-    bool is_scope, is_data, has_colon, is_operator;
+    bool is_scope, is_data, is_enum, has_colon, is_operator;
 };
 
 static bool is_in_word(unsigned char byte)
@@ -107,7 +108,8 @@ static void take_parentheses(struct scanner *scanner, struct head *head)
 {
     bool has_arguments = *head->last == '>' && head->named && !head->is_operator;
     const char *name = has_arguments ? head->named : head->last;
-    if (!head->function.name && !head->angles && !head->has_colon &&
+    bool is_declarator = peek(scanner) == '*' || peek(scanner) == '&';
+    if (!head->function.name && !head->angles && !head->has_colon && !is_declarator &&
         scanner->text->language == LANGUAGE_C && (head->is_operator || may_name_function(name))) {
         head->function.name = head->is_operator ? "operator" : name;
         head->function.start = has_arguments ? head->named_place : head->last_place;
@@ -147,7 +149,8 @@ static void read_c_token(struct head *head, const char *token, uint64_t place)
     if (head->angles)
         return;
     head->is_operator = text_equal(token, "operator");
-    head->is_data |= *token == '=' || text_equal(token, "enum");
+    head->is_data |= *token == '=';
+    head->is_enum |= text_equal(token, "enum");
     head->has_colon |= text_equal(token, ":");
     if (!is_in_word((unsigned char)*token))
         return;
@@ -180,15 +183,21 @@ static bool take_brace(struct scanner *scanner, const struct head *head, bool fo
                        struct definitions *found)
 {
     struct definition function = head->function;
+    function.head = head->first_place;
     function.body = place_of(scanner) - 1;
     function.end = skip_bracket(scanner, '{', '}');
     function.is_rewritten = head->attributes.has_macro && !head->attributes.is_conditional;
     if (function.is_lambda && function.end && peek(scanner) == ';')
         *ARENA_PUSH(found->items, found->count) = function;
-    if (head->is_data || goes_on_after_brace(head, follows_requirement))
+    if (head->is_data || (head->is_enum && !function.name) ||
+        goes_on_after_brace(head, follows_requirement))
         return false;
     if (!function.name && *head->last == ')' && scanner->text->language == LANGUAGE_C)
-        function = (struct definition){"", head->last_place, function.body, function.end,
+        function = (struct definition){"",
+                                       function.head,
+                                       head->last_place,
+                                       function.body,
+                                       function.end,
                                        .may_lack_counters = true};
     if (function.name && function.end)
         *ARENA_PUSH(found->items, found->count) = function;
@@ -206,6 +215,8 @@ struct definitions definitions_find(const struct source_lines *text, const bool 
     while (text->language != LANGUAGE_OTHER && peek(&scanner)) {
         uint64_t place = place_of(&scanner);
         const char *token = take_token(&scanner);
+        if (!head.first_place)
+            head.first_place = place;
         bool has_ended = *token == ';' || *token == '}' ||
                          (text_equal(token, ":") &&
                           text_matches_any(head.last, "public protected private slots signals"));
@@ -216,7 +227,8 @@ struct definitions definitions_find(const struct source_lines *text, const bool 
             token = ")";
         } else if (*token == '[') {
             take_square_brackets(&scanner, &head);
-        } else if (*token == '{' && !head.function.name && head.is_scope && !head.is_data) {
+        } else if (*token == '{' && !head.function.name && head.is_scope && !head.is_data &&
+                   !head.is_enum) {
             *ARENA_PUSH(scopes, depth) = head.attributes;
             has_ended = true;
             follows_requirement = false;
@@ -238,4 +250,33 @@ struct definitions definitions_find(const struct source_lines *text, const bool 
                                  .attributes = depth ? scopes[depth - 1] : (struct attributes){0}};
     }
     return found;
+}
+
+bool definitions_find_lambda(const struct source_lines *text, uint32_t line,
+                             struct definition *lambda)
+{
+    struct bytes code = {text->items[line].code, text->items[line].text.size};
+    size_t at = bytes_find(code, "= [");
+    size_t generic = bytes_find(code, "](");
+    if (at < code.size)
+        at += strlen("= [");
+    else if (bytes_hold(bytes_slice(code, generic, code.size - generic), "auto"))
+        at = generic;
+    if (at >= code.size || text->items[line].kind != LINE_CODE)
+        return false;
+    struct scanner scanner = {text, NULL, line, at};
+    *lambda =
+        (struct definition){.name = "operator()", .start = place_of(&scanner), .is_lambda = true};
+    skip_bracket(&scanner, '[', ']');
+    while (peek(&scanner) && !strchr(";)", peek(&scanner))) {
+        const char *token = take_token(&scanner);
+        if (*token == '(')
+            skip_bracket(&scanner, '(', ')');
+        if (*token == '{') {
+            lambda->body = place_of(&scanner) - 1;
+            lambda->end = skip_bracket(&scanner, '{', '}');
+            break;
+        }
+    }
+    return lambda->end != 0;
 }

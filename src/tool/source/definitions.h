@@ -7,6 +7,7 @@
 
 struct definition {
     const char *name;
+    uint64_t head;             /* the place of the declaration's first word */
     uint64_t start, body, end; /* the places of its name and its two braces */
     bool
         may_lack_counters; /* though it runs: it refuses them, or it is not sure to be a function */
@@ -21,5 +22,10 @@ struct definitions {
 
 /* `is_skipped` has a flag for each line, or is NULL. The results are in the arena. */
 struct definitions definitions_find(const struct source_lines *text, const bool *is_skipped);
+
+/* A lambda of C++ that starts on the line, and that is generic or initialises a variable. The
+ * compilers leave one out if nothing calls it. */
+bool definitions_find_lambda(const struct source_lines *text, uint32_t line,
+                             struct definition *lambda);
 
 #endif
