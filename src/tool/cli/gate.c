@@ -1,8 +1,11 @@
 #include "tool/cli/gate.h"
 
+#include "base/file.h"
+#include "base/path.h"
 #include "tool/cli/verbs.h"
 #include "tool/model/unfinished.h"
 #include "tool/output/caveats.h"
+#include "tool/source/lexer.h"
 #include "tool/system/terminal.h"
 
 static const struct threshold {
@@ -134,6 +137,20 @@ static const char *cure_for_changed(const struct coverage *coverage)
                : "; build and test again";
 }
 
+/* The unused functions of C and C++ are known only from their text. */
+static struct list moved_sources(const struct coverage *coverage)
+{
+    struct list paths = {0};
+    for (size_t i = 0; i < coverage->count; i++) {
+        const struct source *source = coverage->sources[i];
+        if (source->missing && source->is_compiled && language_of(source->path) == LANGUAGE_C &&
+            language_is_certain(source->path) &&
+            file_status(path_folder(source->path)).kind == FILE_MISSING)
+            list_add(&paths, source->path);
+    }
+    return paths;
+}
+
 int gate_judge(const struct arguments *arguments, const struct coverage *coverage,
                const struct inventory *data)
 {
@@ -150,6 +167,8 @@ int gate_judge(const struct arguments *arguments, const struct coverage *coverag
              counted(missing, "file"));
     fails |= lacks(coverage, coverage->changed, "no build has the present text of ",
                    cure_for_changed(coverage));
+    fails |= lacks(coverage, moved_sources(coverage), "there is no text of ",
+                   "; give --path-map if the sources have moved, or --allow-skipped");
     fails |= lacks(coverage, coverage->unreported, "no data has ",
                    ", which the diff changes; build and run it, or --exclude it");
     fails |= lacks(coverage, coverage->opaque, "the diff hides the changed lines of ",

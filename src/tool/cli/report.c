@@ -98,7 +98,8 @@ static void print(const struct arguments *arguments, const struct coverage *cove
     for (size_t i = 0; i < shown.count; i++)
         listing_print(stdout, coverage, shown.items[i]);
     if (!coverage->count)
-        puts(coverage->unreported.count + coverage->opaque.count + coverage->changed.count
+        puts(coverage->unreported.count + coverage->opaque.count + coverage->changed.count +
+                     coverage->build_tools.count
                  ? "The data has none of the changed lines."
                  : "The diff changes no line of code.");
     else if (!shown.count)

@@ -22,6 +22,13 @@ static bool is_in_function(const struct source *source, const uint32_t *ends, ui
     return count && (ends[count - 1] >= line || !source->functions.items[count - 1].end_line);
 }
 
+/* clang starts such a function at its brace, even if it has initialisers. */
+static bool precedes_unused(const struct source *source, uint32_t line)
+{
+    size_t next = rows_position(ROWS(source->functions), line);
+    return next < source->functions.count && source->functions.items[next].is_unused;
+}
+
 /* A compiler may count a long statement on only some of its lines. Of the nearest before and after,
  * the one that ran less stands for the others. */
 static const struct line *line_of_statement(const struct source *source,
@@ -51,7 +58,8 @@ static void add_statements(const struct source *source, unsigned char *flags,
     for (size_t i = 0; i < file->count && text->language != LANGUAGE_OTHER; i++) {
         uint32_t number = file->lines[i];
         if (number > text->count || text->items[number].kind != LINE_CODE ||
-            source_line_at(source, number) || !is_in_function(source, ends, number) ||
+            source_line_at(source, number) ||
+            !(is_in_function(source, ends, number) || precedes_unused(source, number)) ||
             !code_has_operand(text->items[number].code, text->items[number].text.size))
             continue;
         const struct line *line = line_of_statement(source, text, number);
@@ -125,8 +133,7 @@ static bool is_wanted_source(const struct narrowing *narrowing, const char *path
     const char *extension = text_lower(path_extension(path));
     return (language_is_certain(path) ||
             (*extension && map_get(&narrowing->extensions, text_bytes(extension)))) &&
-           filter_wants(&narrowing->coverage->selection.filter, path, false) &&
-           !foreign_is_build_tool(path);
+           filter_wants(&narrowing->coverage->selection.filter, path, false);
 }
 
 static bool has_source_below(const struct coverage *coverage, const char *folder)
@@ -146,14 +153,15 @@ static void add_file(struct narrowing *narrowing, const struct changed_file *fil
         source = NULL;
     map_add(&narrowing->paths, text_bytes(path));
     if (file->is_opaque) {
-        if (source || is_wanted_source(narrowing, path) ||
+        if (source || (is_wanted_source(narrowing, path) && !foreign_is_build_tool(path)) ||
             (file_status(path).kind == FILE_FOLDER && has_source_below(coverage, path)))
             list_add(&coverage->opaque, path);
     } else if (source) {
         mark_changes(source, file);
     } else if ((file->count || file->is_new) && is_wanted_source(narrowing, path) &&
                changes_code(path, file)) {
-        list_add(&coverage->unreported, path);
+        list_add(foreign_is_build_tool(path) ? &coverage->build_tools : &coverage->unreported,
+                 path);
     }
 }
 

@@ -35,9 +35,10 @@ struct coverage {
     struct list unfollowed; /* and those in which exceptions or jumps may have gone unseen */
     bool has_unsound_arcs;  /* clang's --coverage may have counted calls that never returned */
     bool has_diff;
-    struct list unreported;         /* sources with code that the diff changes, and no data has */
-    struct list opaque;             /* sources and submodules that it changes without showing how */
-    bool cut_by_snapshot;           /* the counts are those since a snapshot of a running program */
+    struct list build_tools; /* sources with code that the diff changes, and only a build runs */
+    struct list unreported;  /* sources with code that the diff changes, and no data has */
+    struct list opaque;      /* sources and submodules that it changes without showing how */
+    bool cut_by_snapshot;    /* the counts are those since a snapshot of a running program */
     size_t idle_lines, idle_files;  /* that never ran, and are not among the sources */
     struct list changed;            /* sources of which no build has the present text */
     struct list leftovers;          /* and those whose counts for an earlier text are left out */

@@ -9,6 +9,9 @@
 /* make removes what it has generated from these on the way to an object. */
 #define GENERATOR_INPUTS ".y .yy .l .ll .re .rl .check .pyx .m4 .in .*.in"
 
+/* A folder that has one of these is still a part of the project, which has not moved as a whole. */
+#define PROJECT_FILES "CMakeLists.txt meson.build Cargo.toml Makefile Makefile.am configure.ac"
+
 bool source_was_removed(const char *path)
 {
     struct list names = {0};
@@ -20,12 +23,13 @@ bool source_was_removed(const char *path)
             return false;
     const char *base = path_base(path);
     const char *stem = text_copy(base, strlen(base) - strlen(path_extension(base)));
-    bool has_source = false;
+    bool is_in_project = false;
     for (size_t i = 0; i < names.count; i++) {
         const char *rest = text_after(names.items[i], stem);
         if (rest && text_matches_any(rest, GENERATOR_INPUTS))
             return false;
-        has_source |= language_is_certain(names.items[i]);
+        is_in_project |=
+            language_is_certain(names.items[i]) || text_matches_any(names.items[i], PROJECT_FILES);
     }
-    return has_source;
+    return is_in_project;
 }

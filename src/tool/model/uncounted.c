@@ -2,6 +2,7 @@
 
 #include "binary/bytes.h"
 #include "tool/source/brackets.h"
+#include "tool/source/definitions.h"
 
 /* The brace that ends the body of an async closure which starts on the line; or 0. */
 static uint64_t end_of_async_closure(const struct source_lines *text, uint32_t line)
@@ -40,33 +41,20 @@ static bool follows_code_of_macro(const struct source_lines *text, const struct 
            bytes_hold((struct bytes){line->code, line->text.size}, "|");
 }
 
-/* The brace that opens the body of a generic lambda which starts on the line; or 0. */
-static uint64_t body_of_generic_lambda(const struct source_lines *text, uint32_t line)
-{
-    struct bytes code = {text->items[line].code, text->items[line].text.size};
-    size_t at = bytes_find(code, "](");
-    if (at >= code.size || !bytes_hold(bytes_slice(code, at, code.size - at), "auto"))
-        return 0;
-    uint64_t place = bracket_closing_call(text, PLACE_AT(line, at + 2));
-    for (const char *word; *(word = word_take(text, &place, UINT64_MAX)) && *word != ';';)
-        if (*word == '{')
-            return place - 1;
-    return 0;
-}
-
-/* One that has no instance lies in clang's region of the function around it. */
-static void doubt_generic_lambdas(struct source *source, const struct source_lines *text)
+/* A lambda that has no instance lies in clang's region of the function around it. */
+static void doubt_lambdas(struct source *source, const struct source_lines *text)
 {
     struct lines lines = source->lines;
     struct functions functions = source->functions;
     for (size_t i = 0; i < lines.count && lines.items[i].line <= text->count; i++) {
-        uint64_t body =
-            lines.items[i].count ? body_of_generic_lambda(text, lines.items[i].line) : 0;
-        size_t next = body ? rows_position(ROWS(functions), LINE_OF(body)) : 0;
-        uint32_t last = body ? LINE_OF(bracket_closing_brace(text, body)) : 0;
+        struct definition lambda;
+        if (!lines.items[i].count || !definitions_find_lambda(text, lines.items[i].line, &lambda))
+            continue;
+        uint64_t body = lambda.body;
+        size_t next = rows_position(ROWS(functions), LINE_OF(body));
+        uint32_t last = LINE_OF(lambda.end);
         bool has_instance = false;
-        for (; body && next < functions.count && functions.items[next].line == LINE_OF(body);
-             next++)
+        for (; next < functions.count && functions.items[next].line == LINE_OF(body); next++)
             has_instance |= functions.items[next].end_line <= last;
         for (size_t at = i + 1; !has_instance && at < lines.count && lines.items[at].line < last;
              at++) {
@@ -83,7 +71,7 @@ void uncounted_add(struct source *source, const struct source_lines *text)
     struct source added = {0};
     if (text->language == LANGUAGE_C && !text_ends(source->path, ".c") && source->functions.count &&
         source->functions.items->producer == PRODUCER_CLANG)
-        doubt_generic_lambdas(source, text);
+        doubt_lambdas(source, text);
     if (text->language != LANGUAGE_RUST)
         return;
     for (size_t i = 0; i < source->lines.count && source->lines.items[i].line <= text->count; i++)

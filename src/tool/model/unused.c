@@ -1,6 +1,7 @@
 #include "tool/model/unused.h"
 
 #include "base/arena.h"
+#include "tool/source/brackets.h"
 #include "tool/source/conditionals.h"
 #include "tool/source/definitions.h"
 
@@ -16,12 +17,43 @@ static void mark_compiled(bool *is_compiled, const struct source *source, size_t
     }
 }
 
-static bool has_compiled_line(const struct definition *definition, const bool *is_compiled)
+static bool has_compiled_line(uint32_t first, uint32_t last, const bool *is_compiled)
 {
-    for (uint32_t line = LINE_OF(definition->start); line <= LINE_OF(definition->end); line++)
+    for (uint32_t line = first; line <= last; line++)
         if (is_compiled[line])
             return true;
     return false;
+}
+
+static void add_function(struct functions *functions, const struct definition *one)
+{
+    *ARENA_PUSH(functions->items, functions->count) =
+        (struct function){.line = LINE_OF(one->start),
+                          .column = COLUMN_OF(one->start),
+                          .end_line = LINE_OF(one->end),
+                          .producer = PRODUCER_LEXER,
+                          .is_unused = true,
+                          .name = one->name};
+}
+
+/* A lambda shares its first and last lines with the function around it. In a macro's argument, it
+ * may have run under the macro's line. */
+static void add_lambdas(struct functions *functions, const struct definition *around,
+                        const struct source_lines *text, const bool *is_compiled,
+                        const bool *in_doubt)
+{
+    for (uint32_t line = LINE_OF(around->body) + 1; line < LINE_OF(around->end); line++) {
+        struct definition lambda;
+        if (in_doubt[line] || !definitions_find_lambda(text, line, &lambda) ||
+            LINE_OF(lambda.end) <= LINE_OF(lambda.body) + 1 ||
+            has_compiled_line(line + 1, LINE_OF(lambda.end) - 1, is_compiled) ||
+            bracket_is_open(text, around->body, PLACE_AT(line, 1)))
+            continue;
+        lambda.start = PLACE_AT(LINE_OF(lambda.body) + 1, 1);
+        lambda.end = PLACE_AT(LINE_OF(lambda.end) - 1, 1);
+        add_function(functions, &lambda);
+        line = LINE_OF(lambda.end);
+    }
 }
 
 struct unused unused_find(struct includes *includes, const struct source *source,
@@ -46,16 +78,14 @@ struct unused unused_find(struct includes *includes, const struct source *source
             list_add(&unused.headers, header);
     }
     struct definitions all = definitions_find(text, in_doubt);
-    for (const struct definition *one = all.items; one < all.items + all.count; one++)
-        if (!one->may_lack_counters && (text->language == LANGUAGE_C || one->is_rewritten) &&
-            !has_compiled_line(one, is_compiled))
-            *ARENA_PUSH(unused.functions.items, unused.functions.count) =
-                (struct function){.line = LINE_OF(one->start),
-                                  .column = COLUMN_OF(one->start),
-                                  .end_line = LINE_OF(one->end),
-                                  .producer = PRODUCER_LEXER,
-                                  .is_unused = true,
-                                  .name = one->name};
+    for (const struct definition *one = all.items; one < all.items + all.count; one++) {
+        if (one->may_lack_counters || (text->language != LANGUAGE_C && !one->is_rewritten))
+            continue;
+        if (!has_compiled_line(LINE_OF(one->start), LINE_OF(one->end), is_compiled))
+            add_function(&unused.functions, one);
+        else if (text->language == LANGUAGE_C && !text_ends(source->path, ".c"))
+            add_lambdas(&unused.functions, one, text, is_compiled, in_doubt);
+    }
     return unused;
 }
 

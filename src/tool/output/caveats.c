@@ -134,6 +134,9 @@ struct list caveats_list(const struct coverage *coverage, const struct summary *
     for (size_t i = 0; i < unreported.count; i++)
         add_about(&caveats, "Changed, but in none of the data, so the figures leave it out: ",
                   unreported.items[i], ".");
+    add_about(&caveats,
+              "Changed, but run by the build and not by tests, so the figures leave it out: ",
+              first_and_others(caveats_paths(coverage, coverage->build_tools)), ".");
     for (size_t i = 0; i < coverage->opaque.count; i++)
         add_about(&caveats,
                   "Changed, but the diff does not show which lines, as 'git diff --text "

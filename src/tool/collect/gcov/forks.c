@@ -137,7 +137,7 @@ static void add_term(const struct fork_context *unit, struct source *source,
 }
 
 /* A line's branches have only their order to go by. So those of two instances are the same if they
- * are from one compiler, in one function, and just as many. */
+ * are from one compiler, both optimised or neither, in one function, and just as many. */
 void forks_add_branches(const struct fork_context *unit, const struct share *shares,
                         size_t share_count, const struct solved_function *owner)
 {
@@ -159,6 +159,8 @@ void forks_add_branches(const struct fork_context *unit, const struct share *sha
     }
     size_t throws = mark_returns(all.items, all.count);
     uint64_t hash = all.count ? hash_of_owner(unit, owner, shares->line->line) : 0;
+    if (unit->is_optimised)
+        hash = hash_number(hash, 1);
     uint32_t indexes[2] = {0};
     for (uint32_t i = 0; i < all.count; i++) {
         struct branch branch = all.items[i];

@@ -7,6 +7,7 @@
 struct fork_context {
     unsigned producer;
     struct corrections *corrections;
+    bool is_optimised; /* by gcc, which may then have turned any condition round */
 };
 
 /* Takes the shares of one line. `owner` is the function around it, or NULL. */

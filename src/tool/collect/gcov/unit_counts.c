@@ -169,7 +169,7 @@ static void add_conditions(const struct unit_reading *unit, struct solved_functi
 {
     if (unit->producer >= FIRST_CONDITIONS_GCC)
         function->decisions = notes_decisions(function->noted);
-    forks_add_conditions(&(struct fork_context){unit->producer, NULL}, function);
+    forks_add_conditions(&(struct fork_context){.producer = unit->producer}, function);
     if (unit->coverage->selection.wants_terms)
         function->terms = terms_find(&function->graph, function->noted,
                                      text_cache_lines(unit->files->texts, function->source->path),
@@ -310,9 +310,11 @@ static void add_lines(const struct unit_reading *unit)
                shares[end].line->line == share->line->line)
             end++;
         add_line(unit, share, end - first);
-        forks_add_branches(
-            &(struct fork_context){unit->producer, unit->files->corrections}, share, end - first,
-            share->is_apart ? share->function : function_around(unit, &nesting, share));
+        forks_add_branches(&(struct fork_context){unit->producer, unit->files->corrections,
+                                                  unit->list->is_optimised},
+                           share, end - first,
+                           share->is_apart ? share->function
+                                           : function_around(unit, &nesting, share));
     }
 }
 

@@ -1,0 +1,73 @@
+"""A gate through what a team does to a project: several builds, moves, and code that nothing uses."""
+
+import shutil
+
+import pytest
+
+from harness import BOTH, CONTINUOUS, GCC
+from test_gates import commit
+
+UNUSED = {
+    "a function that returns an enum": "enum E { A };\nstatic inline enum E f(int a)\n{\n    return (enum E)(a + 1);\n}\nint main() {}\n",
+    "an initialiser": "struct S {\n    int b;\n    S(int a)\n        : b(a + 1)\n    {\n    }\n};\nint main() {}\n",
+    "a lambda": "int main()\n{\n    auto f = [](int a) {\n        return a + 1;\n    };\n    (void)f;\n}\n"}
+
+
+@pytest.mark.parametrize("compiler", BOTH)
+@pytest.mark.parametrize("name", UNUSED)
+def test_a_change_to_code_that_nothing_uses_fails(here, compiler, name):
+    here.write("a.cc", UNUSED[name].replace("+ 1", "+ 2"))
+    commit(here)
+    here.use(compiler).cc(CONTINUOUS, here.write("a.cc", UNUSED[name]))
+    here.run("./a.out")
+    assert "under 1%" in here.data("report --diff-base HEAD --fail-under 1", status=2, quiet=False).stderr
+
+
+@pytest.mark.parametrize("compiler", BOTH)
+def test_a_table_of_functions_is_no_function_and_a_called_lambda_is_used(here, compiler):
+    here.use(compiler).cc(CONTINUOUS, "-fno-exceptions", here.write("a.cc", """int one(int a) { return a; }
+int (*table[])(int) {
+    one,
+};
+int main()
+{
+    auto f = [](int a) {
+        return table[0](a);
+    };
+    return f(0);
+}
+"""))
+    here.run("./a.out")
+    here.data("report --fail-under 100")
+
+
+def test_the_branches_of_an_optimised_build_do_not_fill_in_for_others(here):
+    here.write("f.c", "int f(int a, int b)\n{\n    if (a > 100)\n        return -1;\n    return a + b;\n}\n")
+    here.write("t.c", "int f(int, int); int main(void) { return f(1, 2) - 3; }\n")
+    for level in "02":
+        here.use(GCC).cc(CONTINUOUS, f"-O{level} f.c t.c -o t{level}")
+        here.run(f"./t{level}")
+    branches = here.data_json("report")["total"]["branches"]
+    assert 2 * branches["covered"] == branches["total"]
+
+
+@pytest.mark.parametrize("compiler", BOTH)
+def test_sources_that_have_moved_are_missing_data(here, compiler):
+    here.write("old/a.cc", "template <class T> T unused(T a)\n{\n    return a;\n}\nint main() {}\n")
+    here.use(compiler).cc(CONTINUOUS, here / "old/a.cc")
+    here.run("./a.out")
+    (here / "old").rename(here / "new")
+    assert "--path-map" in here.data("report --fail-under 80", status=2, quiet=False).stderr
+    here.data("report --fail-under 10 --path-map", f"{here.path}/old={here.path}/new")
+
+
+@pytest.mark.parametrize("compiler", BOTH)
+def test_the_objects_of_a_renamed_folder_are_leftovers(here, compiler):
+    here.write("Makefile", "")
+    here.write("tests/t.c", "int f(void); int main(void) { return f(); }\n")
+    here.write("src/f.c", "int f(void) { return 0; }\n")
+    here.use(compiler).cc(CONTINUOUS, "-c src/f.c -o old.o")
+    shutil.move(here / "src", here / "lib")
+    here.cc(CONTINUOUS, "lib/f.c tests/t.c")
+    here.run("./a.out")
+    assert sorted(here.sources("--fail-under 100")) == ["lib/f.c", "tests/t.c"]
