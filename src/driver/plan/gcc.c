@@ -54,6 +54,20 @@ static void keep_counts_in_memory(struct list *flags)
     list_add_words(flags, "-fno-tree-pre -fno-gcse-lm");
 }
 
+/* gcc takes it that a built-in exec returns, and counts the lines after it along with it. The link
+ * wraps those functions anyway. Training has to keep the graphs that -fprofile-use will see. */
+static void let_exec_end_blocks(const struct facts *facts, struct plan *plan)
+{
+    bool is_c_family = facts->job.sources.count != 0;
+    for (size_t i = 0; i < facts->job.sources.count; i++)
+        is_c_family &=
+            text_matches_any(text_lower(facts->job.sources.items[i]), "*.c *.cc *.cpp *.cxx *.c++");
+    if (is_c_family && facts->target.row->format == FORMAT_ELF && !job_has_pgo(&facts->job))
+        list_add_words(&plan->compile_flags,
+                       "-fno-builtin-execl -fno-builtin-execle -fno-builtin-execlp "
+                       "-fno-builtin-execv -fno-builtin-execve -fno-builtin-execvp");
+}
+
 static void plan_gcc(const struct facts *facts, struct plan *plan)
 {
     const struct job *job = &facts->job;
@@ -73,6 +87,7 @@ static void plan_gcc(const struct facts *facts, struct plan *plan)
         plan->writes_gcno = true;
         system_headers_mark(facts, plan);
         plan_line_tables(facts, plan, "-g1");
+        let_exec_end_blocks(facts, plan);
     }
 
     /* A link may generate code too, from LTO objects. */

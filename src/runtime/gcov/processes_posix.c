@@ -1,6 +1,4 @@
 /* gcc turns an instrumented program's calls of fork and exec into calls of these. */
-#include "runtime/gcov/lifecycle.h"
-
 #include "runtime/process/exec.h"
 
 #include <unistd.h>
@@ -19,15 +17,13 @@ pid_t __gcov_fork(void)
     return fork();
 }
 
+/* The linker's wrappers do the rest. */
 static int replace_process(enum exec_form form, const char *path, char *const *arguments,
                            char *const *variables)
 {
-    pcc_gcov_before_exec();
-    int result = form == EXEC_PLAIN       ? execv(path, arguments)
-                 : form == EXEC_SEARCHING ? execvp(path, arguments)
-                                          : execve(path, arguments, variables);
-    pcc_gcov_do_everywhere(GCOV_RESTART);
-    return result;
+    return form == EXEC_PLAIN       ? execv(path, arguments)
+           : form == EXEC_SEARCHING ? execvp(path, arguments)
+                                    : execve(path, arguments, variables);
 }
 
 int __gcov_execv(const char *path, char *const *arguments)

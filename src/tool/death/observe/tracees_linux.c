@@ -23,6 +23,7 @@ struct process {
     size_t running, known; /* threads that have not ended, and that have not been forgotten */
     bool is_stored;        /* or else is not to be */
     bool is_given_up;
+    bool is_born; /* the stack at its fork is known, or it was not seen to be forked */
     struct memory_map map;
     int64_t map_read_at;
     struct unwinder unwinder;
@@ -130,7 +131,7 @@ void tracees_adopt(struct tracees *tracees, int id)
     struct thread *thread = thread_for(tracees, id);
     if (!thread)
         return;
-    thread->has_started = true;
+    thread->has_started = thread->process->is_born = true;
     if (tracees->prints_stacks && task_read(thread->process->id).flags & TASK_FORKED)
         thread->process->is_stored = true;
 }
@@ -191,6 +192,7 @@ enum start tracees_see_start(struct tracees *tracees, int id)
         return START_IN_LIBRARY;
     struct backtrace trace = unwind(&process->unwinder, &process->map, id, false);
     ending_add_birth(&process->ending, &trace);
+    process->is_born = trace.is_whole && trace.stack.count;
     return is_called_from_counted_code(&trace) ? START_ORDINARY : START_IN_LIBRARY;
 }
 
@@ -231,6 +233,13 @@ void tracees_see_exec(struct tracees *tracees, int id)
         store(tracees, describe(process, &process->cut_off, "exec"));
 }
 
+/* As is a child that was killed before it could be looked at. */
+static bool is_in_fork(const struct backtrace *trace)
+{
+    const char *innermost = trace->stack.count ? trace->stack.sites[0]->symbol : NULL;
+    return innermost && text_matches_any(innermost, "*fork* *Fork* *clone*");
+}
+
 void tracees_see_end(struct tracees *tracees, int id, int status)
 {
     struct thread *thread = thread_for(tracees, id);
@@ -246,6 +255,8 @@ void tracees_see_end(struct tracees *tracees, int id, int status)
         bool is_cause =
             WIFSIGNALED(status) &&
             (WTERMSIG(status) == SIGKILL ? id == process->id : WTERMSIG(status) == thread->signal);
+        if (!process->is_born && id == process->id && is_in_fork(&trace))
+            ending_add_birth(&process->ending, &trace);
         ending_add_thread(&process->ending, &trace, is_cause);
         if (process->exec.data)
             ending_add_thread(&process->cut_off, &trace, false);

@@ -303,8 +303,15 @@ static const char *print_group(const struct group *group)
         print_repair(line, &group->repairs[i]);
     for (size_t i = 0; i < group->adjustment_count; i++)
         print_adjustment(line, &group->adjustments[i]);
-    for (size_t i = 0; i < group->death_count && i < LISTED_DEATHS; i++)
-        print_death(line, &group->deaths[i]);
+    size_t listed = 0;
+    for (int wants_crashes = 1; wants_crashes >= 0; wants_crashes--) {
+        for (size_t i = 0; i < group->death_count && listed < LISTED_DEATHS; i++) {
+            if (text_starts(group->deaths[i].cause, "SIG") == wants_crashes) {
+                print_death(line, &group->deaths[i]);
+                listed++;
+            }
+        }
+    }
     return cJSON_PrintUnformatted(line);
 }
 
