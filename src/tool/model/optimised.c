@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/map.h"
+#include "tool/model/contradictions.h"
 #include "tool/source/brackets.h"
 #include "tool/source/definitions.h"
 #include "tool/source/statements.h"
@@ -52,6 +53,14 @@ static void follow_calls(struct inlining *inlining, uint32_t line)
     }
 }
 
+/* With -g, the first line of an inlined copy has a count. */
+static bool lacks_calls(const struct source *source, uint32_t line)
+{
+    struct functions functions = source->functions;
+    size_t at = rows_position(ROWS(functions), line);
+    return at < functions.count && functions.items[at].line == line && !functions.items[at].count;
+}
+
 /* A function with no calls has been inlined if a line that ran calls it. Any unit may have done so
  * with that of a header. */
 static void doubt_inlined(struct source *source, const struct source_lines *text)
@@ -64,7 +73,7 @@ static void doubt_inlined(struct source *source, const struct source_lines *text
         const struct definition *function = &all.items[i];
         struct lines lines =
             lines_between(source, LINE_OF(function->start), LINE_OF(function->end));
-        if (!lines.count || lines.items->count)
+        if (!lines.count || (lines.items->count && !lacks_calls(source, lines.items->line)))
             continue;
         void **last = map_place(&inlining.uncalled, text_bytes(function->name));
         inlining.candidates[i] = (struct candidate){function, *last};
@@ -115,24 +124,45 @@ static void add_arm(struct source *added, const struct source *source,
             source_add_line(added, (struct line){.line = line, .is_uncertain = true});
 }
 
-/* An arm without lines has run for certain only if every branch of its condition was taken. */
-static void add_arms(struct source *added, const struct source *source,
-                     const struct source_lines *text, uint32_t line)
+/* It has run, but how often is not known, as for an arm that has no lines. */
+static void drop_moved_arm(const struct source *source, uint32_t head, uint32_t last,
+                           bool *is_dropped)
+{
+    struct lines lines = lines_between(source, head + 1, last);
+    for (size_t i = 0; i < lines.count; i++)
+        if (!lines.items[i].is_uncertain)
+            return;
+    for (size_t i = 0; i < lines.count; i++)
+        is_dropped[&lines.items[i] - source->lines.items] = true;
+}
+
+/* An arm without counts of its own has run for certain only if every branch of its condition was
+ * taken. */
+static void judge_arms(struct source *added, const struct source *source,
+                       const struct source_lines *text, uint32_t line, bool *is_dropped)
 {
     uint64_t place = PLACE_AT(line, 1);
     const char *word;
     while (text_matches_any(word = word_take(text, &place, PLACE_AT(line + 1, 1)), "} else"))
         continue;
     uint64_t closing = text_equal(word, "if") ? bracket_closing_call(text, place) : 0;
-    if (closing <= place || !has_missed_branch(source, line, LINE_OF(closing)))
-        return;
-    uint64_t end = statement_end(text, closing + 1);
+    uint64_t end = closing > place ? statement_end(text, closing + 1) : 0;
     if (!end)
         return;
-    add_arm(added, source, text, LINE_OF(closing), LINE_OF(end), LINE_OF(end) + 1);
-    if (text_equal(word_take(text, &end, UINT64_MAX), "else"))
-        add_arm(added, source, text, LINE_OF(end), LINE_OF(statement_end(text, end)),
-                LINE_OF(closing) + 1);
+    uint32_t head = LINE_OF(closing);
+    uint64_t rest = end;
+    uint32_t else_end = text_equal(word_take(text, &rest, UINT64_MAX), "else")
+                            ? LINE_OF(statement_end(text, rest))
+                            : 0;
+    if (has_missed_branch(source, line, head)) {
+        add_arm(added, source, text, head, LINE_OF(end), LINE_OF(end) + 1);
+        if (else_end)
+            add_arm(added, source, text, LINE_OF(rest), else_end, head + 1);
+    } else if (rows_position(ROWS(source->branches), line) <
+               rows_position(ROWS(source->branches), head + 1)) {
+        drop_moved_arm(source, head, LINE_OF(end), is_dropped);
+        drop_moved_arm(source, LINE_OF(rest), else_end, is_dropped);
+    }
 }
 
 void optimised_doubt(struct source *source, const struct source_lines *text)
@@ -142,9 +172,15 @@ void optimised_doubt(struct source *source, const struct source_lines *text)
         return;
     if (source->may_be_inlined && rows_covered(ROWS(source->functions)) < source->functions.count)
         doubt_inlined(source, text);
+    contradictions_doubt(source, text);
+    bool *is_dropped = arena_allocate(source->lines.count, sizeof *is_dropped);
     for (size_t i = 0; i < source->lines.count; i++)
         if (source->lines.items[i].count)
-            add_arms(&added, source, text, source->lines.items[i].line);
+            judge_arms(&added, source, text, source->lines.items[i].line, is_dropped);
+    for (size_t i = 0; i < source->lines.count; i++)
+        if (is_dropped[i])
+            source->lines.items[i].line = 0;
+    source_sweep(source);
     for (size_t i = 0; i < added.lines.count; i++) {
         source_add_line(source, added.lines.items[i]);
         source->doubt_reasons |= 1U << DOUBT_OPTIMISED;

@@ -68,3 +68,19 @@ bool statement_joins(const struct source_lines *text, uint32_t first, uint32_t l
     }
     return true;
 }
+
+bool statement_is_conditional(const struct source_lines *text, uint32_t line, uint32_t later)
+{
+    uint64_t place = PLACE_AT(line, 1);
+    unsigned char before = character_before(text, place);
+    uint64_t end = before == ')' || before == 'e' ? statement_end(text, place) : 0;
+    if (end && LINE_OF(end) < later)
+        return true;
+    int depth = 0;
+    for (const char *word; *(word = word_take(text, &place, PLACE_AT(later, 1)));) {
+        depth += (*word == '{') - (*word == '}');
+        if (depth < 0 || (!depth && text_matches_any(word, "case default")))
+            return true;
+    }
+    return false;
+}

@@ -16,4 +16,8 @@ uint64_t statement_end(const struct source_lines *text, uint64_t place);
  * holds for Rust. */
 bool statement_joins(const struct source_lines *text, uint32_t first, uint32_t last);
 
+/* Whether the statement that starts a line is in an arm or under a label that ends before `later`.
+ */
+bool statement_is_conditional(const struct source_lines *text, uint32_t line, uint32_t later);
+
 #endif

@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "tool/model/source.h"
 #include "tool/source/brackets.h"
+#include "tool/source/statements.h"
 
 #include <string.h>
 
@@ -67,6 +68,18 @@ uint64_t line_count_in_passing(const struct flow_graph *graph, const int64_t *fl
             highest = count;
     }
     return highest;
+}
+
+uint64_t line_count_of_last_block(const struct flow_graph *graph, const int64_t *flow,
+                                  const struct source_line_places *line)
+{
+    const struct block_line *place = line->places[line->count - 1];
+    uint64_t count = 0;
+    if (graph->by_clang || place->block + 1 != graph->graph.block_count || !place->is_last)
+        return 0;
+    for (uint32_t in = graph->first_in[place->block]; in; in = graph->next_in[in - 1])
+        count += (uint64_t)flow[in - 1];
+    return count < WRAPPED_COUNT ? count : 0;
 }
 
 bool line_only_closes(const struct source_lines *text, uint32_t line)
@@ -143,4 +156,25 @@ int64_t line_entries_by_other_jumps(const struct share *share, struct text_cache
     uint64_t place = PLACE_AT(line->line, 1);
     const char *word = word_take(text, &place, PLACE_AT(line->line + 1, 1));
     return text_matches_any(word, "return co_return break continue goto") ? (int64_t)entries : 0;
+}
+
+bool line_has_moved_out_of_arm(const struct share *share, struct text_cache *texts)
+{
+    const struct flow_graph *graph = &share->function->graph;
+    const struct noted_function *noted = share->function->noted;
+    const struct source_line_places *line = share->line;
+    const struct block_line *end = graph->places.items + graph->places.count;
+    uint32_t in = graph->first_in[line->places[0]->block];
+    if (!in || !graph->next_in[in - 1] || flow_graph_owns_blocks(graph, line) ||
+        line->line <= noted->first_line || !text_equal(line->file, noted->file))
+        return false;
+    uint32_t later = 0;
+    for (const struct block_line *next = line->places[0] + 1;
+         next < end && next->block == line->places[0]->block; next++)
+        if (next->line > later && next->line <= noted->last_line &&
+            text_equal(next->file, noted->file))
+            later = next->line;
+    return later > line->line &&
+           statement_is_conditional(text_cache_lines(texts, share->source->path), line->line,
+                                    later);
 }

@@ -15,6 +15,11 @@ bool line_has_block_among(const struct source_line_places *line, const bool *blo
 uint64_t line_count_in_passing(const struct flow_graph *graph, const int64_t *flow,
                                const struct source_line_places *line, const bool *ordinary_blocks);
 
+/* gcov passes over a function's last block, which was once the exit. This is its count, if it ends
+ * in the line. */
+uint64_t line_count_of_last_block(const struct flow_graph *graph, const int64_t *flow,
+                                  const struct source_line_places *line);
+
 /* Whether the line holds nothing but the end of a block. */
 bool line_only_closes(const struct source_lines *text, uint32_t line);
 
@@ -23,5 +28,9 @@ bool line_only_closes(const struct source_lines *text, uint32_t line);
  * gives that of an empty label the line before it. This is how often the others came to such a
  * block of the line. */
 int64_t line_entries_by_other_jumps(const struct share *share, struct text_cache *texts);
+
+/* When gcc removes the block of an arm, it moves the arm's notes for the debugger to the block in
+ * which the ways join again. Their lines then have that block's count. */
+bool line_has_moved_out_of_arm(const struct share *share, struct text_cache *texts);
 
 #endif

@@ -230,7 +230,9 @@ static uint64_t count_of_share(const struct unit_reading *unit, const struct sha
         return count - (uint64_t)line_entries_by_other_jumps(share, unit->files->texts);
     if (!function->ordinary_blocks || function->corrected.count || share->source->missing)
         return 0;
-    return line_count_in_passing(graph, flow, share->line, function->ordinary_blocks);
+    count = line_count_of_last_block(graph, flow, share->line);
+    return count ? count
+                 : line_count_in_passing(graph, flow, share->line, function->ordinary_blocks);
 }
 
 static void add_doubts(const struct share *share, uint64_t count)
@@ -252,8 +254,8 @@ static void add_doubts(const struct share *share, uint64_t count)
                                                        count ? DOUBT_NO_COUNTERS : DOUBT_TOO_LOW});
 }
 
-/* Where a line ends some function's block, a function that only passes through it counts nothing.
- */
+/* Where a line ends some function's block, a function that only passes through it counts nothing,
+ * unless gcc may have inlined all that ran of it there. */
 static void add_line(const struct unit_reading *unit, const struct share *shares, size_t count)
 {
     uint64_t sums[2] = {0};
@@ -265,7 +267,12 @@ static void add_line(const struct unit_reading *unit, const struct share *shares
         sums[owns] += own;
         has_blocks |= owns;
         add_doubts(share, own);
+        if (own && unit->list->is_optimised && line_has_moved_out_of_arm(share, unit->files->texts))
+            source_add_doubt(share->source, (struct doubt){own, share->line->line,
+                                                           share->line->line, DOUBT_OPTIMISED});
     }
+    if (unit->list->is_optimised && !sums[1])
+        has_blocks = false;
     struct adjustment which = {.file = shares->line->file, .line = shares->line->line};
     source_add_line(shares->source,
                     (struct line){.count = (uint64_t)flow_adjust(unit->files->corrections, which,

@@ -42,6 +42,16 @@ static void mend_macro(const struct mapped_file *file)
             region->terms[0] = statement->terms[0];
 }
 
+/* After a jump, clang starts the next region at the brace of a macro's `({`, and gives the
+ * parenthesis the counter from before the jump. */
+static void mend_statement_expression(const struct mapped_file *macro)
+{
+    struct region *first = macro->regions;
+    if (macro->count > 1 && first[0].kind == REGION_CODE && first[1].kind == REGION_CODE &&
+        first[1].start == first->start + 1 && first[1].end == first->end)
+        first->terms[0] = first[1].terms[0];
+}
+
 /* That of the innermost region at the start. A wider one may be there for what follows the first
  * statement, which need not be under the same condition. A macro that holds a label may start in
  * code that cannot run. */
@@ -68,6 +78,7 @@ static void give_terms(const struct mapped_file *files, const struct mapped_file
             continue;
         const struct mapped_file *macro = &files[region->expanded];
         give_terms(files, macro);
+        mend_statement_expression(macro);
         mend_macro(macro);
         const struct region *first = first_code(macro);
         if (!first || (first->kind == REGION_EXPANSION && first->start == first->end))

@@ -1,0 +1,115 @@
+"""Where a compiler moves a line's count to other code, the line is mended or marked."""
+
+import pytest
+
+from harness import CONTINUOUS, GCC, NEWEST
+from marks import check_marks
+
+OPTIMISED = {
+    "a line with an inlined call": ("-O2", """#include <stdio.h>
+struct reader { int next; };
+__attribute__((noinline)) static void advance(struct reader *reader) { reader->next = getchar(); }
+static int accept(struct reader *reader, int wanted) {
+    if (reader->next == wanted) {
+        advance(reader);
+        return 1;
+    }
+    return 0;
+}
+__attribute__((noinline)) int parse(struct reader *reader) {
+    if (accept(reader, '^')) return puts("start"); // =?
+    else if (accept(reader, '$')) return puts("end"); // =?
+    else if (accept(reader, 0)) return puts("nothing"); // =1
+    return puts("other"); // =0
+}
+int main(void) { parse(&(struct reader){0}); }
+"""),
+    "a condition that a jump goes round": ("-O2", """#include <stdio.h>
+__attribute__((noinline)) int levels(int count) {
+    int n = count > 1 ? getchar() : 1;
+    if (n <= 0) // =?
+        puts("bad"); // =0
+    return n; // =1
+}
+int main(int count, char **words) { return levels(count) - 1; }
+"""),
+    "an arm with the value of another": ("-g -O2", """#include <stdlib.h>
+__attribute__((noinline)) int decode(const char *text) {
+    int number = -1;
+    if (*text == '1') {
+        number = atoi(text);
+        if (number >= 65)
+            number = -1; // =?
+    }
+    return number; // =1
+}
+int main(int count, char **words) { return decode(words[0]) + 1; }
+"""),
+    "an arm whose line is where the ways join": ("-g -O2", """volatile int v;
+__attribute__((noinline)) void choose(int count, int unused) {
+    v = 1;
+    if (count > 5) {
+        if (v)
+            unused = 3; // =?
+    }
+    v = 2; // =1
+}
+int main(int count, char **words) { choose(count, 0); }
+"""),
+    "a function that ran only inlined": ("-g -O2", """#include <stdio.h>
+void print(int length, int most, int is_limited) {
+    if (is_limited && most < length) // =1
+        length = most; // =?
+    printf("%d\\n", length); // =1
+}
+int main(int count, char **words) { print(3, 5, count - 1); }
+""")}
+
+
+@pytest.mark.parametrize("name", OPTIMISED)
+def test_gcc_has_optimised(here, name):
+    flags, text = OPTIMISED[name]
+    here.use(GCC).cc(CONTINUOUS, flags, here.write("a.c", text))
+    here.run("./a.out", input="")
+    check_marks(here, "a.c")
+
+
+@pytest.mark.parametrize("compiler", [GCC, NEWEST])
+def test_the_line_after_a_try_block_that_only_its_handler_leaves(here, compiler):
+    here.use(compiler).cc(CONTINUOUS, here.write("a.cc", """#include <stdlib.h>
+struct Guard { ~Guard() {} };
+int load() { return 0; }
+int main() {
+    bool has_thrown = false;
+    try {
+        Guard guard;
+        if (!load()) throw 1;
+        abort(); // =0
+    } catch (int) {
+        has_thrown = true; // =1
+    }
+    if (!has_thrown) abort(); // =1
+    return load(); // =1
+}
+"""), "-lstdc++")
+    here.run("./a.out")
+    check_marks(here, "a.cc")
+
+
+@pytest.mark.parametrize("compiler", [GCC, NEWEST])
+def test_a_statement_expression_after_a_jump(here, compiler):
+    here.use(compiler).cc(CONTINUOUS, here.write("a.c", """int n;
+#define RAISE ({ n++; (void)0; })
+#define AGAIN RAISE
+void f(int p) {
+    if (!p)
+        return;
+    RAISE; // =1
+    if (p)
+        return;
+    AGAIN; // =0
+}
+int main(void) { f(0); f(1); }
+"""))
+    here.run("./a.out")
+    check_marks(here, "a.c")
