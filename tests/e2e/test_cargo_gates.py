@@ -128,7 +128,8 @@ def test_a_function_that_an_attribute_has_rewritten_is_uncertain(here):
 
 def test_libraries_of_an_earlier_text_stay_out_whatever_the_times(here):
     library = 'pub mod extra;\npub fn f() {}\n#[cfg(feature = "x")]\npub fn x() -> i32 {\n    5\n}\n'
-    package(here, ".", "app", src_lib=library, src_extra="pub fn g() {}\n", src_main="fn main() { app::f() }\n#[test]\nfn t() { main() }\n")
+    package(here, ".", "app", src_lib=library, src_extra="pub fn g() {}\n",
+            src_main="fn main() { app::f() }\n#[test]\nfn t() { main() }\n")
     here.write("Cargo.toml", (here / "Cargo.toml").read_text() + "[features]\nx = []\n")
     run_tests(here, "--all-features")
     run_tests(here)

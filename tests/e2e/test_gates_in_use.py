@@ -8,7 +8,8 @@ from harness import BOTH, CONTINUOUS, GCC
 from test_gates import commit
 
 UNUSED = {
-    "a function that returns an enum": "enum E { A };\nstatic inline enum E f(int a)\n{\n    return (enum E)(a + 1);\n}\nint main() {}\n",
+    "a function that returns an enum":
+        "enum E { A };\nstatic inline enum E f(int a)\n{\n    return (enum E)(a + 1);\n}\nint main() {}\n",
     "an initialiser": "struct S {\n    int b;\n    S(int a)\n        : b(a + 1)\n    {\n    }\n};\nint main() {}\n",
     "a lambda": "int main()\n{\n    auto f = [](int a) {\n        return a + 1;\n    };\n    (void)f;\n}\n"}
 

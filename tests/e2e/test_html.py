@@ -161,7 +161,8 @@ def test_a_long_source_is_laid_out_in_parts_and_any_line_can_be_reached(here, br
     page, = here.files("a.c-*.html")
     assert re.sub("(?s)<noscript>.*?</noscript>", "", page.read_text()).count("<div id=") == 2000
     browser.load(lambda: browser.call("Page.navigate", url=f"{page.as_uri()}#L49998"))
-    in_view = "(box => box?.top >= 0 && box.bottom <= innerHeight)(document.querySelector('#L{}:target')?.getBoundingClientRect())"
+    in_view = ("(box => box?.top >= 0 && box.bottom <= innerHeight)"
+               "(document.querySelector('#L{}:target')?.getBoundingClientRect())")
     browser.wait(in_view.format(49998))
     browser.type("n")
     browser.wait(in_view.format(50001))

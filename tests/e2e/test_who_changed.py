@@ -200,8 +200,8 @@ def test_runs_that_are_older_than_the_base_are_selected(here, compiler):
 
 BREAKING_EDITS = {
     "a blank line in a string": ('const char text[] = R"(a\n\nb)";\nint main() { return sizeof text != 5; }\n', "a\n\n", "a\n"),
-    "a label in a macro": ("#define ON(code) case code: return 1\nint main(int n, char **) {\n    switch (n) {\n    ON(8);\n    }\n}\n",
-                           "ON(8", "ON(1"),
+    "a label in a macro": ("#define ON(code) case code: return 1\nint main(int n, char **) {\n    switch (n) {\n"
+                           "    ON(8);\n    }\n}\n", "ON(8", "ON(1"),
     "two statements in a macro": ("#define ONE(r) r++\n#define TWO(r) r++; r++\nint main(int n, char **) {\n    if (n > 1)\n"
                                   "        ONE(n);\n    return n - 1;\n}\n", " ONE(n)", " TWO(n)"),
     "constexpr far above the name": ("constexpr\nint\nnext(int a) {\n    return a + 1;\n}\nint main(int n, char **) {\n"
@@ -236,7 +236,8 @@ def test_a_source_that_only_the_figures_leave_out_still_selects(here):
 
 @pytest.mark.parametrize("old, new, reason", [("== 1", "== 2", "an example"), ("= 3", "= 4", "the whole crate")])
 def test_rust_has_indented_examples_and_items_within_functions(here, old, new, reason):
-    text = "///     assert!(1 == 1);\nstruct S;\nfn never() {\n    impl S { const K: i32 = 3; }\n}\nfn main() { assert!(S::K < 4); }\n"
+    text = ("///     assert!(1 == 1);\nstruct S;\nfn never() {\n    impl S { const K: i32 = 3; }\n}\n"
+            "fn main() { assert!(S::K < 4); }\n")
     here.write("a.rs", text)
     commit(here)
     here.profcc(need(RUSTC), "-Cinstrument-coverage -Awarnings a.rs")
