@@ -11,7 +11,9 @@
 #include "tool/death/record/placement.h"
 #include "tool/death/record/record_text.h"
 #include "tool/model/diff.h"
+#include "tool/model/optimised.h"
 #include "tool/model/patching.h"
+#include "tool/model/uncounted.h"
 #include "tool/read/gcov/gcda.h"
 #include "tool/read/lcov/tracefile.h"
 #include "tool/source/brackets.h"
@@ -115,6 +117,32 @@ static void read_structure(const struct source_lines *lines)
                         arena_allocate(lines->items[line].text.size, 1));
 }
 
+/* As one optimised function, whose lines have run or not by their lengths. */
+static void judge_lines(const struct source_lines *lines)
+{
+    struct source source = {.path = "a.cc", .is_optimised = true, .may_be_inlined = true};
+    source_add_function(&source, (struct function){.line = 1,
+                                                   .end_line = (uint32_t)lines->count,
+                                                   .count = lines->count % 2,
+                                                   .producer = PRODUCER_CLANG,
+                                                   .name = "f"});
+    for (uint32_t line = 1; line <= lines->count; line++) {
+        size_t length = lines->items[line].text.size;
+        source_add_line(&source, (struct line){.line = line, .count = length % 2});
+        if (length % 3)
+            source_add_branch(&source, (struct branch){.line = line, .count = length % 3 - 1});
+        require(bracket_open_at(lines, PLACE_AT(line, 1), PLACE_AT(line - 1, 1)) <
+                PLACE_AT(line, 1));
+        statement_is_conditional(lines, line, line + 2);
+    }
+    source_settle(&source);
+    uncounted_add(&source, lines);
+    optimised_doubt(&source, lines);
+    for (size_t i = 0; i < source.lines.count; i++)
+        require(!source.lines.items[i].count || !source.lines.items[i].is_uncertain);
+    source_empty(&source);
+}
+
 /* In each language, the lexer only blanks bytes out, and the lines are parts of the text. */
 bool run_lexer(struct bytes input)
 {
@@ -126,6 +154,7 @@ bool run_lexer(struct bytes input)
                     code.data[i] == CODE_LITERAL);
         struct source_lines lines = source_lines_read(input, language);
         read_structure(&lines);
+        judge_lines(&lines);
         require(LINE_OF(statement_end(&lines, PLACE_AT(1, 1))) <= lines.count);
         require(rust_loops_find(&lines, PLACE_AT(1, 1), UINT64_MAX).count <= input.size);
         for (uint32_t line = 1; line <= lines.count; line++) {

@@ -2,9 +2,11 @@
 
 #include "binary/bytes.h"
 #include "tool/model/patching.h"
+#include "tool/source/brackets.h"
 #include "tool/source/conditionals.h"
 #include "tool/source/definitions.h"
 #include "tool/source/expressions.h"
+#include "tool/source/statements.h"
 
 static const struct {
     enum language language;
@@ -17,6 +19,8 @@ static const struct {
     {LANGUAGE_C, "template <> inline char id<char>(char x) { return x; }", "id"},
     {LANGUAGE_C, "auto f = [](int x) { return x; }; int g = [] { return 1; }(); int h[] = {1};",
      "f"},
+    {LANGUAGE_C, "enum E : int { A }; static enum E f(void) { return A; } T (*g[])(int) { f };",
+     "f "},
     {LANGUAGE_RUST, "impl<T> S<T> { pub fn f(&self) -> u8 { 1 } }\ntrait U { fn g(); }", "f"},
 };
 
@@ -29,6 +33,35 @@ START_TEST(only_bodies_are_definitions)
     for (size_t i = 0; i < found.count; i++)
         list_add(&names, found.items[i].name);
     ck_assert_str_eq(list_join(names, " "), definitions[_i].names);
+}
+END_TEST
+
+/* Whether the statement on the second line may be passed over on the way to the fourth. */
+static const struct {
+    const char *text;
+    bool is_conditional;
+} ways[] = {
+    {"a();\nb();\nc();\nd();", false},      {"if (a)\nb();\nc();\nd();", true},
+    {"if (a) {\nb();\n}\nd();", true},      {"if (a) {\nb();\nif (c) { c(); }\nd(); }", false},
+    {"case 1:\nb();\ncase 2:\nd();", true},
+};
+
+START_TEST(a_statement_is_conditional_until_its_arm_ends)
+{
+    struct source_lines text = source_lines_read(text_bytes(ways[_i].text), LANGUAGE_C);
+    ck_assert(statement_is_conditional(&text, 2, 4) == ways[_i].is_conditional);
+}
+END_TEST
+
+START_TEST(an_open_parenthesis_is_found_only_within_its_statement)
+{
+    struct source_lines text =
+        source_lines_read(text_bytes("f(a); sizeof (g(b) +\nc); d"), LANGUAGE_C);
+    uint64_t open = bracket_open_at(&text, PLACE_AT(2, 1), 0);
+    ck_assert_uint_eq(open, PLACE_AT(1, 14));
+    ck_assert_str_eq(word_before(&text, open), "sizeof");
+    ck_assert_uint_eq(bracket_open_at(&text, PLACE_AT(2, 1), open + 1), 0);
+    ck_assert_uint_eq(bracket_open_at(&text, PLACE_AT(2, 5), 0), 0);
 }
 END_TEST
 
@@ -91,6 +124,8 @@ TCase *structure_tests(void)
 {
     TCase *tests = tcase_create("structure");
     tcase_add_loop_test(tests, only_bodies_are_definitions, 0, COUNT_OF(definitions));
+    tcase_add_loop_test(tests, a_statement_is_conditional_until_its_arm_ends, 0, COUNT_OF(ways));
+    tcase_add_test(tests, an_open_parenthesis_is_found_only_within_its_statement);
     tcase_add_test(tests, an_arm_is_in_doubt_unless_it_has_compiled_code_or_is_a_guard);
     tcase_add_loop_test(tests, conditions_lead_to_each_other_as_the_operators_say, 0,
                         COUNT_OF(decisions));
