@@ -80,3 +80,11 @@ int main(void) {{
 """))
     here.data("run ./a.out")
     assert "1 run ended by SIGSEGV" in here.data("report").stdout
+
+
+@pytest.mark.parametrize("compiler", BOTH)
+def test_an_execvpe_in_a_library_of_the_programs_own_is_the_one_that_runs(here, compiler):
+    here.use(compiler).cc(CONTINUOUS, "-c", here.write("own.c", "int execvpe(void) { return 7; }\n"))
+    here.run("ar rc libown.a own.o")
+    here.cc(CONTINUOUS, here.write("a.c", "int execvpe(void);\nint main(void) { return execvpe(); }\n"), "libown.a")
+    here.run("./a.out", status=7)

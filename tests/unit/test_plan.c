@@ -18,8 +18,7 @@
 #define RUNTIME RUNTIME_WITH(UNWIND)
 #define RUNTIME_WITH(unwind)                                                                       \
     "-Wl,-u,__pcc_thread_start -Wl,RUNTIME " unwind                                                \
-    "-Wl,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap=execl,--wrap=execlp,--wrap=execle,"       \
-    "--wrap=execvpe "                                                                              \
+    "-Wl,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap=execl,--wrap=execlp,--wrap=execle "       \
     "-Wl,--wrap=prctl -Wl,--wrap=syscall -Wl,--wrap=dlopen -Wl,--wrap=dlsym -Wl,dl.ld "            \
     "-Wl,-u,__pcc_llvm_runtime -Wl,-u,__pcc_llvm_pages -Wl,RUNTIME"
 

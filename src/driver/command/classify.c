@@ -46,6 +46,9 @@ static void add_input(struct scan *scan, const char *path)
     /* These are compiled for a device too, or have been instrumented already. */
     scan->job.lacks_tls |= scan->language ? text_matches_any(scan->language, "cuda* hip* ir")
                                           : text_matches_any(extension, ".cu .hip .ll .bc");
+    scan->job.has_other_language |=
+        scan->language ? !text_matches_any(scan->language, "c c-* c++* cpp* objective-* assembler*")
+                       : text_matches_any(extension, ".f* .F* .d .adb");
     for (size_t i = 0; i < COUNT_OF(languages); i++) {
         if (scan->language ? text_matches_any(scan->language, languages[i].names)
                            : text_matches_any(extension, languages[i].extensions)) {

@@ -43,6 +43,7 @@ struct job {
     bool mapping, mcdc, uses_profile, says_correction, info_section, loop_motion, lto;
     bool cold; /* -fprofile-generate-cold-function-coverage */
     bool chooses_debug_level;
+    bool has_other_language; /* some source is for a compiler that lacks the options of C */
     bool pthread, pic, lacks_tls, writes_assembly, records_command;
     bool names_runtimes; /* clang-cl has other libraries of its own to name in an object */
     /* The values of -fprofile-update, -ftls-model and -mtls-dialect, and a profile name that goes

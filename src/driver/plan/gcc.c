@@ -58,11 +58,8 @@ static void keep_counts_in_memory(struct list *flags)
  * wraps those functions anyway. Training has to keep the graphs that -fprofile-use will see. */
 static void let_exec_end_blocks(const struct facts *facts, struct plan *plan)
 {
-    bool is_c_family = facts->job.sources.count != 0;
-    for (size_t i = 0; i < facts->job.sources.count; i++)
-        is_c_family &=
-            text_matches_any(text_lower(facts->job.sources.items[i]), "*.c *.cc *.cpp *.cxx *.c++");
-    if (is_c_family && facts->target.row->format == FORMAT_ELF && !job_has_pgo(&facts->job))
+    if (!facts->job.has_other_language && facts->target.row->format == FORMAT_ELF &&
+        !job_has_pgo(&facts->job))
         list_add_words(&plan->compile_flags,
                        "-fno-builtin-execl -fno-builtin-execle -fno-builtin-execlp "
                        "-fno-builtin-execv -fno-builtin-execve -fno-builtin-execvp");

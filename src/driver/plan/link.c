@@ -68,8 +68,7 @@ void link_watched_calls(const struct facts *facts, struct plan *plan, struct run
 {
     list_add(
         &plan->link_flags,
-        "-Wl,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap=execl,--wrap=execlp,--wrap=execle,"
-        "--wrap=execvpe");
+        "-Wl,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap=execl,--wrap=execlp,--wrap=execle");
     list_add(&plan->link_flags, "-Wl,--wrap=prctl");
     if (plan_is_x86_64_linux(facts) && !link_user_wraps(plan, "syscall")) {
         list_add(&recipe->flags, "-DPROFCC_WRAPS_SYSCALL");

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_PROCESS_EXEC_H
 #define RUNTIME_PROCESS_EXEC_H
 
-#include "os/os.h"
+#include "runtime/process/module.h"
 
 #include <stdarg.h>
 #include <stddef.h>
@@ -47,30 +47,20 @@ static inline int exec_by_list(exec_function *replace_process, enum exec_form fo
 int __real_execv(const char *path, char *const *arguments);
 int __real_execvp(const char *name, char *const *arguments);
 int __real_execve(const char *path, char *const *arguments, char *const *variables);
-int __real_execvpe(const char *name, char *const *arguments, char *const *variables);
+
+/* Programs bring an execvpe of their own for systems that lack it, and a --wrap would keep that
+ * out of the link. So the module's import is rebound, if it is of the C library's. */
+void pcc_rebind_execvpe(exec_function *replace_process);
+extern int (*pcc_real_execvpe)(const char *name, char *const *arguments, char *const *variables);
 
 static inline int exec_really(enum exec_form form, const char *path, char *const *arguments,
                               char *const *variables)
 {
     if (form == EXEC_SEARCHING_WITH_VARIABLES)
-        return __real_execvpe(path, arguments, variables);
+        return pcc_real_execvpe(path, arguments, variables);
     if (form == EXEC_WITH_VARIABLES)
         return __real_execve(path, arguments, variables);
     return form == EXEC_PLAIN ? __real_execv(path, arguments) : __real_execvp(path, arguments);
-}
-
-/* A program may have an execvpe of its own that calls another form, which is still one exec. A
- * child of vfork leaves its id behind, so a flag would not do. */
-static inline int exec_once(exec_function *replace_process, enum exec_form form, const char *path,
-                            char *const *arguments, char *const *variables)
-{
-    static uint32_t searcher;
-    if (searcher && searcher == pcc_process_id())
-        return exec_really(form, path, arguments, variables);
-    searcher = form == EXEC_SEARCHING_WITH_VARIABLES ? pcc_process_id() : 0;
-    int result = replace_process(form, path, arguments, variables);
-    searcher = 0;
-    return result;
 }
 
 /* Wrappers of the program's own take precedence. */
@@ -79,33 +69,28 @@ static inline int exec_once(exec_function *replace_process, enum exec_form form,
     EXEC_WRAPPER __wrap_execv(const char *path, char *const *arguments);                           \
     EXEC_WRAPPER __wrap_execvp(const char *name, char *const *arguments);                          \
     EXEC_WRAPPER __wrap_execve(const char *path, char *const *arguments, char *const *variables);  \
-    EXEC_WRAPPER __wrap_execvpe(const char *name, char *const *arguments, char *const *variables); \
     EXEC_WRAPPER __wrap_execl(const char *path, char *first, ...);                                 \
     EXEC_WRAPPER __wrap_execlp(const char *path, char *first, ...);                                \
     EXEC_WRAPPER __wrap_execle(const char *path, char *first, ...);                                \
-    static int replace_once(enum exec_form form, const char *path, char *const *arguments,         \
-                            char *const *variables)                                                \
-    {                                                                                              \
-        return exec_once(function, form, path, arguments, variables);                              \
-    }                                                                                              \
     int __wrap_execv(const char *path, char *const *arguments)                                     \
     {                                                                                              \
-        return replace_once(EXEC_PLAIN, path, arguments, NULL);                                    \
+        return function(EXEC_PLAIN, path, arguments, NULL);                                        \
     }                                                                                              \
     int __wrap_execvp(const char *name, char *const *arguments)                                    \
     {                                                                                              \
-        return replace_once(EXEC_SEARCHING, name, arguments, NULL);                                \
+        return function(EXEC_SEARCHING, name, arguments, NULL);                                    \
     }                                                                                              \
     int __wrap_execve(const char *path, char *const *arguments, char *const *variables)            \
     {                                                                                              \
-        return replace_once(EXEC_WITH_VARIABLES, path, arguments, variables);                      \
+        return function(EXEC_WITH_VARIABLES, path, arguments, variables);                          \
     }                                                                                              \
-    int __wrap_execvpe(const char *name, char *const *arguments, char *const *variables)           \
+    static void watch_execvpe(void)                                                                \
     {                                                                                              \
-        return replace_once(EXEC_SEARCHING_WITH_VARIABLES, name, arguments, variables);            \
+        pcc_rebind_execvpe(function);                                                              \
     }                                                                                              \
-    EXEC_LIST_FORM(__wrap_execl, replace_once, EXEC_PLAIN)                                         \
-    EXEC_LIST_FORM(__wrap_execlp, replace_once, EXEC_SEARCHING)                                    \
-    EXEC_LIST_FORM(__wrap_execle, replace_once, EXEC_WITH_VARIABLES)
+    PCC_AT_START(4, watch_execvpe);                                                                \
+    EXEC_LIST_FORM(__wrap_execl, function, EXEC_PLAIN)                                             \
+    EXEC_LIST_FORM(__wrap_execlp, function, EXEC_SEARCHING)                                        \
+    EXEC_LIST_FORM(__wrap_execle, function, EXEC_WITH_VARIABLES)
 
 #endif

@@ -81,6 +81,10 @@ extern struct pcc_module pcc_module;
 void pcc_module_find(void);
 void pcc_module_path(struct pcc_text *path);
 
+/* On ELF. It may come before pcc_module_find. */
+struct dl_phdr_info;
+void pcc_module_image(struct dl_phdr_info *image);
+
 /* Differs between builds: from the build id, or without one, from the code itself. */
 uint64_t pcc_module_fingerprint(void);
 

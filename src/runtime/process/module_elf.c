@@ -128,6 +128,16 @@ void pcc_module_find(void)
     is_plugin = !pcc_module_is_program() && pcc_program_has_started();
 }
 
+void pcc_module_image(struct dl_phdr_info *image)
+{
+    if (!own_image.segments)
+        dl_iterate_phdr(consider_image, NULL);
+    image->dlpi_addr = own_image.bias;
+    image->dlpi_name = own_image.name;
+    image->dlpi_phdr = own_image.segments;
+    image->dlpi_phnum = (ElfW(Half))own_image.segment_count;
+}
+
 bool pcc_module_is_plugin(void)
 {
     return is_plugin;

@@ -1,5 +1,6 @@
 #include "runtime/process/rebinding.h"
 
+#include "runtime/process/exec.h"
 #include "runtime/process/imports.h"
 #include "runtime/process/module.h"
 #include "runtime/process/process.h"
@@ -7,6 +8,8 @@
 
 #include <dlfcn.h>
 #include <sched.h>
+
+int (*pcc_real_execvpe)(const char *name, char *const *arguments, char *const *variables);
 
 #ifdef PROFCC_WRAPS_DLOPEN /* so the link has dlsym */
 
@@ -23,18 +26,25 @@ static int notice_clone(int (*function)(void *), void *stack, int flags, void *a
     return real_clone(function, stack, flags, argument, parent_id, storage, child_id);
 }
 
-/* C leaves the name to programs, so it may be a library's own function. */
-static bool rebind_clone(const struct pcc_import *import)
+/* C leaves these names to programs, so one may be a library's own function, which stays. `real`
+ * is the address of a pointer to a function. */
+static void rebind_c_library_call(const struct pcc_import *import, void *real,
+                                  void (*function)(void))
 {
-    void *found = dlsym(RTLD_DEFAULT, "clone");
+    void *found = dlsym(RTLD_DEFAULT, import->name);
     Dl_info place;
     if (!found || !dladdr(found, &place) || !place.dli_fname)
-        return false;
+        return;
     const char *library = place.dli_fname + pcc_base_offset(place.dli_fname);
     if (!pcc_after(library, "libc.so") && !pcc_after(library, "ld-musl"))
-        return false;
-    pcc_copy((void *)&real_clone, (void *)&found, sizeof real_clone);
-    pcc_import_rebind(import, (void (*)(void))notice_clone);
+        return;
+    pcc_copy(real, (void *)&found, sizeof found);
+    pcc_import_rebind(import, function);
+}
+
+static bool rebind_clone(const struct pcc_import *import)
+{
+    rebind_c_library_call(import, (void *)&real_clone, (void (*)(void))notice_clone);
     return false;
 }
 
@@ -64,7 +74,36 @@ void pcc_rebind_thread_starts(void)
     dl_iterate_phdr(rebind_image, &is_alone);
 }
 
+static exec_function *exec_replacement;
+
+static int notice_execvpe(const char *name, char *const *arguments, char *const *variables)
+{
+    return exec_replacement(EXEC_SEARCHING_WITH_VARIABLES, name, arguments, variables);
+}
+
+static bool rebind_execvpe(const struct pcc_import *import)
+{
+    int error = pcc_enter();
+    if (!pcc_process_is_filtered())
+        rebind_c_library_call(import, (void *)&pcc_real_execvpe, (void (*)(void))notice_execvpe);
+    pcc_leave(error);
+    return false;
+}
+
+void pcc_rebind_execvpe(exec_function *replace_process)
+{
+    struct dl_phdr_info image;
+    exec_replacement = replace_process;
+    pcc_module_image(&image);
+    pcc_imports_find(&image, "execvpe\0", rebind_execvpe);
+}
+
 #else
+
+void pcc_rebind_execvpe(exec_function *replace_process)
+{
+    (void)replace_process;
+}
 
 void pcc_rebind_thread_starts(void)
 {
