@@ -52,10 +52,10 @@ static _Noreturn void run(struct list command, const struct rust_job *job)
         rust_sources_announce(job->input);
     if (job->compiles && job->dependency_file && process_variable("CARGO_CRATE_NAME")) {
         int status = process_run(command, CAPTURE_NOTHING, &(struct buffer){0});
-        if (status == 0 && !job->links)
+        if (status == 0) {
             rust_sources_list(job->dependency_file);
-        if (status == 0)
             rust_sources_mark(job->dependency_file);
+        }
         if (status >= 0)
             exit(status);
     } else {

@@ -8,7 +8,7 @@
 /* Tells the link of a crate where its root is, in case there is no file of dependencies. */
 void rust_sources_announce(const char *root);
 
-/* Writes the list of a library that has just been compiled beside it. */
+/* Writes the list of a crate that has just been compiled beside it. */
 void rust_sources_list(const char *dependency_file);
 
 /* Adds a line to a crate's file of dependencies, by which cargo rebuilds it when PROFCC_CONTINUOUS

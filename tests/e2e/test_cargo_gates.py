@@ -126,6 +126,17 @@ def test_a_function_that_an_attribute_has_rewritten_is_uncertain(here):
     check_marks(here, "a.rs")
 
 
+def test_a_library_that_is_also_linked_has_its_text_compared(here):
+    package(here, ".", "app", src_lib="pub fn f() -> i32 { 1 }\n", src_main="fn main() { app::f(); }\n")
+    here.write("Cargo.toml", (here / "Cargo.toml").read_text() + '[lib]\ncrate-type = ["cdylib", "rlib"]\n')
+    here.data("run --", need(CARGO), "run", quiet=False, env={**settings(here), **WRAPPED})
+    for path in here.files("libapp*.so"):
+        path.unlink()
+    here.write("src/lib.rs", "pub fn f() -> i32 { 2 }\n")
+    os.utime(here / "src/lib.rs", (1, 1))
+    assert "present text" in here.data("report --fail-under 10", status=2, quiet=False).stderr
+
+
 def test_libraries_of_an_earlier_text_stay_out_whatever_the_times(here):
     library = 'pub mod extra;\npub fn f() {}\n#[cfg(feature = "x")]\npub fn x() -> i32 {\n    5\n}\n'
     package(here, ".", "app", src_lib=library, src_extra="pub fn g() {}\n",

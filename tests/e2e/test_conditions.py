@@ -184,3 +184,10 @@ int main(void) { f(1, 1, 0); f(1, 0, 0); f(0, 0, 0); }
     here.run("./a.out")
     assert [(item["true"], item["false"], item["decides"]) for item in conditions(here)] == [
         (2, 1, True), (1, 1, True), (2, 1, True), (0, 1, False), (0, 1, False)]
+
+
+def test_an_assert_of_cxx_keeps_conditions_that_look_alike(here):
+    here.cc(CONTINUOUS, here.write(
+        "a.cc", "#include <assert.h>\nint main(int n, char **) { assert((n > 1 ? 1 : 0) + (n > 0 ? 1 : 0) == 1); }\n"))
+    here.run("./a.out")
+    assert [(item["true"], item["false"]) for item in conditions(here)] == [(0, 1), (1, 0), (1, 0)]

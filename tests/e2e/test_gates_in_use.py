@@ -26,7 +26,7 @@ def test_a_change_to_code_that_nothing_uses_fails(here, compiler, name):
 
 @pytest.mark.parametrize("compiler", BOTH)
 def test_a_table_of_functions_is_no_function_and_a_called_lambda_is_used(here, compiler):
-    here.use(compiler).cc(CONTINUOUS, "-fno-exceptions", here.write("a.cc", """int one(int a) { return a; }
+    here.use(compiler).cc(CONTINUOUS, "-std=c++17 -fno-exceptions", here.write("a.cc", """int one(int a) { return a; }
 int (*table[])(int) {
     one,
 };
@@ -35,7 +35,19 @@ int main()
     auto f = [](int a) {
         return table[0](a);
     };
-    return f(0);
+    auto idle = [](int a) {
+        (void)a;
+    };
+    idle(1);
+    const int zero = [] {
+        return 0;
+    }();
+    if constexpr (false) {
+        auto discarded = [](int a) {
+            return a;
+        };
+    }
+    return f(zero);
 }
 """))
     here.run("./a.out")

@@ -56,6 +56,30 @@ __attribute__((noinline)) void choose(int count, int unused) {
 }
 int main(int count, char **words) { choose(count, 0); }
 """),
+    "an arm of a later condition": ("-g -O2", """volatile int v;
+__attribute__((noinline)) void choose(int count, int unused) {
+    if (count > 5)
+        v = 1; // =1
+    else if (count > 3)
+        unused = 3; // =?
+    v = 2; // =2
+}
+int main(int count, char **words) { choose(count, 0); choose(count + 9, 0); }
+"""),
+    "labels that a macro writes": ("-O2", """#include <stdio.h>
+#define ON(code) case code:
+__attribute__((noinline)) void step(int code) {
+    switch (code) {
+    ON(0)
+        puts("zero"); // =0
+        break; // =0
+    ON(1) {
+        puts("one"); // =1
+    }
+    }
+}
+int main(int count, char **words) { step(count); }
+"""),
     "a function that ran only inlined": ("-g -O2", """#include <stdio.h>
 void print(int length, int most, int is_limited) {
     if (is_limited && most < length) // =1

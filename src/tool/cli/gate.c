@@ -137,18 +137,21 @@ static const char *cure_for_changed(const struct coverage *coverage)
                : "; build and test again";
 }
 
-/* The unused functions of C and C++ are known only from their text. */
+/* The unused functions of C and C++ are known only from their text. Where most sources are there,
+ * the others are those of a generator or of its #line. */
 static struct list moved_sources(const struct coverage *coverage)
 {
     struct list paths = {0};
+    size_t found = 0;
     for (size_t i = 0; i < coverage->count; i++) {
         const struct source *source = coverage->sources[i];
+        found += !source->missing;
         if (source->missing && source->is_compiled && language_of(source->path) == LANGUAGE_C &&
             language_is_certain(source->path) &&
             file_status(path_folder(source->path)).kind == FILE_MISSING)
             list_add(&paths, source->path);
     }
-    return paths;
+    return paths.count > found ? paths : (struct list){0};
 }
 
 int gate_judge(const struct arguments *arguments, const struct coverage *coverage,

@@ -36,8 +36,8 @@ static void forget_from(struct walk *walk, int depth)
 static void meet_line(struct walk *walk, struct line *line, const char *word, uint64_t after)
 {
     bool is_else = text_equal(word, "else");
-    bool is_tested =
-        is_else ? text_equal(word_take(walk->text, &after, UINT64_MAX), "if") : *word != '{';
+    bool is_tested = is_else ? text_equal(word_take(walk->text, &after, UINT64_MAX), "if")
+                             : !text_matches_any(word, "{ catch while");
     if (!line->count && !line->is_uncertain && walk->is_at_start && walk->depth && is_tested)
         *ARENA_PUSH(walk->passed, walk->count) = (struct passed){line, walk->depth, is_else};
     if (!line->count || !walk->count)
@@ -56,10 +56,15 @@ static void end_chain(struct walk *walk)
         walk->count--;
 }
 
-static bool is_label(const struct source_lines *text, const char *word, uint64_t after)
+/* A macro that no semicolon follows may write one. */
+static bool may_be_label(const struct source_lines *text, const char *word, uint64_t after)
 {
-    return text_equal(word, "case") ||
-           (character_at(text, after) == ':' && character_at(text, after + 1) != ':');
+    uint64_t place = bracket_after_arguments(text, after);
+    bool has_arguments = place != after && !text_matches_any(word, "if switch catch return");
+    const char *next = word_take(text, &place, UINT64_MAX);
+    if (has_arguments)
+        return *next == ':' || *next == '{' || code_has_operand((const unsigned char *)next, 1);
+    return text_equal(word, "case") || (*next == ':' && character_at(text, place) != ':');
 }
 
 static void read_line(struct walk *walk, uint32_t number)
@@ -69,7 +74,7 @@ static void read_line(struct walk *walk, uint32_t number)
     for (const char *word; *(word = word_take(walk->text, &place, PLACE_AT(number + 1, 1)));) {
         if (walk->is_at_start && !text_equal(word, "else"))
             end_chain(walk);
-        if (walk->is_at_start && is_label(walk->text, word, place))
+        if (walk->is_at_start && may_be_label(walk->text, word, place))
             forget_from(walk, text_matches_any(word, "case default") ? walk->depth - 1 : 0);
         else if (line && *word != '}')
             meet_line(walk, line, word, place);

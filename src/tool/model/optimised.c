@@ -99,12 +99,6 @@ static bool has_missed_branch(const struct source *source, uint32_t first, uint3
     return false;
 }
 
-static bool has_function_between(const struct source *source, uint32_t first, uint32_t last)
-{
-    return rows_position(ROWS(source->functions), first) <
-           rows_position(ROWS(source->functions), last + 1);
-}
-
 /* The arm starts after the line `head`. If the first line of the other way is missed, this one was
  * taken. */
 static void add_arm(struct source *added, const struct source *source,
@@ -114,7 +108,7 @@ static void add_arm(struct source *added, const struct source *source,
     size_t other = rows_position(ROWS(source->lines), other_way);
     if (last > text->count || lines_between(source, head + 1, last).count ||
         (other < source->lines.count && !source->lines.items[other].count &&
-         !has_function_between(source, head + 1, source->lines.items[other].line)))
+         !rows_lie_between(ROWS(source->functions), head + 1, source->lines.items[other].line)))
         return;
     for (uint32_t line = head + 1; line <= last; line++)
         if (text->items[line].kind > LINE_CODE)
@@ -124,13 +118,17 @@ static void add_arm(struct source *added, const struct source *source,
             source_add_line(added, (struct line){.line = line, .is_uncertain = true});
 }
 
-/* It has run, but how often is not known, as for an arm that has no lines. */
-static void drop_moved_arm(const struct source *source, uint32_t head, uint32_t last,
-                           bool *is_dropped)
+/* One without conditions of its own has run, but how often is not known, as for an arm that has no
+ * lines. */
+static void drop_moved_arm(const struct source *source, const struct source_lines *text,
+                           uint64_t start, uint64_t end, bool *is_dropped)
 {
-    struct lines lines = lines_between(source, head + 1, last);
+    struct lines lines = lines_between(source, LINE_OF(start) + 1, LINE_OF(end));
     for (size_t i = 0; i < lines.count; i++)
         if (!lines.items[i].is_uncertain)
+            return;
+    for (const char *word; *(word = word_take(text, &start, end));)
+        if (text_matches_any(word, "if for while switch"))
             return;
     for (size_t i = 0; i < lines.count; i++)
         is_dropped[&lines.items[i] - source->lines.items] = true;
@@ -151,17 +149,15 @@ static void judge_arms(struct source *added, const struct source *source,
         return;
     uint32_t head = LINE_OF(closing);
     uint64_t rest = end;
-    uint32_t else_end = text_equal(word_take(text, &rest, UINT64_MAX), "else")
-                            ? LINE_OF(statement_end(text, rest))
-                            : 0;
+    uint64_t else_end =
+        text_equal(word_take(text, &rest, UINT64_MAX), "else") ? statement_end(text, rest) : 0;
     if (has_missed_branch(source, line, head)) {
         add_arm(added, source, text, head, LINE_OF(end), LINE_OF(end) + 1);
         if (else_end)
-            add_arm(added, source, text, LINE_OF(rest), else_end, head + 1);
-    } else if (rows_position(ROWS(source->branches), line) <
-               rows_position(ROWS(source->branches), head + 1)) {
-        drop_moved_arm(source, head, LINE_OF(end), is_dropped);
-        drop_moved_arm(source, LINE_OF(rest), else_end, is_dropped);
+            add_arm(added, source, text, LINE_OF(rest), LINE_OF(else_end), head + 1);
+    } else if (rows_lie_between(ROWS(source->branches), line, head)) {
+        drop_moved_arm(source, text, closing + 1, end, is_dropped);
+        drop_moved_arm(source, text, rest, else_end, is_dropped);
     }
 }
 

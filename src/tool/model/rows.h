@@ -57,4 +57,9 @@ struct rows rows_on_line(struct rows rows, uint32_t line);
 /* How many have a count. */
 size_t rows_covered(struct rows rows);
 
+static inline bool rows_lie_between(struct rows rows, uint32_t first_line, uint32_t last_line)
+{
+    return rows_position(rows, first_line) < rows_position(rows, last_line + 1);
+}
+
 #endif

@@ -1,7 +1,7 @@
 #include "tool/model/unused.h"
 
 #include "base/arena.h"
-#include "tool/source/brackets.h"
+#include "binary/bytes.h"
 #include "tool/source/conditionals.h"
 #include "tool/source/definitions.h"
 
@@ -37,22 +37,31 @@ static void add_function(struct functions *functions, const struct definition *o
 }
 
 /* A lambda shares its first and last lines with the function around it. In a macro's argument, it
- * may have run under the macro's line. */
-static void add_lambdas(struct functions *functions, const struct definition *around,
-                        const struct source_lines *text, const bool *is_compiled,
-                        const bool *in_doubt)
+ * may have run under the macro's line, and after `constexpr` it may be discarded or run by the
+ * compiler. */
+static void add_lambdas(struct functions *functions, const struct source *source,
+                        const struct definition *around, const struct source_lines *text,
+                        const bool *is_compiled, const bool *in_doubt)
 {
-    for (uint32_t line = LINE_OF(around->body) + 1; line < LINE_OF(around->end); line++) {
+    int depth = 0;
+    uint32_t done = LINE_OF(around->body);
+    for (uint32_t line = done + 1; line < LINE_OF(around->end); line++) {
+        struct bytes code = {text->items[line].code, text->items[line].text.size};
         struct definition lambda;
-        if (in_doubt[line] || !definitions_find_lambda(text, line, &lambda) ||
-            LINE_OF(lambda.end) <= LINE_OF(lambda.body) + 1 ||
-            has_compiled_line(line + 1, LINE_OF(lambda.end) - 1, is_compiled) ||
-            bracket_is_open(text, around->body, PLACE_AT(line, 1)))
-            continue;
-        lambda.start = PLACE_AT(LINE_OF(lambda.body) + 1, 1);
-        lambda.end = PLACE_AT(LINE_OF(lambda.end) - 1, 1);
-        add_function(functions, &lambda);
-        line = LINE_OF(lambda.end);
+        if (bytes_hold(code, "constexpr"))
+            return;
+        if (line > done && !depth && !in_doubt[line] &&
+            definitions_find_lambda(text, line, &lambda) &&
+            LINE_OF(lambda.end) > LINE_OF(lambda.body) + 1 &&
+            !rows_lie_between(ROWS(source->functions), line, LINE_OF(lambda.body)) &&
+            !has_compiled_line(line + 1, LINE_OF(lambda.end) - 1, is_compiled)) {
+            done = LINE_OF(lambda.end);
+            lambda.start = PLACE_AT(LINE_OF(lambda.body) + 1, 1);
+            lambda.end = PLACE_AT(done - 1, 1);
+            add_function(functions, &lambda);
+        }
+        for (size_t at = 0; at < code.size; at++)
+            depth += (code.data[at] == '(') - (code.data[at] == ')');
     }
 }
 
@@ -84,7 +93,7 @@ struct unused unused_find(struct includes *includes, const struct source *source
         if (!has_compiled_line(LINE_OF(one->start), LINE_OF(one->end), is_compiled))
             add_function(&unused.functions, one);
         else if (text->language == LANGUAGE_C && !text_ends(source->path, ".c"))
-            add_lambdas(&unused.functions, one, text, is_compiled, in_doubt);
+            add_lambdas(&unused.functions, source, one, text, is_compiled, in_doubt);
     }
     return unused;
 }

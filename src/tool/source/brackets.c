@@ -98,14 +98,6 @@ uint64_t bracket_open_at(const struct source_lines *text, uint64_t place, uint64
     return 0;
 }
 
-bool bracket_is_open(const struct source_lines *text, uint64_t start, uint64_t place)
-{
-    int depth = 0;
-    for (unsigned char character; start < place && (character = advance(text, &start));)
-        depth += (character == '(') - (character == ')');
-    return depth > 0;
-}
-
 const char *word_before(const struct source_lines *text, uint64_t place)
 {
     uint64_t end = place;

@@ -10,9 +10,6 @@ uint64_t bracket_closing_call(const struct source_lines *text, uint64_t start);
 /* The innermost parenthesis from `limit` on that is open at `place`, in its statement; or 0. */
 uint64_t bracket_open_at(const struct source_lines *text, uint64_t place, uint64_t limit);
 
-/* Whether a parenthesis from `start` on is still open at `place`. */
-bool bracket_is_open(const struct source_lines *text, uint64_t start, uint64_t place);
-
 /* The name that only spaces part from `place` on its line, or "". */
 const char *word_before(const struct source_lines *text, uint64_t place);
 

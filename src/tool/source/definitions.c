@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "binary/bytes.h"
+#include "tool/source/brackets.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -256,13 +257,15 @@ bool definitions_find_lambda(const struct source_lines *text, uint32_t line,
                              struct definition *lambda)
 {
     struct bytes code = {text->items[line].code, text->items[line].text.size};
-    size_t at = bytes_find(code, "= [");
+    size_t at = bytes_find(code, "[");
     size_t generic = bytes_find(code, "](");
-    if (at < code.size)
-        at += strlen("= [");
+    if (at < code.size && character_before(text, PLACE_AT(line, at + 1)) == '=')
+        at++;
     else if (bytes_hold(bytes_slice(code, generic, code.size - generic), "auto"))
         at = generic;
-    if (at >= code.size || text->items[line].kind != LINE_CODE)
+    else
+        return false;
+    if (text->items[line].kind != LINE_CODE)
         return false;
     struct scanner scanner = {text, NULL, line, at};
     *lambda =
@@ -278,5 +281,5 @@ bool definitions_find_lambda(const struct source_lines *text, uint32_t line,
             break;
         }
     }
-    return lambda->end != 0;
+    return lambda->end && peek(&scanner) != '(';
 }

@@ -23,8 +23,8 @@ struct definitions {
 /* `is_skipped` has a flag for each line, or is NULL. The results are in the arena. */
 struct definitions definitions_find(const struct source_lines *text, const bool *is_skipped);
 
-/* A lambda of C++ that starts on the line, and that is generic or initialises a variable. The
- * compilers leave one out if nothing calls it. */
+/* A lambda of C++ that starts on the line, and that is generic or initialises a variable, and is
+ * not called at once. The compilers leave one out if nothing calls it. */
 bool definitions_find_lambda(const struct source_lines *text, uint32_t line,
                              struct definition *lambda);
 

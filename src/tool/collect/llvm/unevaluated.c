@@ -7,6 +7,7 @@
 
 enum {
     FAILURE_MACROS = 3,
+    MOST_STEPS = 1000,  /* to compare two copies */
     LONGEST_ASSERT = 32 /* in conditions */
 };
 
@@ -35,46 +36,50 @@ static uint64_t operand_around(const struct source_lines *text, uint64_t place, 
     return place;
 }
 
-static void skip_operand(struct counted_map counted, const struct mapped_file *file, uint64_t start,
-                         uint64_t end)
+/* `inner` is a region within the operand. */
+static void skip_operand(struct counted_map counted, const struct mapped_file *file,
+                         struct region *inner, uint64_t start, uint64_t end)
 {
-    struct region *last = file->regions + file->count;
-    for (const struct region *region = file->regions; region < last; region++)
-        if (region->start > start && region->end <= end && has_counted(counted, region))
+    struct region *first = inner;
+    struct region *last = inner;
+    while (first > file->regions && first[-1].start > start)
+        first--;
+    while (last < file->regions + file->count && last->start < end)
+        last++;
+    for (const struct region *region = first; region < last; region++)
+        if (region->end <= end && has_counted(counted, region))
             return;
-    for (struct region *region = file->regions; region < last; region++)
-        if (region->start > start && region->end <= end)
+    for (struct region *region = first; region < last; region++)
+        if (region->end <= end)
             region->kind = REGION_SKIPPED;
 }
 
 /* How the counters of one copy of an expression lie to those of the next. */
 struct copying {
     size_t shift;      /* of their own; 0 until it is known */
-    bool shares_entry; /* some counter is in both */
+    bool shares_entry; /* some term is in both */
+    size_t steps;
 };
 
 static bool is_copied(struct counted_map counted, uint32_t first, uint32_t second,
                       struct copying *copying)
 {
-    const int64_t *ones = function_map_weights(counted.map, first);
-    const int64_t *others = function_map_weights(counted.map, second);
-    size_t count = counted.map->counter_count;
-    for (size_t one = 0, other = 0;; one++, other++) {
-        while (one < count && !ones[one])
-            one++;
-        while (other < count && !others[other])
-            other++;
-        if (one == count || other == count)
-            return one == other;
-        if (other < one || ones[one] != others[other])
-            return false;
-        copying->shares_entry |= other == one;
-        if (other > one && !copying->shift)
-            copying->shift = other - one;
-        if (other > one &&
-            (other - one != copying->shift || (counted.counters && counted.counters[one])))
-            return false;
+    const uint32_t *operands[2];
+    if (first == second) {
+        copying->shares_entry |= first != TERM_ZERO;
+        return true;
     }
+    if (function_map_operands(counted.map, (const uint32_t[]){first, second}, operands))
+        return ++copying->steps < MOST_STEPS &&
+               is_copied(counted, operands[0][0], operands[1][0], copying) &&
+               is_copied(counted, operands[0][1], operands[1][1], copying);
+    size_t one = function_map_counter(first);
+    size_t other = function_map_counter(second);
+    if (other == SIZE_MAX || one > other || (counted.counters && counted.counters[one]))
+        return false;
+    if (!copying->shift)
+        copying->shift = other - one;
+    return other - one == copying->shift;
 }
 
 /* How many of the first branches never counted, and are followed by their copy. */
@@ -83,14 +88,12 @@ static size_t idle_copy_length(struct counted_map counted, struct region *const 
 {
     for (size_t length = count / 2 < LONGEST_ASSERT ? count / 2 : LONGEST_ASSERT; length;
          length--) {
-        struct arena_mark mark = arena_mark();
         struct copying copying = {0};
         size_t side = 0;
         while (side < 2 * length &&
                is_copied(counted, branches[side / 2]->terms[side % 2],
                          branches[length + side / 2]->terms[side % 2], &copying))
             side++;
-        arena_release(mark);
         if (side == 2 * length && copying.shift && copying.shares_entry)
             return length;
     }
@@ -136,7 +139,7 @@ static void skip_branches(struct region *first, struct region *end, const bool *
 }
 
 /* glibc's assert has its argument twice, the first time within sizeof. The map has nothing of a
- * system header's text, but shows the same branches twice at the name of the outermost macro. */
+ * system header's text, but shows each branch twice at the name of the outermost macro. */
 static void skip_in_asserts(struct counted_map counted, struct region *first, struct region *end)
 {
     struct region **branches =
@@ -146,12 +149,13 @@ static void skip_in_asserts(struct counted_map counted, struct region *first, st
     for (struct region *region = first; region < end; region++)
         if (region_is_branch(region) && region->start == region->end)
             branches[count++] = region;
-    for (size_t at = 0, asserts = count_failing_arms(first, end); at < count && asserts;) {
-        size_t length = idle_copy_length(counted, branches + at, count - at);
+    for (size_t at = 0, asserts = count_failing_arms(first, end); at < count; asserts--) {
+        size_t length = asserts ? idle_copy_length(counted, branches + at, count - at) : 0;
+        if (!length)
+            return;
         for (size_t i = 0; i < length; i++)
             is_idle[branches[at + i] - first] = true;
-        at += length ? 2 * length : 1;
-        asserts -= length != 0;
+        at += 2 * length;
     }
     skip_branches(first, end, is_idle);
 }
@@ -174,7 +178,7 @@ static void skip_in_file(struct counted_map counted, const struct mapped_file *f
         uint64_t operand = operand_around(text, first->start, searched);
         searched = first->start;
         if (operand)
-            skip_operand(counted, file, operand, bracket_closing_call(text, operand));
+            skip_operand(counted, file, first, operand, bracket_closing_call(text, operand));
         else if (is_in_system_macro)
             skip_in_asserts(counted, first, end);
         arena_release(mark);

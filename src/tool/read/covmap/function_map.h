@@ -31,6 +31,10 @@ const int64_t *function_map_weights(const struct function_map *map, uint32_t ter
 /* The counter that a term is; SIZE_MAX for any other term. */
 size_t function_map_counter(uint32_t term);
 
+/* The two operands of each of two terms, if both are sums or both are differences. */
+bool function_map_operands(const struct function_map *map, const uint32_t terms[2],
+                           const uint32_t *operands[2]);
+
 /* The expansion that a macro's file comes from, through any other macros; NULL for no macro's. */
 const struct region *function_map_outermost_use(const struct function_map *map,
                                                 const struct mapped_file *file);
