@@ -594,3 +594,42 @@ def test_a_call_through_a_wild_pointer(here, compiler, flag, target):
     here.data("run ./a.out", status=-11)
     check_marks(here, "a.c")
     assert "SIGSEGV in call at a.c:3" in here.data("report").stdout
+
+
+@pytest.mark.parametrize("clang", CLANGS)
+def test_a_macro_of_the_projects_own_that_catches(here, clang):
+    here.use(clang).cc(CONTINUOUS, here.write("a.cc", """int n;
+bool is_on = true;
+void work(int fails) { if (fails) throw fails; }
+#define IN_IF(e) do { if (is_on) { try { e; } catch (int) { n++; } } } while (0)
+#define IN_LAMBDA(e) [&] { try { e; } catch (int) { n++; } }()
+#define NESTED(e) IN_IF(e)
+void test(int fails) {
+    IN_IF(work(fails));
+    n++; // =3
+    IN_LAMBDA(work(fails));
+    n++; // =3
+    NESTED(work(fails));
+    n++; // =3
+    work(fails > 1);
+    n++; // =2
+}
+int main() { test(0); test(1); try { test(2); } catch (int) {} }
+"""), "-lstdc++")
+    here.run("./a.out")
+    check_marks(here, "a.cc")
+
+
+@pytest.mark.parametrize("head", ["if (int *p = get(i))", "while (int *p = get(i))", "for (; int *p{get(i)};)"])
+def test_a_throw_from_a_condition_that_declares_takes_neither_branch(here, head):
+    here.cc(CONTINUOUS, here.write("a.cc", f"""int *get(int i) {{ static int v; if (i) throw 1; return &v; }}
+int f(int i) {{
+    {head}
+        return 1;
+    return 0;
+}}
+int main() {{ f(0); try {{ f(1); }} catch (int) {{}} }}
+"""), "-lstdc++")
+    here.run("./a.out")
+    source = here.sources()["a.cc"]
+    assert (source.branches[3], source.lines[3], source.lines[5]) == ([1, 0], 2, 0)

@@ -17,6 +17,7 @@ struct located_call {
     uint32_t last_line;  /* of that function */
     uint32_t instances;  /* of that function */
     bool is_in_mapped_file, is_guess;
+    bool is_in_try_of_macro; /* the macro that it is an argument of has caught something */
 };
 
 #endif

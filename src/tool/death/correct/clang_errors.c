@@ -1,6 +1,7 @@
 #include "tool/death/correct/clang_errors.h"
 
 #include "base/arena.h"
+#include "tool/death/correct/hidden_handlers.h"
 #include "tool/death/correct/straight_pass.h"
 #include "tool/source/brackets.h"
 
@@ -59,16 +60,21 @@ static size_t list_holders(const struct work *work, uint64_t place, const struct
 }
 
 /* Within a macro, the line table has only the macro's name. If one of its regions has run just as
- * often as calls were left there, they are taken to have been left in it. */
+ * often as calls were left there, they are taken to have been left in it. Those that it
+ * caught were left in its try block. */
 static const struct entry *guess_in_macro(const struct work *work, struct located_call *call)
 {
     const struct entry *outermost = NULL;
     const struct entry *equal = NULL;
     bool has_choice = false;
+    const struct region *block =
+        call->is_in_try_of_macro ? hidden_handlers_try_block(work->map, call->place) : NULL;
     for (const struct entry *entry = work->entries; entry < work->entries + work->count; entry++) {
         if (!entry->is_in_macro || entry->start != call->place ||
             entry->region->kind != REGION_CODE)
             continue;
+        if (entry->region == block)
+            return entry;
         if (!outermost)
             outermost = entry;
         bool is_first_return = work->returns_twice &&

@@ -214,7 +214,7 @@ static void correct(struct located_calls calls, struct function_map *map,
             is_in_signature(text, extent.start, call->place))
             call->count = 0;
         if (call->home == extent.start && call->handled > 0)
-            hidden_handlers_settle(call, calls.items + end, &map->files[map->main], text);
+            hidden_handlers_settle(call, calls.items + end, map, text);
         if (call->home != extent.start || !call->count)
             continue;
         if (!has_arms && text->language == LANGUAGE_C)

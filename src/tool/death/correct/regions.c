@@ -152,6 +152,27 @@ static void list_entries(struct work *work)
     }
 }
 
+/* Of a condition that declares a variable, clang maps only the name. */
+static void widen_declarations(struct work *work)
+{
+    for (struct entry *branch = work->entries; branch < work->entries + work->count; branch++) {
+        uint64_t end = branch->end;
+        if (!region_is_branch(branch->region) || branch->is_in_macro || branch->start == end ||
+            !text_matches_any(word_take(work->text, &end, UINT64_MAX), "= {") ||
+            character_at(work->text, end) == '=')
+            continue;
+        int depth = 0;
+        for (const char *word;
+             *(word = word_take(work->text, &end, UINT64_MAX)) && (depth || !strchr(");", *word));)
+            depth += (*word == '(') - (*word == ')');
+        for (struct entry *same = branch; same > work->entries && same[-1].start == branch->start;
+             same--)
+            if (same[-1].end == branch->end)
+                same[-1].end = end - 1;
+        branch->end = end - 1;
+    }
+}
+
 static int compare_cuts(const void *left, const void *right)
 {
     const struct cut *one = left;
@@ -235,11 +256,14 @@ void regions_correct(struct function_map *map, struct located_call **calls, size
     struct work wary = {.map = map, .text = text, .is_rust = text->language == LANGUAGE_RUST};
     for (size_t i = 0; i < count; i++)
         wary.returns_twice |= calls[i]->count < 0;
-    struct work bold = wary;
     list_entries(&wary);
-    list_entries(&bold);
-    if (!bold.count)
+    if (!wary.count)
         return;
+    if (!wary.is_rust)
+        widen_declarations(&wary);
+    struct work bold = wary;
+    bold.entries = memcpy(arena_allocate(wary.count, sizeof *bold.entries), wary.entries,
+                          wary.count * sizeof *bold.entries);
     bool is_sound = apply_all(&bold, calls, count);
     if (!is_sound)
         apply_those_that_fit(&wary, calls, count);
