@@ -191,3 +191,33 @@ def test_an_assert_of_cxx_keeps_conditions_that_look_alike(here):
         "a.cc", "#include <assert.h>\nint main(int n, char **) { assert((n > 1 ? 1 : 0) + (n > 0 ? 1 : 0) == 1); }\n"))
     here.run("./a.out")
     assert [(item["true"], item["false"]) for item in conditions(here)] == [(0, 1), (1, 0), (1, 0)]
+
+
+def test_parts_are_in_the_order_of_the_text_and_a_range_has_a_name(here):
+    here.cc(CONTINUOUS, "-fcoverage-mcdc", here.write("a.cc", """#define CHECK(x) if (x) n++
+int n, all[2];
+void f(bool a, bool b, bool c) { CHECK(a || (b && c)); }
+int main() {
+    for (int one : all)
+        f(one, 1, 1);
+    f(0, 0, 0), f(1, 0, 0);
+}
+"""))
+    here.run("./a.out")
+    assert [(item["text"], item["true"], item["false"]) for item in conditions(here)] == [
+        ("part 1 of x in CHECK", 1, 3), ("part 2 of x in CHECK", 2, 1), ("part 3 of x in CHECK", 2, 0),
+        ("the range has another element", 2, 1)]
+
+
+def test_the_parts_of_any_argument_are_the_conditions_of_the_same_text_outside_a_macro(here):
+    chance = random.Random(5)
+    texts = [expression(chance, itertools.cycle(range(11)), 3).replace("\n", " ").replace("!(", "(") for _ in range(12)]
+    head = "#define SAME(x) (x)\nint n; int bit(int x, int at) { return x >> at & 1; }\nvoid f(int x) {\n"
+    here.cc(CONTINUOUS, "-w", here.write("a.c", head + "".join(
+        f"    if ({text}) n++;\n    if (SAME({text})) n++;\n" for text in texts)
+        + "}\nint main(void) { for (int x = 0; x < 1500; x++) f(x * 37); }\n"))
+    here.run("./a.out")
+    found = conditions(here)
+    for line in range(4, 4 + 2 * len(texts), 2):
+        plain, parts = ([(item["true"], item["false"]) for item in found if item["line"] == at] for at in (line, line + 1))
+        assert plain == parts != []

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import CONTINUOUS, GCC, NEWEST
+from harness import CONTINUOUS, GCC, NEWEST, RUSTC, need
 from marks import check_marks
 
 OPTIMISED = {
@@ -137,3 +137,38 @@ int main(void) { f(0); f(1); }
 """))
     here.run("./a.out")
     check_marks(here, "a.c")
+
+
+def test_an_unused_copy_of_a_constructor_and_what_a_system_macro_defines(here):
+    here.write("system/mock.h", "#define MOCK(name) void name() {} void name##_spare() {}\n")
+    here.write("h.h", """namespace NS {
+struct Base { Base(int) {} };
+struct Derived : Base {
+    Derived(int i) : Base(i)
+    {
+        call(); // =1
+    }
+    MOCK(call) // =-
+};
+}
+""")
+    here.cc(CONTINUOUS, "-isystem system", here.write(
+        "a.cc", '#include <mock.h>\n#define NS one\n#include "h.h"\n#undef NS\n#define NS two\n#include "h.h"\n'
+                "int main() { one::Derived d(1); }\n"))
+    here.run("./a.out")
+    check_marks(here, "h.h")
+
+
+def test_the_head_of_a_match_with_nested_patterns(here):
+    here.profcc(need(RUSTC), "-Cinstrument-coverage -Awarnings", here.write("a.rs", """enum E { A, B(i32) }
+fn f(r: Result<i32, E>) -> i32 {
+    match r { // =1
+        Ok(x) => x, // =1
+        Err(E::A) => 1, // =0
+        Err(E::B(y)) => y, // =0
+    }
+}
+fn main() { f(Ok(1)); }
+"""))
+    here.run("./a")
+    check_marks(here, "a.rs")

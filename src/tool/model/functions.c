@@ -100,6 +100,27 @@ static void join_by_place(struct instance *instances, size_t count, const struct
     }
 }
 
+/* clang starts a constructor at its initialisers, and an unused copy of it at its brace. */
+static void join_by_end(struct instance *instances, size_t count, const struct source_lines *text)
+{
+    struct map compiled = {0};
+    for (struct instance *instance = instances; instance < instances + count; instance++) {
+        const struct function *function = instance->function;
+        if (function->producer != PRODUCER_CLANG || text->language != LANGUAGE_C ||
+            is_in_macro(function, text))
+            continue;
+        void **earlier = map_place(&compiled, KEY_OF(function->end_line));
+        const char *last =
+            function->is_unused && *earlier ? source_line_code(text, function->end_line) : "";
+        if (!function->is_unused)
+            *earlier = instance;
+        else if (function->line < function->end_line && strchr(last, '}') &&
+                 strchr(last, '}') == strrchr(last, '}'))
+            join(*earlier, instance);
+    }
+    map_free(&compiled);
+}
+
 static bool only_closes(const struct source_lines *text, uint32_t line)
 {
     const char *code = source_line_code(text, line);
@@ -225,6 +246,7 @@ void functions_unify(struct source *source, const struct source_lines *text)
         instances[i] = (struct instance){&functions->items[i], NULL, functions->items[i].name};
     join_by_label(instances, functions->count); /* compilers disagree about the first line */
     join_by_place(instances, functions->count, text);
+    join_by_end(instances, functions->count, text);
     for (size_t i = 0; i < functions->count; i++)
         add_instance(root_of(&instances[i])->function, instances[i].function);
     for (struct instance *instance = instances; instance < instances + functions->count;

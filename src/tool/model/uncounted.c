@@ -4,6 +4,8 @@
 #include "tool/source/brackets.h"
 #include "tool/source/definitions.h"
 
+#include <string.h>
+
 /* The brace that ends the body of an async closure which starts on the line; or 0. */
 static uint64_t end_of_async_closure(const struct source_lines *text, uint32_t line)
 {
@@ -66,6 +68,23 @@ static void doubt_lambdas(struct source *source, const struct source_lines *text
     }
 }
 
+/* rustc may give the value of a `match` the counter of a test that only some arms need. If an arm
+ * ran, it did at least once. */
+static void mend_match(const struct source *source, const struct source_lines *text,
+                       struct line *head)
+{
+    const struct line *end = source->lines.items + source->lines.count;
+    const char *code = head->count || head->is_uncertain ? "" : source_line_code(text, head->line);
+    const char *brace = strrchr(code, '{');
+    if (!text_matches(code, "*match *{*") || brace[1 + strspn(brace + 1, " \t")] ||
+        strchr(code, '|') || strstr(code, "=>"))
+        return;
+    uint32_t last = LINE_OF(bracket_closing_brace(text, PLACE_AT(head->line, brace - code + 1)));
+    for (const struct line *line = head + 1; line < end && line->line < last && !head->count;
+         line++)
+        head->count = line->count != 0;
+}
+
 void uncounted_add(struct source *source, const struct source_lines *text)
 {
     struct source added = {0};
@@ -74,8 +93,10 @@ void uncounted_add(struct source *source, const struct source_lines *text)
         doubt_lambdas(source, text);
     if (text->language != LANGUAGE_RUST)
         return;
-    for (size_t i = 0; i < source->lines.count && source->lines.items[i].line <= text->count; i++)
+    for (size_t i = 0; i < source->lines.count && source->lines.items[i].line <= text->count; i++) {
+        mend_match(source, text, &source->lines.items[i]);
         add_async_closure(&added, source, text, &source->lines.items[i]);
+    }
     for (size_t i = 0; i < added.lines.count; i++) {
         source_add_line(source, added.lines.items[i]);
         source->doubt_reasons |= (unsigned)added.lines.items[i].is_uncertain << DOUBT_NO_COUNTERS;

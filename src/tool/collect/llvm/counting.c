@@ -130,6 +130,14 @@ static void add_spans(struct source *source, const struct function_map *map)
     }
 }
 
+/* A system header's macro has written all of it. The functions of that kind that are used may have
+ * no mapping at all. */
+static bool has_no_text(const struct function_map *map)
+{
+    const struct mapped_file *main = &map->files[map->main];
+    return main->count == 1 && main->regions->start == main->regions->end;
+}
+
 static bool has_run(struct function_counts counts)
 {
     for (size_t i = 0; counts.counters && i < counts.count; i++)
@@ -259,7 +267,7 @@ bool counting_add(struct counting *counting, const struct mapped_function *funct
     struct function own = function_of(&map.files[map.main], name);
     struct fork_context forks = {&map, texts, home, counts.bitmap, selection->wants_terms};
     bool is_sound = true;
-    if (home && own.line && !selection->wants_only_hits) {
+    if (home && own.line && !selection->wants_only_hits && !(is_unused && has_no_text(&map))) {
         own.is_unused = is_unused;
         home->in_flight |= ran_without_entry(&own, counts);
         source_add_function(home, own);

@@ -5,9 +5,11 @@
 #include "tool/source/brackets.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum {
-    ORDINAL_SHIFT = 40
+    ORDINAL_SHIFT = 40,
+    MOST_PARTS = 64 /* of one operand */
 };
 
 /* Where a branch or a decision is, and what tells it from others there. */
@@ -96,6 +98,8 @@ static struct term term_of(const struct walk *walk, const struct mapped_file *fi
     if (region->start == end && bracket_closing_call(text, end) != end)
         end = bracket_closing_call(text, end) + 1;
     term.text = source_excerpt(text, region->start, end);
+    if (text_equal(term.text, ":"))
+        term.text = "the range has another element";
     const char *macro =
         file->user ? word_take(walk->context.texts[map->main], &place, UINT64_MAX) : "";
     if (*macro && *term.text)
@@ -207,12 +211,46 @@ static uint32_t part_of(const struct region *first, const struct region *end,
     return has_others ? part : 0;
 }
 
+/* One side of a branch is what enters it, less the counter of the other. */
+static bool leads_to(const struct function_map *map, const struct region *branch,
+                     const struct region *next)
+{
+    for (int side = 0; side < 2; side++) {
+        const uint32_t *operands[2];
+        if (function_map_operands(map, (const uint32_t[]){next->terms[side], next->terms[side]},
+                                  operands) &&
+            function_map_counter(*operands[0]) != SIZE_MAX &&
+            (*operands[0] == branch->terms[0] || *operands[0] == branch->terms[1]))
+            return true;
+    }
+    return false;
+}
+
+/* clang lists the left operand of && or || after the conditions within the right one. */
+static void order_parts(const struct function_map *map, struct region *first,
+                        const struct region *end)
+{
+    for (struct region *part = first; part < end; part++) {
+        struct region *place = part;
+        for (struct region *other = part;
+             region_is_branch(part) && other > first && part - other < MOST_PARTS &&
+             region_is_branch(other - 1) && other[-1].end == part->end;
+             other--)
+            if (leads_to(map, part, other - 1))
+                place = other - 1;
+        struct region left = *part;
+        memmove(place + 1, place, (size_t)(part - place) * sizeof *part);
+        *place = left;
+    }
+}
+
 static void walk_file(struct walk *walk, const struct mapped_file *file, uint64_t use,
                       uint64_t path)
 {
     for (size_t first = 0, end = 0; first < file->count; first = end) {
         while (end < file->count && file->regions[end].start == file->regions[first].start)
             end++;
+        order_parts(walk->context.map, file->regions + first, file->regions + end);
         for (const struct region *region = file->regions + first; region < file->regions + end;
              region++)
             if (region->kind == REGION_DECISION)
