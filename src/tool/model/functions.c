@@ -100,6 +100,12 @@ static void join_by_place(struct instance *instances, size_t count, const struct
     }
 }
 
+static bool closes_one_block(const struct source_lines *text, uint32_t line)
+{
+    const char *brace = strchr(source_line_code(text, line), '}');
+    return brace && !strchr(brace + 1, '}');
+}
+
 /* clang starts a constructor at its initialisers, and an unused copy of it at its brace. */
 static void join_by_end(struct instance *instances, size_t count, const struct source_lines *text)
 {
@@ -110,12 +116,10 @@ static void join_by_end(struct instance *instances, size_t count, const struct s
             is_in_macro(function, text))
             continue;
         void **earlier = map_place(&compiled, KEY_OF(function->end_line));
-        const char *last =
-            function->is_unused && *earlier ? source_line_code(text, function->end_line) : "";
         if (!function->is_unused)
             *earlier = instance;
-        else if (function->line < function->end_line && strchr(last, '}') &&
-                 strchr(last, '}') == strrchr(last, '}'))
+        else if (*earlier && function->line < function->end_line &&
+                 closes_one_block(text, function->end_line))
             join(*earlier, instance);
     }
     map_free(&compiled);
