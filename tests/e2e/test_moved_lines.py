@@ -80,6 +80,18 @@ __attribute__((noinline)) void step(int code) {
 }
 int main(int count, char **words) { step(count); }
 """),
+    "a function whose inlined copy did not run": ("-g -O2", """#include <stdio.h>
+void finish(void) {
+    puts("end"); // =1
+} // =1
+void fail(int count) {
+    if (count)
+        finish();
+    puts("failed"); // =0
+}
+void (*volatile action)(void) = finish;
+int main(void) { action(); }
+"""),
     "a function that ran only inlined": ("-g -O2", """#include <stdio.h>
 void print(int length, int most, int is_limited) {
     if (is_limited && most < length) // =1

@@ -19,7 +19,7 @@ import server
 import truth
 from excuses import Excuse, read_excuses, reason_for
 from projects import PROJECTS
-from tree import COMPILERS, GCOV, ROOT, SOURCES, Failure, Results, Tree
+from tree import COMPILERS, GCOV, GCOV_DUMP, ROOT, SOURCES, Failure, Results, Tree
 
 SHUTDOWN_SECONDS = 60  # for a server that the tests did not wait for
 PINNED = Path(__file__).with_name("pinned.tsv")
@@ -78,7 +78,9 @@ def compare_with_gcov(covered: Tree) -> None:
     (covered.path / "profcc-profiles/profcc.deaths").rename(covered.path / "profcc-profiles/set-aside")
     covered.require(f"profcc-data report --only-run --path-map {covered.path}=/nowhere --lcov uncorrected.info")
     report = (covered.path / "uncorrected.info").read_text(errors="replace").replace("SF:/nowhere", f"SF:{covered.path}")
-    _, differences = gcov_reference.differences(report, GCOV, sorted(covered.path.rglob("*.gcda")))
+    files = sorted(covered.path.rglob("*.gcda"))
+    inlined = {line for file in files for line in gcov_reference.inlined_lines(GCOV_DUMP, file.with_suffix(".gcno"))}
+    _, differences = gcov_reference.differences(report, GCOV, files, inlined)
     if differences:
         raise Failure(f"the report differs from gcov's in {len(differences)} places:\n" + "\n".join(differences[:20]))
 

@@ -18,6 +18,7 @@ SOURCES = ROOT / "build/real-sources"
 PATH = f"{ROOT}/build/test/src:/usr/bin:/bin:/usr/sbin:/sbin"
 COMPILERS = {"clang": ("clang-22", "clang++-22"), "gcc": ("gcc-12", "g++-12")}
 GCOV = "gcov-12"
+GCOV_DUMP = "gcov-dump-12"
 COMMAND_SECONDS = 1200
 
 # Lines are judged without optimisation, and valgrind does not read all of DWARF 5.
