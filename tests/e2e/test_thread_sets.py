@@ -196,9 +196,12 @@ THREAD_LIBRARY = """#include <pthread.h>
     #include <semaphore.h>
     static pthread_t threads[2];
     static sem_t go;
+    static pthread_barrier_t done; // or one thread could end first, and leave its segment to the other
     static void *(*job)(void *);
-    static void *work(void *none) { return sem_wait(&go), job(none); }
-    WHEN void start(void) { sem_init(&go, 0, 0); for (int i = 0; i < 2; i++) pthread_create(&threads[i], 0, work, 0); }
+    static void *work(void *none) { return sem_wait(&go), job(none), pthread_barrier_wait(&done), none; }
+    WHEN void start(void) {
+        sem_init(&go, 0, 0), pthread_barrier_init(&done, 0, 2);
+        for (int i = 0; i < 2; i++) pthread_create(&threads[i], 0, work, 0); }
     void run(void *(*given)(void *)) {
         job = given, sem_post(&go), sem_post(&go), job(0), pthread_join(threads[0], 0), pthread_join(threads[1], 0); }"""
 
