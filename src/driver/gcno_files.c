@@ -10,7 +10,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 #define FILTERS "-fprofile-filter-files=* -fprofile-exclude-files=* -fprofile-list=*"
 
@@ -49,7 +48,10 @@ static struct source_list *read_sources(const char *path)
 
 struct gcno_files gcno_files_expect(const struct job *job, const struct command *command)
 {
-    struct gcno_files files = {.started = (uint64_t)time(NULL)};
+    struct gcno_files files = {.sources = job->sources,
+                               .modified = arena_allocate(job->sources.count, sizeof(uint64_t))};
+    for (size_t i = 0; i < job->sources.count; i++)
+        files.modified[i] = file_status(job->sources.items[i]).modified;
     struct list paths = possible_paths(job, command);
     for (size_t i = 0; i < paths.count; i++) {
         struct file_status status = file_status(paths.items[i]);
@@ -62,12 +64,28 @@ struct gcno_files gcno_files_expect(const struct job *job, const struct command 
 
 struct listing {
     const struct command *command;
-    uint64_t started;
+    struct list saved; /* during the compile, which may have read either text */
     struct map seen;
     struct source_list list;
 };
 
-/* A source that was saved during the compile may have been read before. */
+static struct list saved_sources(struct gcno_files files)
+{
+    struct list saved = {0};
+    for (size_t i = 0; i < files.sources.count; i++)
+        if (file_status(files.sources.items[i]).modified != files.modified[i])
+            list_add(&saved, files.sources.items[i]);
+    return saved;
+}
+
+static bool is_among(struct list files, const char *path)
+{
+    for (size_t i = 0; i < files.count; i++)
+        if (file_is_same(files.items[i], path))
+            return true;
+    return false;
+}
+
 static void add_source(struct listing *listing, const char *name)
 {
     if (!map_add(&listing->seen, text_bytes(name)) || strstr(name, GCNO_SYSTEM_MARK) ||
@@ -78,9 +96,8 @@ static void add_source(struct listing *listing, const char *name)
         struct bytes text;
         if (!file_map(paths.items[i], &text))
             continue;
-        if (file_status(paths.items[i]).changed / 1000000000 <= listing->started)
-            *ARENA_PUSH(listing->list.items, listing->list.count) =
-                (struct listed_source){name, md5_prefix(text)};
+        *ARENA_PUSH(listing->list.items, listing->list.count) = (struct listed_source){
+            name, is_among(listing->saved, paths.items[i]) ? 0 : md5_prefix(text)};
         file_unmap(text);
         return;
     }
@@ -143,6 +160,7 @@ static void drop_counts_of_other_text(const struct gcno_file *file, const struct
 void gcno_files_complete(struct gcno_files files, const struct facts *facts,
                          const struct command *command)
 {
+    struct list saved = saved_sources(files);
     for (const struct gcno_file *file = files.items; file < files.items + files.count; file++) {
         struct file_status status = file_status(file->path);
         struct bytes content;
@@ -152,7 +170,7 @@ void gcno_files_complete(struct gcno_files files, const struct facts *facts,
             !file_read(file->path, GCOV_LARGEST_FILE, &content) || notes_read(content, &notes) ||
             notes.sources.is_present)
             continue;
-        struct listing listing = {command, files.started, {0}, describe_command(facts, command)};
+        struct listing listing = {command, saved, {0}, describe_command(facts, command)};
         add_sources(&listing, &notes);
         struct bytes list = source_list_write(&listing.list);
         struct buffer whole = {0};

@@ -14,7 +14,8 @@ struct gcno_files {
         struct source_list *sources; /* NULL if there was no such file */
     } *items;
     size_t count;
-    uint64_t started; /* seconds */
+    struct list sources; /* those that the command names */
+    uint64_t *modified;  /* for each of them */
 };
 
 struct gcno_files gcno_files_expect(const struct job *job, const struct command *command);

@@ -1,6 +1,9 @@
 """A gate through what a team does to a project: several builds, moves, and code that nothing uses."""
 
+import os
 import shutil
+import threading
+import time
 
 import pytest
 
@@ -84,3 +87,41 @@ def test_the_objects_of_a_renamed_folder_are_leftovers(here, compiler):
     here.cc(CONTINUOUS, "lib/f.c tests/t.c")
     here.run("./a.out")
     assert sorted(here.sources("--fail-under 100")) == ["lib/f.c", "tests/t.c"]
+
+
+@pytest.mark.parametrize("compiler", BOTH)
+def test_a_named_run_from_before_lines_moved_is_a_leftover(here, compiler):
+    text = "int main(void) { return 0; }\n"
+    here.use(compiler).cc("--coverage", here.write("a.c", text))
+    here.data("run --name old ./a.out")
+    here.cc("--coverage", here.write("a.c", "\n" + text))
+    assert here.reported(quiet=False)["main"] == 0
+    here.data("run --name new ./a.out")
+    assert here.reported("--fail-under 100", quiet=False)["main"] == 1
+
+
+@pytest.mark.parametrize("compiler", BOTH)
+def test_a_source_whose_clock_is_ahead_is_known_by_its_text(here, compiler):
+    os.utime(here.write("a.c", "int main(void) { return 0; }\n"), (time.time() + 100,) * 2)
+    here.use(compiler).cc("--coverage a.c")
+    here.run("./a.out")
+    here.data("report --fail-under 100")
+
+
+@pytest.mark.parametrize("compiler", BOTH)
+def test_a_source_that_is_saved_during_its_compile_passes_no_threshold(here, compiler):
+    """The compiler has read the source by the time it opens the header, which is a pipe."""
+    os.mkfifo(here / "late.h")
+    text = '#include "late.h"\nint main(void) { return 0; }\n'
+    here.write("a.c", text)
+
+    def save():
+        with open(here / "late.h", "w"):
+            here.write("new.c", text.replace("0", "1")).replace(here / "a.c")
+
+    editor = threading.Thread(target=save, daemon=True)
+    editor.start()
+    here.use(compiler).cc("--coverage a.c")
+    editor.join()
+    here.run("./a.out")
+    assert "a.c" in here.data("report --fail-under 100", status=2, quiet=False).stderr

@@ -27,6 +27,7 @@ struct pair {
     struct unit unit;
     const char *gcno;
     struct corrections *corrections; /* NULL if it has none */
+    bool is_stale;
 };
 
 struct pairs {
@@ -35,6 +36,13 @@ struct pairs {
 };
 
 /* `rebuilt` gets the .gcno of each unit whose counts are of an earlier build. */
+static void set_aside_stale(struct report_data *report, struct list *rebuilt, const char *gcda,
+                            const char *gcno)
+{
+    list_add(rebuilt, gcno);
+    (report->wants_idle ? inventory_pass_over : inventory_skip)(report->data, gcda, NOTES_STALE);
+}
+
 static struct pairs read_pairs(struct report_data *report, struct list *rebuilt)
 {
     struct inventory *inventory = report->data;
@@ -49,11 +57,9 @@ static struct pairs read_pairs(struct report_data *report, struct list *rebuilt)
                                 "its source has been removed, and no program has its code; "
                                 "'profcc-data clean' removes it");
         } else if (gcno) {
-            *ARENA_PUSH(pairs.items, pairs.count) = (struct pair){*unit, gcno, NULL};
+            *ARENA_PUSH(pairs.items, pairs.count) = (struct pair){.unit = *unit, .gcno = gcno};
         } else if (later) {
-            list_add(rebuilt, later);
-            (report->wants_idle ? inventory_pass_over : inventory_skip)(inventory, unit->path,
-                                                                        NOTES_STALE);
+            set_aside_stale(report, rebuilt, unit->path, later);
         } else {
             inventory_skip(inventory, unit->path,
                            "found no .gcno for it; build with --coverage, or say where the build "
@@ -162,14 +168,16 @@ static struct pairs sum_by_notes(struct pairs pairs)
     return (struct pairs){pairs.items, kept};
 }
 
-/* With `data`, a unit that cannot be read is skipped under the name `path`. */
+/* With `data`, a unit that cannot be read is skipped under the name `path`. Stale counts may have
+ * the right stamp, since clang's stays the same when only lines move. */
 static bool add_unit(struct coverage *coverage, struct unit_files *files, struct inventory *data,
                      const char *path)
 {
     struct arena_mark mark = arena_mark();
     const char *problem =
         file_map(files->gcno, &files->notes) ? unit_counts_add(coverage, files) : strerror(errno);
-    if (problem && data)
+    files->is_stale = problem && text_equal(problem, NOTES_STALE);
+    if (problem && data && !files->is_stale)
         inventory_skip(data, path, problem);
     else if (data && files->has_lines_past_limit)
         inventory_skip(
@@ -182,7 +190,7 @@ static bool add_unit(struct coverage *coverage, struct unit_files *files, struct
 
 /* A run is observed in one unit and may be left uncorrected in another, so they are judged
  * together. */
-static void add_pairs(struct report_data *report, struct pairs pairs)
+static void add_pairs(struct report_data *report, struct pairs pairs, struct list *rebuilt)
 {
     struct coverage *coverage = &report->coverage;
     struct coverage own_runs = {0};
@@ -191,7 +199,7 @@ static void add_pairs(struct report_data *report, struct pairs pairs)
     struct list orphans = {0};
     size_t programs = 0;
     for (size_t i = 0; i < pairs.count; i++) {
-        const struct pair *pair = &pairs.items[i];
+        struct pair *pair = &pairs.items[i];
         struct corrections none = {0};
         struct unit_files files = {.gcno = pair->gcno,
                                    .counts = pair->unit.counts,
@@ -210,6 +218,9 @@ static void add_pairs(struct report_data *report, struct pairs pairs)
                 list_add(&orphans, pair->unit.path);
             if (pair->unit.has_raced)
                 list_add(&coverage->raced, pair->unit.path);
+        } else if (files.is_stale) {
+            pair->is_stale = true;
+            set_aside_stale(report, rebuilt, pair->unit.path, pair->gcno);
         }
         if (gcov_is_clang(gcda_header(pair->unit.counts).version))
             runs_raise(&of_clang, pair->unit.runs);
@@ -244,7 +255,8 @@ static void add_idle(struct report_data *report, struct list rebuilt, struct lis
     list_extend(&gcno_files, found);
     struct map used = {0};
     for (size_t i = 0; i < ran.count; i++)
-        add_identity(&used, ran.items[i].gcno);
+        if (!ran.items[i].is_stale)
+            add_identity(&used, ran.items[i].gcno);
     for (size_t i = 0; i < gcno_files.count; i++) {
         const char *gcno = gcno_files.items[i];
         if (text_matches_any(gcno, LINK_TIME_NOTES) || !add_identity(&used, gcno) ||
@@ -270,7 +282,7 @@ void collect_gcov(struct report_data *report)
         subtract_snapshot(ran, report->snapshot);
     attach_deaths(report, ran);
     ran = sum_by_notes(ran);
-    add_pairs(report, ran);
+    add_pairs(report, ran, &rebuilt);
     if (!report->coverage.selection.wants_only_hits)
         add_idle(report, rebuilt, gcno_files, ran);
 }

@@ -17,6 +17,7 @@ struct unit_files {
     struct list built_files;             /* among which the modules that ran may be */
     bool has_main, has_lines_past_limit; /* results */
     bool lacks_main_source;              /* it has `main`, whose source has been removed */
+    bool is_stale;                       /* the counts are of another build than the notes */
 };
 
 #endif
