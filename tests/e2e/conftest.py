@@ -12,6 +12,9 @@ from harness import PROGRAMS, Folder, missing, need
 
 INHERITED = ("PATH", "HOME", "LD_LIBRARY_PATH", "TMPDIR")
 
+# A test would wait for ever for a signal that the caller has blocked, as perf does with SIGWINCH.
+signal.pthread_sigmask(signal.SIG_SETMASK, [])
+
 
 @pytest.fixture(scope="session")
 def shared(tmp_path_factory):
