@@ -46,15 +46,15 @@ def test_what_cannot_be_run_is_refused(here):
     assert "cannot make" in here.data_refused("run -o", here.write("file", ""), "true")
 
 
+# A signal can arrive at any instruction of `main` or of another handler, so neither may use stdio.
 SIGNAL_COUNTER = """#include <signal.h>
-    #include <stdio.h>
     #include <unistd.h>
-    static void tell(int number) { dprintf(1, "%d\\n", number); }
+    static void tell(int number) { write(1, (char[]){'0' + number / 10, '0' + number % 10, '\\n'}, 3); }
     int main(void) {
         for (int number = 1; number <= SIGRTMAX; number++)
             signal(number, tell);
-        dprintf(1, "ready\\n");
-        return getchar() != EOF;
+        write(1, "ready\\n", 6);
+        return read(0, &(char){0}, 1);
     }"""
 CAUGHT_SIGNALS = sorted(signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP})
 
