@@ -17,6 +17,11 @@ struct file_identity file_identity(const char *path)
     return (struct file_identity){status.device, status.inode};
 }
 
+bool file_time_is_recent(uint64_t time, unsigned seconds)
+{
+    return time + seconds * UINT64_C(1000000000) > file_time_now();
+}
+
 bool file_is_same(const char *left, const char *right)
 {
     struct file_status one = file_status(left);

@@ -24,6 +24,12 @@ struct file_status {
 /* Follows symbolic links. */
 struct file_status file_status(const char *path);
 
+/* The present, on the scale of those times. */
+uint64_t file_time_now(void);
+
+/* Whether such a time is less than that many seconds ago, or is in the future. */
+bool file_time_is_recent(uint64_t time, unsigned seconds);
+
 /* The same for all names of one file. */
 struct file_identity {
     uint64_t device, inode;

@@ -22,6 +22,13 @@ static uint64_t nanoseconds(FILETIME time)
     return joined(time.dwHighDateTime, time.dwLowDateTime) * 100;
 }
 
+uint64_t file_time_now(void)
+{
+    FILETIME now;
+    GetSystemTimeAsFileTime(&now);
+    return nanoseconds(now);
+}
+
 struct file_status file_status(const char *path)
 {
     HANDLE file = open_path(path, 0, OPEN_EXISTING);

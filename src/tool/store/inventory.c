@@ -16,7 +16,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #define BUILT_NAMES "*.o *.obj *.a *.rlib *.lib *.so *.so.* *.dylib *.dll *.exe"
 
@@ -107,7 +106,7 @@ static void search_entries(struct search *search, const char *folder, const char
     struct list names;
     struct listed_folders *listed = &search->inventory->listed;
     uint64_t modified = file_status(folder).modified;
-    bool is_recent = modified / 1000000000 + COARSEST_CLOCK >= (uint64_t)time(NULL);
+    bool is_recent = file_time_is_recent(modified, COARSEST_CLOCK + 1);
     *ARENA_PUSH(listed->items, listed->count) =
         (struct listed_folder){folder, is_recent ? 0 : modified};
     if (!folder_list_chosen(folder, may_be_wanted, search->inventory->options->units, &names)) {

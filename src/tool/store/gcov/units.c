@@ -13,7 +13,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum {
     ATTEMPTS = 1000,
@@ -161,7 +160,7 @@ static bool is_left_empty(const char *path)
     struct file_status status = file_status(path);
     if (status.kind != FILE_REGULAR || status.size)
         return false;
-    pcc_sleep(status.modified / 1000000000 + 1 >= (uint64_t)time(NULL) ? 100 : 0);
+    pcc_sleep(file_time_is_recent(status.modified, 2) ? 100 : 0);
     return file_status(path).changed == status.changed;
 }
 
