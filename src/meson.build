@@ -25,7 +25,7 @@ embedded = custom_target('embedded',
 
 driver_sources = files(
   'driver/build.c', 'driver/build_rust.c', 'driver/explain.c', 'driver/steps.c',
-  'driver/gcno_files.c', 'driver/rust_sources.c',
+  'driver/compiled_text.c', 'driver/gcno_files.c', 'driver/rust_sources.c',
   'driver/command/classify.c', 'driver/command/command.c', 'driver/command/inputs.c',
   'driver/command/options.c', 'driver/command/request.c', 'driver/command/rust_link.c',
   'driver/command/rustc.c', 'driver/command/paths.c',

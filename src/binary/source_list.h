@@ -6,6 +6,10 @@
 
 #include "base/text.h"
 
+enum {
+    DIGEST_OF_NO_TEXT = 0
+};
+
 /* In the arena. */
 struct source_list {
     bool is_present;

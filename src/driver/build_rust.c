@@ -48,7 +48,7 @@ static struct list add_flags(struct list given, const struct plan *plan)
 
 static _Noreturn void run(struct list command, const struct rust_job *job)
 {
-    if (job->links)
+    if (job->compiles || job->links)
         rust_sources_announce(job->input);
     if (job->compiles && job->dependency_file && process_variable("CARGO_CRATE_NAME")) {
         int status = process_run(command, CAPTURE_NOTHING, &(struct buffer){0});

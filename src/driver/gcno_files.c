@@ -5,7 +5,6 @@
 #include "base/path.h"
 #include "binary/bytes.h"
 #include "binary/gcno.h"
-#include "binary/md5.h"
 #include "driver/command/paths.h"
 
 #include <stdio.h>
@@ -48,10 +47,7 @@ static struct source_list *read_sources(const char *path)
 
 struct gcno_files gcno_files_expect(const struct job *job, const struct command *command)
 {
-    struct gcno_files files = {.sources = job->sources,
-                               .modified = arena_allocate(job->sources.count, sizeof(uint64_t))};
-    for (size_t i = 0; i < job->sources.count; i++)
-        files.modified[i] = file_status(job->sources.items[i]).modified;
+    struct gcno_files files = {.start = compile_start_take(job->sources)};
     struct list paths = possible_paths(job, command);
     for (size_t i = 0; i < paths.count; i++) {
         struct file_status status = file_status(paths.items[i]);
@@ -64,27 +60,10 @@ struct gcno_files gcno_files_expect(const struct job *job, const struct command 
 
 struct listing {
     const struct command *command;
-    struct list saved; /* during the compile, which may have read either text */
+    const struct compile_start *start;
     struct map seen;
     struct source_list list;
 };
-
-static struct list saved_sources(struct gcno_files files)
-{
-    struct list saved = {0};
-    for (size_t i = 0; i < files.sources.count; i++)
-        if (file_status(files.sources.items[i]).modified != files.modified[i])
-            list_add(&saved, files.sources.items[i]);
-    return saved;
-}
-
-static bool is_among(struct list files, const char *path)
-{
-    for (size_t i = 0; i < files.count; i++)
-        if (file_is_same(files.items[i], path))
-            return true;
-    return false;
-}
 
 static void add_source(struct listing *listing, const char *name)
 {
@@ -93,12 +72,10 @@ static void add_source(struct listing *listing, const char *name)
         return;
     struct list paths = prefix_map_undo(listing->command, name);
     for (size_t i = 0; i < paths.count; i++) {
-        struct bytes text;
-        if (!file_map(paths.items[i], &text))
+        struct listed_source source = {.name = name};
+        if (!compiled_text_digest(listing->start, paths.items[i], &source.digest))
             continue;
-        *ARENA_PUSH(listing->list.items, listing->list.count) = (struct listed_source){
-            name, is_among(listing->saved, paths.items[i]) ? 0 : md5_prefix(text)};
-        file_unmap(text);
+        *ARENA_PUSH(listing->list.items, listing->list.count) = source;
         return;
     }
 }
@@ -160,7 +137,6 @@ static void drop_counts_of_other_text(const struct gcno_file *file, const struct
 void gcno_files_complete(struct gcno_files files, const struct facts *facts,
                          const struct command *command)
 {
-    struct list saved = saved_sources(files);
     for (const struct gcno_file *file = files.items; file < files.items + files.count; file++) {
         struct file_status status = file_status(file->path);
         struct bytes content;
@@ -170,7 +146,7 @@ void gcno_files_complete(struct gcno_files files, const struct facts *facts,
             !file_read(file->path, GCOV_LARGEST_FILE, &content) || notes_read(content, &notes) ||
             notes.sources.is_present)
             continue;
-        struct listing listing = {command, saved, {0}, describe_command(facts, command)};
+        struct listing listing = {command, &files.start, {0}, describe_command(facts, command)};
         add_sources(&listing, &notes);
         struct bytes list = source_list_write(&listing.list);
         struct buffer whole = {0};

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "binary/source_list.h"
+#include "driver/compiled_text.h"
 #include "driver/plan/plan.h"
 
 /* The files that a command may write, as they were before it. */
@@ -14,8 +15,7 @@ struct gcno_files {
         struct source_list *sources; /* NULL if there was no such file */
     } *items;
     size_t count;
-    struct list sources; /* those that the command names */
-    uint64_t *modified;  /* for each of them */
+    struct compile_start start;
 };
 
 struct gcno_files gcno_files_expect(const struct job *job, const struct command *command);

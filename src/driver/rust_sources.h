@@ -5,7 +5,8 @@
 
 #include "driver/command/classify.h"
 
-/* Tells the link of a crate where its root is, in case there is no file of dependencies. */
+/* Call it before rustc starts. It tells the crate's link when that was, and where the root is, in
+ * case there is no file of dependencies. */
 void rust_sources_announce(const char *root);
 
 /* Writes the list of a crate that has just been compiled beside it. */

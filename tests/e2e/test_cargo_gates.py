@@ -3,7 +3,10 @@
 import os
 import shutil
 
+import pytest
+
 from cargo import WRAPPED, package, settings
+from editing import saving_during_compile
 from harness import CARGO, RUSTC, need
 from marks import check_marks
 from test_gates import commit
@@ -135,6 +138,28 @@ def test_a_library_that_is_also_linked_has_its_text_compared(here):
     here.write("src/lib.rs", "pub fn f() -> i32 { 2 }\n")
     os.utime(here / "src/lib.rs", (1, 1))
     assert "present text" in here.data("report --fail-under 10", status=2, quiet=False).stderr
+
+
+@pytest.mark.parametrize("name", ["src/lib.rs", "src/main.rs"])
+def test_a_source_that_is_saved_during_its_compile_passes_no_threshold(here, name):
+    package(here, ".", "app", src_lib="pub fn f() -> i32 { 0 }\n", src_main="fn main() { let _ = app::f() + 0; }\n")
+    here.write(name, (here / name).read_text() + 'const _: &str = include_str!("late");\n')
+    with saving_during_compile(here, name, "src/late"):
+        here.data("run --", need(CARGO), "run", quiet=False, env={**settings(here), **WRAPPED})
+    assert f"present text of {name}" in here.data("report --fail-under 10", status=2, quiet=False).stderr
+
+
+def test_a_source_that_a_macro_writes_during_the_compile_fails_no_threshold(here):
+    package(here, "maker", "maker", "[lib]\nproc-macro = true", build="fn main() {}", src_lib="""#[proc_macro]
+        pub fn make(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
+            let path = concat!(env!("OUT_DIR"), "/made.rs");
+            std::thread::sleep(std::time::Duration::from_millis(50));
+            std::fs::write(path, "fn made() {}").unwrap();
+            format!("include!({path:?});").parse().unwrap()
+        }""")
+    package(here, ".", "app", '[dependencies]\nmaker = { path = "maker" }', src_main="maker::make!();\nfn main() { made() }\n")
+    here.data("run --", need(CARGO), "run", quiet=False, env={**settings(here), **WRAPPED})
+    assert here.sources("--fail-under 100")["src/main.rs"].lines == {2: 1}
 
 
 def test_libraries_of_an_earlier_text_stay_out_whatever_the_times(here):

@@ -2,11 +2,11 @@
 
 import os
 import shutil
-import threading
 import time
 
 import pytest
 
+from editing import saving_during_compile
 from harness import BOTH, CONTINUOUS, GCC
 from test_gates import commit
 
@@ -109,19 +109,11 @@ def test_a_source_whose_clock_is_ahead_is_known_by_its_text(here, compiler):
 
 
 @pytest.mark.parametrize("compiler", BOTH)
-def test_a_source_that_is_saved_during_its_compile_passes_no_threshold(here, compiler):
-    """The compiler has read the source by the time it opens the header, which is a pipe."""
-    os.mkfifo(here / "late.h")
-    text = '#include "late.h"\nint main(void) { return 0; }\n'
-    here.write("a.c", text)
-
-    def save():
-        with open(here / "late.h", "w"):
-            here.write("new.c", text.replace("0", "1")).replace(here / "a.c")
-
-    editor = threading.Thread(target=save, daemon=True)
-    editor.start()
-    here.use(compiler).cc("--coverage a.c")
-    editor.join()
+@pytest.mark.parametrize("name", ["a.c", "a.h"])
+def test_a_source_that_is_saved_during_its_compile_passes_no_threshold(here, compiler, name):
+    here.write("a.h", "static int f(void) { return 0; }\n")
+    here.write("a.c", '#include "a.h"\n#include "late.h"\nint main(void) { return f() + 0; }\n')
+    with saving_during_compile(here, name, "late.h"):
+        here.use(compiler).cc("--coverage a.c")
     here.run("./a.out")
-    assert "a.c" in here.data("report --fail-under 100", status=2, quiet=False).stderr
+    assert f"present text of {name}" in here.data("report --fail-under 100", status=2, quiet=False).stderr
