@@ -6,6 +6,7 @@ from harness import BOTH, CONTINUOUS, GCC, NEWEST
 from marks import check_marks
 
 EXECUTING = """#define _GNU_SOURCE
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -31,13 +32,33 @@ WITH_VARIABLES = 'execvpe("true", words, environ)'
 @pytest.mark.parametrize("compiler, flags", [(GCC, CONTINUOUS), (NEWEST, CONTINUOUS), (NEWEST, "--coverage")])
 @pytest.mark.parametrize("fork, call, more", [
     ("fork", 'execl("/bin/true", "true", (char *)0)', ""), ("fork", 'execvp("true", words)', ""),
-    ("fork", WITH_VARIABLES, ""), ("vfork", WITH_VARIABLES, ""), ("vfork", WITH_VARIABLES, "own.c")])
+    ("fork", WITH_VARIABLES, ""), ("vfork", WITH_VARIABLES, ""), ("vfork", WITH_VARIABLES, "own.c"),
+    ("fork", 'fexecve(open("/bin/true", O_RDONLY), words, environ)', ""),
+    ("vfork", 'execveat(open("/bin", O_PATH), "true", words, environ, 0)', "")])
 def test_the_lines_after_an_exec_did_not_run(here, compiler, flags, fork, call, more, observer):
     here.write("own.c", OWN_EXECVPE)
     here.use(compiler).cc(flags, here.write("a.c", EXECUTING.replace("FORK", fork).replace("EXEC", call)), more)
     here.data("run ./a.out") if observer else here.run("./a.out")
     check_marks(here, "a.c")
     assert not observer or "called exec" in here.data("report").stdout
+
+
+@pytest.mark.parametrize("compiler, flags", [(GCC, CONTINUOUS), (NEWEST, CONTINUOUS), (NEWEST, "--coverage")])
+def test_an_exec_by_descriptor_that_fails_gives_its_error_and_goes_on(here, compiler, flags):
+    here.use(compiler).cc(flags, here.write("a.c", """#define _GNU_SOURCE
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+int main(int count, char **words) {
+    fexecve(open("a.c", O_RDONLY), words, environ); // =1
+    printf("%m\\n"); // =1
+    execveat(AT_FDCWD, "link", words, environ, AT_SYMLINK_NOFOLLOW); // =1
+    printf("%m\\n"); // =1
+}
+"""))
+    (here / "link").symlink_to("/bin/true")
+    assert here.run("./a.out").stdout == "Permission denied\nToo many levels of symbolic links\n"
+    check_marks(here, "a.c")
 
 
 @pytest.mark.parametrize("compiler", BOTH)

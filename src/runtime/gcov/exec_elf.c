@@ -33,13 +33,12 @@ void pcc_gcov_after_exec(void)
     resume_after_exec(true);
 }
 
-static int replace_wrapped(enum exec_form form, const char *path, char *const *arguments,
-                           char *const *variables)
+static int replace_wrapped(const struct exec_call *call)
 {
     bool records = !is_announced;
     is_announced = false;
     prepare_exec(records);
-    int result = exec_really(form, path, arguments, variables);
+    int result = exec_really(call);
     resume_after_exec(records);
     return result;
 }

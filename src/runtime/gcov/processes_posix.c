@@ -18,27 +18,26 @@ pid_t __gcov_fork(void)
 }
 
 /* The linker's wrappers do the rest. */
-static int replace_process(enum exec_form form, const char *path, char *const *arguments,
-                           char *const *variables)
+static int replace_process(const struct exec_call *call)
 {
-    return form == EXEC_PLAIN       ? execv(path, arguments)
-           : form == EXEC_SEARCHING ? execvp(path, arguments)
-                                    : execve(path, arguments, variables);
+    if (call->form == EXEC_WITH_VARIABLES)
+        return execve(call->path, call->arguments, call->variables);
+    return (call->form == EXEC_PLAIN ? execv : execvp)(call->path, call->arguments);
 }
 
 int __gcov_execv(const char *path, char *const *arguments)
 {
-    return replace_process(EXEC_PLAIN, path, arguments, NULL);
+    return execv(path, arguments);
 }
 
 int __gcov_execvp(const char *name, char *const *arguments)
 {
-    return replace_process(EXEC_SEARCHING, name, arguments, NULL);
+    return execvp(name, arguments);
 }
 
 int __gcov_execve(const char *path, char *const *arguments, char *const *variables)
 {
-    return replace_process(EXEC_WITH_VARIABLES, path, arguments, variables);
+    return execve(path, arguments, variables);
 }
 
 EXEC_LIST_FORM(__gcov_execl, replace_process, EXEC_PLAIN)

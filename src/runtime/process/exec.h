@@ -1,4 +1,4 @@
-/* Turns the forms of exec that take a list into those that take an array. */
+/* Brings the forms of exec to one function of the runtime, and from there to the C library. */
 #ifndef RUNTIME_PROCESS_EXEC_H
 #define RUNTIME_PROCESS_EXEC_H
 
@@ -11,11 +11,26 @@ enum exec_form {
     EXEC_PLAIN,
     EXEC_SEARCHING,
     EXEC_WITH_VARIABLES,
-    EXEC_SEARCHING_WITH_VARIABLES
+    EXEC_SEARCHING_WITH_VARIABLES,
+    EXEC_BY_DESCRIPTOR,
+    EXEC_AT
 };
 
-typedef int exec_function(enum exec_form form, const char *path, char *const *arguments,
-                          char *const *variables);
+struct exec_call {
+    enum exec_form form;
+    const char *path;
+    char *const *arguments;
+    char *const *variables;
+    int descriptor, flags;
+};
+
+typedef int exec_function(const struct exec_call *call);
+
+static inline int exec_by_array(exec_function *replace_process, enum exec_form form,
+                                const char *path, char *const *arguments, char *const *variables)
+{
+    return replace_process(&(struct exec_call){form, path, arguments, variables, 0, 0});
+}
 
 static inline int exec_by_list(exec_function *replace_process, enum exec_form form,
                                const char *path, char *first, va_list rest)
@@ -29,8 +44,8 @@ static inline int exec_by_list(exec_function *replace_process, enum exec_form fo
     char **arguments = __builtin_alloca(count * sizeof *arguments);
     for (size_t i = 0; i < count; i++)
         arguments[i] = i ? va_arg(rest, char *) : first;
-    return replace_process(form, path, arguments,
-                           form == EXEC_WITH_VARIABLES ? va_arg(rest, char *const *) : NULL);
+    return exec_by_array(replace_process, form, path, arguments,
+                         form == EXEC_WITH_VARIABLES ? va_arg(rest, char *const *) : NULL);
 }
 
 #define EXEC_LIST_FORM(name, function, form)                                                       \
@@ -48,19 +63,23 @@ int __real_execv(const char *path, char *const *arguments);
 int __real_execvp(const char *name, char *const *arguments);
 int __real_execve(const char *path, char *const *arguments, char *const *variables);
 
-/* Programs bring an execvpe of their own for systems that lack it, and a --wrap would keep that
- * out of the link. So the module's import is rebound, if it is of the C library's. */
-void pcc_rebind_execvpe(exec_function *replace_process);
-extern int (*pcc_real_execvpe)(const char *name, char *const *arguments, char *const *variables);
+/* Some systems lack execvpe, fexecve or execveat, so programs bring their own, which a --wrap would
+ * keep out of the link. The module's imports of those are rebound, if they are the C library's. */
+void pcc_rebind_execs(exec_function *replace_process);
+int pcc_exec_rebound(const struct exec_call *call);
 
-static inline int exec_really(enum exec_form form, const char *path, char *const *arguments,
-                              char *const *variables)
+static inline int exec_really(const struct exec_call *call)
 {
-    if (form == EXEC_SEARCHING_WITH_VARIABLES)
-        return pcc_real_execvpe(path, arguments, variables);
-    if (form == EXEC_WITH_VARIABLES)
-        return __real_execve(path, arguments, variables);
-    return form == EXEC_PLAIN ? __real_execv(path, arguments) : __real_execvp(path, arguments);
+    switch (call->form) {
+    case EXEC_PLAIN:
+        return __real_execv(call->path, call->arguments);
+    case EXEC_SEARCHING:
+        return __real_execvp(call->path, call->arguments);
+    case EXEC_WITH_VARIABLES:
+        return __real_execve(call->path, call->arguments, call->variables);
+    default:
+        return pcc_exec_rebound(call);
+    }
 }
 
 /* Wrappers of the program's own take precedence. */
@@ -74,21 +93,21 @@ static inline int exec_really(enum exec_form form, const char *path, char *const
     EXEC_WRAPPER __wrap_execle(const char *path, char *first, ...);                                \
     int __wrap_execv(const char *path, char *const *arguments)                                     \
     {                                                                                              \
-        return function(EXEC_PLAIN, path, arguments, NULL);                                        \
+        return exec_by_array(function, EXEC_PLAIN, path, arguments, NULL);                         \
     }                                                                                              \
     int __wrap_execvp(const char *name, char *const *arguments)                                    \
     {                                                                                              \
-        return function(EXEC_SEARCHING, name, arguments, NULL);                                    \
+        return exec_by_array(function, EXEC_SEARCHING, name, arguments, NULL);                     \
     }                                                                                              \
     int __wrap_execve(const char *path, char *const *arguments, char *const *variables)            \
     {                                                                                              \
-        return function(EXEC_WITH_VARIABLES, path, arguments, variables);                          \
+        return exec_by_array(function, EXEC_WITH_VARIABLES, path, arguments, variables);           \
     }                                                                                              \
-    static void watch_execvpe(void)                                                                \
+    static void watch_execs(void)                                                                  \
     {                                                                                              \
-        pcc_rebind_execvpe(function);                                                              \
+        pcc_rebind_execs(function);                                                                \
     }                                                                                              \
-    PCC_AT_START(4, watch_execvpe);                                                                \
+    PCC_AT_START(4, watch_execs);                                                                  \
     EXEC_LIST_FORM(__wrap_execl, function, EXEC_PLAIN)                                             \
     EXEC_LIST_FORM(__wrap_execlp, function, EXEC_SEARCHING)                                        \
     EXEC_LIST_FORM(__wrap_execle, function, EXEC_WITH_VARIABLES)

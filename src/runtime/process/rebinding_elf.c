@@ -9,8 +9,6 @@
 #include <dlfcn.h>
 #include <sched.h>
 
-int (*pcc_real_execvpe)(const char *name, char *const *arguments, char *const *variables);
-
 #ifdef PROFCC_WRAPS_DLOPEN /* so the link has dlsym */
 
 typedef int cloner(int (*function)(void *), void *stack, int flags, void *argument, void *parent_id,
@@ -75,34 +73,77 @@ void pcc_rebind_thread_starts(void)
 }
 
 static exec_function *exec_replacement;
+static int (*real_execvpe)(const char *name, char *const *arguments, char *const *variables);
+static int (*real_fexecve)(int file, char *const *arguments, char *const *variables);
+static int (*real_execveat)(int folder, const char *path, char *const *arguments,
+                            char *const *variables, int flags);
 
 static int notice_execvpe(const char *name, char *const *arguments, char *const *variables)
 {
-    return exec_replacement(EXEC_SEARCHING_WITH_VARIABLES, name, arguments, variables);
+    return exec_by_array(exec_replacement, EXEC_SEARCHING_WITH_VARIABLES, name, arguments,
+                         variables);
 }
 
-static bool rebind_execvpe(const struct pcc_import *import)
+static int notice_fexecve(int file, char *const *arguments, char *const *variables)
+{
+    return exec_replacement(
+        &(struct exec_call){EXEC_BY_DESCRIPTOR, NULL, arguments, variables, file, 0});
+}
+
+static int notice_execveat(int folder, const char *path, char *const *arguments,
+                           char *const *variables, int flags)
+{
+    return exec_replacement(
+        &(struct exec_call){EXEC_AT, path, arguments, variables, folder, flags});
+}
+
+int pcc_exec_rebound(const struct exec_call *call)
+{
+    if (call->form == EXEC_BY_DESCRIPTOR)
+        return real_fexecve(call->descriptor, call->arguments, call->variables);
+    if (call->form == EXEC_AT)
+        return real_execveat(call->descriptor, call->path, call->arguments, call->variables,
+                             call->flags);
+    return real_execvpe(call->path, call->arguments, call->variables);
+}
+
+static bool rebind_exec(const struct pcc_import *import)
 {
     int error = pcc_enter();
-    if (!pcc_process_is_filtered())
-        rebind_c_library_call(import, (void *)&pcc_real_execvpe, (void (*)(void))notice_execvpe);
+    if (pcc_process_is_filtered()) {
+        pcc_leave(error);
+        return true;
+    }
+    if (pcc_after(import->name, "execvpe"))
+        rebind_c_library_call(import, (void *)&real_execvpe, (void (*)(void))notice_execvpe);
+    else if (pcc_after(import->name, "fexecve"))
+        rebind_c_library_call(import, (void *)&real_fexecve, (void (*)(void))notice_fexecve);
+    else
+        rebind_c_library_call(import, (void *)&real_execveat, (void (*)(void))notice_execveat);
     pcc_leave(error);
     return false;
 }
 
-void pcc_rebind_execvpe(exec_function *replace_process)
+void pcc_rebind_execs(exec_function *replace_process)
 {
     struct dl_phdr_info image;
     exec_replacement = replace_process;
     pcc_module_image(&image);
-    pcc_imports_find(&image, "execvpe\0", rebind_execvpe);
+    pcc_imports_find(&image, "execvpe\0fexecve\0execveat\0", rebind_exec);
 }
 
 #else
 
-void pcc_rebind_execvpe(exec_function *replace_process)
+void pcc_rebind_execs(exec_function *replace_process)
 {
     (void)replace_process;
+}
+
+/* Nothing has been rebound, so nothing comes here. */
+int pcc_exec_rebound(const struct exec_call *call)
+{
+    (void)call;
+    return -1;
 }
 
 void pcc_rebind_thread_starts(void)
