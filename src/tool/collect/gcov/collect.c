@@ -27,7 +27,6 @@ struct pair {
     struct unit unit;
     const char *gcno;
     struct corrections *corrections; /* NULL if it has none */
-    bool is_stale;
 };
 
 struct pairs {
@@ -189,8 +188,8 @@ static bool add_unit(struct coverage *coverage, struct unit_files *files, struct
 }
 
 /* A run is observed in one unit and may be left uncorrected in another, so they are judged
- * together. */
-static void add_pairs(struct report_data *report, struct pairs pairs, struct list *rebuilt)
+ * together. Returns the pairs that are not stale. */
+static struct pairs add_pairs(struct report_data *report, struct pairs pairs, struct list *rebuilt)
 {
     struct coverage *coverage = &report->coverage;
     struct coverage own_runs = {0};
@@ -198,6 +197,7 @@ static void add_pairs(struct report_data *report, struct pairs pairs, struct lis
     struct runs of_clang = {0};
     struct list orphans = {0};
     size_t programs = 0;
+    size_t kept = 0;
     for (size_t i = 0; i < pairs.count; i++) {
         struct pair *pair = &pairs.items[i];
         struct corrections none = {0};
@@ -218,15 +218,16 @@ static void add_pairs(struct report_data *report, struct pairs pairs, struct lis
                 list_add(&orphans, pair->unit.path);
             if (pair->unit.has_raced)
                 list_add(&coverage->raced, pair->unit.path);
-        } else if (files.is_stale) {
-            pair->is_stale = true;
-            set_aside_stale(report, rebuilt, pair->unit.path, pair->gcno);
         }
         if (gcov_is_clang(gcda_header(pair->unit.counts).version))
             runs_raise(&of_clang, pair->unit.runs);
         total.sum.observed += files.corrections->sum.observed;
         total.unplaced += files.corrections->unplaced;
         corrections_close(files.corrections);
+        if (files.is_stale)
+            set_aside_stale(report, rebuilt, pair->unit.path, pair->gcno);
+        else
+            pairs.items[kept++] = *pair;
         if (pairs.count >= PROGRESS_STEP && (i % PROGRESS_STEP == 0 || i + 1 == pairs.count))
             terminal_progress("Reading counts", i + 1, pairs.count);
     }
@@ -238,6 +239,7 @@ static void add_pairs(struct report_data *report, struct pairs pairs, struct lis
     uint64_t uncorrected = corrections_uncorrected_runs(&total, coverage_runs(&own_runs).abrupt);
     coverage_add_runs(coverage, (struct runs){.uncorrected = uncorrected}, true);
     coverage->has_unsound_arcs |= of_clang.live || (of_clang.abrupt && uncorrected);
+    return (struct pairs){pairs.items, kept};
 }
 
 static bool add_identity(struct map *files, const char *path)
@@ -255,8 +257,7 @@ static void add_idle(struct report_data *report, struct list rebuilt, struct lis
     list_extend(&gcno_files, found);
     struct map used = {0};
     for (size_t i = 0; i < ran.count; i++)
-        if (!ran.items[i].is_stale)
-            add_identity(&used, ran.items[i].gcno);
+        add_identity(&used, ran.items[i].gcno);
     for (size_t i = 0; i < gcno_files.count; i++) {
         const char *gcno = gcno_files.items[i];
         if (text_matches_any(gcno, LINK_TIME_NOTES) || !add_identity(&used, gcno) ||
@@ -281,8 +282,7 @@ void collect_gcov(struct report_data *report)
     if (report->snapshot->gcda_files.count)
         subtract_snapshot(ran, report->snapshot);
     attach_deaths(report, ran);
-    ran = sum_by_notes(ran);
-    add_pairs(report, ran, &rebuilt);
+    ran = add_pairs(report, sum_by_notes(ran), &rebuilt);
     if (!report->coverage.selection.wants_only_hits)
         add_idle(report, rebuilt, gcno_files, ran);
 }

@@ -51,20 +51,27 @@ bool line_has_block_among(const struct source_line_places *line, const bool *blo
     return false;
 }
 
+/* 0 if the sum is negative. */
+static uint64_t entries_of(const struct flow_graph *graph, const int64_t *flow, uint32_t block)
+{
+    uint64_t count = 0;
+    for (uint32_t in = graph->first_in[block]; in; in = graph->next_in[in - 1])
+        count += (uint64_t)flow[in - 1];
+    return count < WRAPPED_COUNT ? count : 0;
+}
+
 uint64_t line_count_in_passing(const struct flow_graph *graph, const int64_t *flow,
                                const struct source_line_places *line, const bool *ordinary_blocks)
 {
     uint64_t highest = 0;
     for (size_t i = 0; i < line->count; i++) {
         uint32_t block = line->places[i]->block;
-        uint64_t count = 0;
         if (!ordinary_blocks[block])
             continue;
         if (line->places[i]->is_last)
             return 0;
-        for (uint32_t in = graph->first_in[block]; in; in = graph->next_in[in - 1])
-            count += (uint64_t)flow[in - 1];
-        if (count > highest && count < WRAPPED_COUNT)
+        uint64_t count = entries_of(graph, flow, block);
+        if (count > highest)
             highest = count;
     }
     return highest;
@@ -74,12 +81,9 @@ uint64_t line_count_of_last_block(const struct flow_graph *graph, const int64_t 
                                   const struct source_line_places *line)
 {
     const struct block_line *place = line->places[line->count - 1];
-    uint64_t count = 0;
     if (graph->by_clang || place->block + 1 != graph->graph.block_count || !place->is_last)
         return 0;
-    for (uint32_t in = graph->first_in[place->block]; in; in = graph->next_in[in - 1])
-        count += (uint64_t)flow[in - 1];
-    return count < WRAPPED_COUNT ? count : 0;
+    return entries_of(graph, flow, place->block);
 }
 
 bool line_only_closes(const struct source_lines *text, uint32_t line)

@@ -25,7 +25,7 @@ struct walk {
         struct decision decision;
         struct fork fork;
         struct term *terms; /* by the conditions' numbers */
-    } *open;
+    } * open;
     size_t depth;
     bool damaged;
 };
@@ -216,11 +216,9 @@ static bool leads_to(const struct function_map *map, const struct region *branch
                      const struct region *next)
 {
     for (int side = 0; side < 2; side++) {
-        const uint32_t *operands[2];
-        if (function_map_operands(map, (const uint32_t[]){next->terms[side], next->terms[side]},
-                                  operands) &&
-            function_map_counter(*operands[0]) != SIZE_MAX &&
-            (*operands[0] == branch->terms[0] || *operands[0] == branch->terms[1]))
+        const uint32_t *operands = function_map_operands(map, next->terms[side]);
+        if (operands && function_map_counter(operands[0]) != SIZE_MAX &&
+            (operands[0] == branch->terms[0] || operands[0] == branch->terms[1]))
             return true;
     }
     return false;

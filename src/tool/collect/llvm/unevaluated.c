@@ -64,15 +64,17 @@ struct copying {
 static bool is_copied(struct counted_map counted, uint32_t first, uint32_t second,
                       struct copying *copying)
 {
-    const uint32_t *operands[2];
     if (first == second) {
         copying->shares_entry |= first != TERM_ZERO;
         return true;
     }
-    if (function_map_operands(counted.map, (const uint32_t[]){first, second}, operands))
+    if (function_map_same_operation(first, second)) {
+        const uint32_t *of_first = function_map_operands(counted.map, first);
+        const uint32_t *of_second = function_map_operands(counted.map, second);
         return ++copying->steps < MOST_STEPS &&
-               is_copied(counted, operands[0][0], operands[1][0], copying) &&
-               is_copied(counted, operands[0][1], operands[1][1], copying);
+               is_copied(counted, of_first[0], of_second[0], copying) &&
+               is_copied(counted, of_first[1], of_second[1], copying);
+    }
     size_t one = function_map_counter(first);
     size_t other = function_map_counter(second);
     if (other == SIZE_MAX || one > other || (counted.counters && counted.counters[one]))

@@ -275,14 +275,14 @@ size_t function_map_counter(uint32_t term)
     return term && !(term & TAG_DIFFERENCE) ? term >> TAG_BITS : SIZE_MAX;
 }
 
-bool function_map_operands(const struct function_map *map, const uint32_t terms[2],
-                           const uint32_t *operands[2])
+const uint32_t *function_map_operands(const struct function_map *map, uint32_t term)
 {
-    if (!(terms[0] & TAG_DIFFERENCE) || (terms[0] & TAG_MASK) != (terms[1] & TAG_MASK))
-        return false;
-    for (int i = 0; i < 2; i++)
-        operands[i] = map->expressions[terms[i] >> TAG_BITS].operands;
-    return true;
+    return term & TAG_DIFFERENCE ? map->expressions[term >> TAG_BITS].operands : NULL;
+}
+
+bool function_map_same_operation(uint32_t first, uint32_t second)
+{
+    return first & TAG_DIFFERENCE && (first & TAG_MASK) == (second & TAG_MASK);
 }
 
 static void mark_counter(const struct function_map *map, bool *is_used, uint32_t term)

@@ -31,9 +31,11 @@ const int64_t *function_map_weights(const struct function_map *map, uint32_t ter
 /* The counter that a term is; SIZE_MAX for any other term. */
 size_t function_map_counter(uint32_t term);
 
-/* The two operands of each of two terms, if both are sums or both are differences. */
-bool function_map_operands(const struct function_map *map, const uint32_t terms[2],
-                           const uint32_t *operands[2]);
+/* The two operands of a sum or a difference; NULL for any other term. */
+const uint32_t *function_map_operands(const struct function_map *map, uint32_t term);
+
+/* Whether both terms are sums, or both are differences. */
+bool function_map_same_operation(uint32_t first, uint32_t second);
 
 /* The expansion that a macro's file comes from, through any other macros; NULL for no macro's. */
 const struct region *function_map_outermost_use(const struct function_map *map,
