@@ -14,7 +14,9 @@ UNUSED = {
     "a function that returns an enum":
         "enum E { A };\nstatic inline enum E f(int a)\n{\n    return (enum E)(a + 1);\n}\nint main() {}\n",
     "an initialiser": "struct S {\n    int b;\n    S(int a)\n        : b(a + 1)\n    {\n    }\n};\nint main() {}\n",
-    "a lambda": "int main()\n{\n    auto f = [](int a) {\n        return a + 1;\n    };\n    (void)f;\n}\n"}
+    "a lambda": "int main()\n{\n    auto f = [](int a) {\n        return a + 1;\n    };\n    (void)f;\n}\n",
+    "a method of a local class": "int main()\n{\n    struct S {\n        int used() { return 0; }\n        int f(int a)\n"
+                                 "        {\n            return a + 1;\n        }\n    } s;\n    return s.used();\n}\n"}
 
 
 @pytest.mark.parametrize("compiler", BOTH)
@@ -42,6 +44,20 @@ int main()
         (void)a;
     };
     idle(1);
+    struct Pair { int first; struct { int a; } second; };
+    struct Pair pair{one(1),
+                     {
+                         2,
+                     }};
+    class Local final : public Pair {
+    public:
+        Local() = default;
+        ~Local()
+        {
+        }
+        int get() const { return 0; }
+    } local;
+    local.get();
     const int zero = [] {
         return 0;
     }();

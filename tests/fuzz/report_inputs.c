@@ -104,6 +104,11 @@ static void read_structure(const struct source_lines *lines)
     struct definitions found = definitions_find(lines, conditionals_in_doubt(lines, flags));
     for (const struct definition *one = found.items; one < found.items + found.count; one++)
         require(one->body < one->end && LINE_OF(one->end) <= lines->count);
+    for (uint32_t line = 1, last = 0; line <= lines->count;
+         line = (line > last ? line : last) + 1) {
+        found = definitions_find_methods(lines, NULL, line, &last);
+        require(!found.count || LINE_OF(found.items[found.count - 1].end) <= last);
+    }
     struct written_decisions decisions =
         expressions_find_decisions(lines, 1, (uint32_t)lines->count);
     for (size_t i = 0; i < decisions.count; i++)

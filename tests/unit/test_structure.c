@@ -36,6 +36,26 @@ START_TEST(only_bodies_are_definitions)
 }
 END_TEST
 
+static const struct {
+    const char *text, *names;
+} local_classes[] = {
+    {"struct S { int f() { return 1; } ~S() {} } s; int g() {}", "f S"},
+    {"class C final : B { struct { void f() {} } n; };", "f"},
+    {"struct S s{f(1), {2}};", ""},
+    {"structure(1) { f() {} }", ""},
+};
+
+START_TEST(only_a_class_has_methods)
+{
+    struct source_lines text = source_lines_read(text_bytes(local_classes[_i].text), LANGUAGE_C);
+    struct definitions found = definitions_find_methods(&text, NULL, 1, &(uint32_t){0});
+    struct list names = {0};
+    for (size_t i = 0; i < found.count; i++)
+        list_add(&names, found.items[i].name);
+    ck_assert_str_eq(list_join(names, " "), local_classes[_i].names);
+}
+END_TEST
+
 /* Whether the statement on the second line may be passed over on the way to the fourth. */
 static const struct {
     const char *text;
@@ -124,6 +144,7 @@ TCase *structure_tests(void)
 {
     TCase *tests = tcase_create("structure");
     tcase_add_loop_test(tests, only_bodies_are_definitions, 0, COUNT_OF(definitions));
+    tcase_add_loop_test(tests, only_a_class_has_methods, 0, COUNT_OF(local_classes));
     tcase_add_loop_test(tests, a_statement_is_conditional_until_its_arm_ends, 0, COUNT_OF(ways));
     tcase_add_test(tests, an_open_parenthesis_is_found_only_within_its_statement);
     tcase_add_test(tests, an_arm_is_in_doubt_unless_it_has_compiled_code_or_is_a_guard);

@@ -7,6 +7,10 @@
 
 #include <ctype.h>
 
+enum {
+    MOST_NESTING = 8 /* of classes in functions; each level reads its text again */
+};
+
 static void mark_compiled(bool *is_compiled, const struct source *source, size_t line_count)
 {
     for (enum measure measure = MEASURE_LINES; source && measure <= MEASURE_FUNCTIONS; measure++) {
@@ -36,32 +40,64 @@ static void add_function(struct functions *functions, const struct definition *o
                           .name = one->name};
 }
 
-/* A lambda shares its first and last lines with the function around it. In a macro's argument, it
- * may have run under the macro's line, and after `constexpr` it may be discarded or run by the
- * compiler. */
-static void add_lambdas(struct functions *functions, const struct source *source,
-                        const struct definition *around, const struct source_lines *text,
-                        const bool *is_compiled, const bool *in_doubt)
+/* What is known of each line of a source. */
+struct search {
+    const struct source *source;
+    const struct source_lines *text;
+    const bool *is_compiled, *in_doubt;
+    struct functions *found;
+};
+
+/* A lambda shares its first and last lines with the function around it. */
+static void add_lambda(const struct search *search, uint32_t line, uint32_t *last)
 {
+    struct definition lambda;
+    if (!definitions_find_lambda(search->text, line, &lambda) ||
+        LINE_OF(lambda.end) <= LINE_OF(lambda.body) + 1 ||
+        rows_lie_between(ROWS(search->source->functions), line, LINE_OF(lambda.body)) ||
+        has_compiled_line(line + 1, LINE_OF(lambda.end) - 1, search->is_compiled))
+        return;
+    *last = LINE_OF(lambda.end);
+    lambda.start = PLACE_AT(LINE_OF(lambda.body) + 1, 1);
+    lambda.end = PLACE_AT(*last - 1, 1);
+    add_function(search->found, &lambda);
+}
+
+static void add_unused(const struct search *search, struct definitions all, size_t nesting);
+
+/* What stands in a macro's argument may have run under the macro's line, and after `constexpr` it
+ * may be discarded or run by the compiler. */
+static void add_local_functions(const struct search *search, const struct definition *around,
+                                size_t nesting)
+{
+    const struct source_lines *text = search->text;
     int depth = 0;
     uint32_t done = LINE_OF(around->body);
     for (uint32_t line = done + 1; line < LINE_OF(around->end); line++) {
         struct bytes code = {text->items[line].code, text->items[line].text.size};
-        struct definition lambda;
         if (bytes_hold(code, "constexpr"))
             return;
-        if (line > done && !depth && !in_doubt[line] &&
-            definitions_find_lambda(text, line, &lambda) &&
-            LINE_OF(lambda.end) > LINE_OF(lambda.body) + 1 &&
-            !rows_lie_between(ROWS(source->functions), line, LINE_OF(lambda.body)) &&
-            !has_compiled_line(line + 1, LINE_OF(lambda.end) - 1, is_compiled)) {
-            done = LINE_OF(lambda.end);
-            lambda.start = PLACE_AT(LINE_OF(lambda.body) + 1, 1);
-            lambda.end = PLACE_AT(done - 1, 1);
-            add_function(functions, &lambda);
+        if (line > done && !depth && !search->in_doubt[line]) {
+            add_unused(search, definitions_find_methods(text, search->in_doubt, line, &done),
+                       nesting + 1);
+            if (line > done)
+                add_lambda(search, line, &done);
         }
         for (size_t at = 0; at < code.size; at++)
             depth += (code.data[at] == '(') - (code.data[at] == ')');
+    }
+}
+
+static void add_unused(const struct search *search, struct definitions all, size_t nesting)
+{
+    bool is_c_family = search->text->language == LANGUAGE_C;
+    for (const struct definition *one = all.items; one < all.items + all.count; one++) {
+        if (one->may_lack_counters || (!is_c_family && !one->is_rewritten))
+            continue;
+        if (!has_compiled_line(LINE_OF(one->start), LINE_OF(one->end), search->is_compiled))
+            add_function(search->found, one);
+        else if (is_c_family && !text_ends(search->source->path, ".c") && nesting < MOST_NESTING)
+            add_local_functions(search, one, nesting);
     }
 }
 
@@ -86,15 +122,8 @@ struct unused unused_find(struct includes *includes, const struct source *source
         if (header && includes_is_own(includes, header))
             list_add(&unused.headers, header);
     }
-    struct definitions all = definitions_find(text, in_doubt);
-    for (const struct definition *one = all.items; one < all.items + all.count; one++) {
-        if (one->may_lack_counters || (text->language != LANGUAGE_C && !one->is_rewritten))
-            continue;
-        if (!has_compiled_line(LINE_OF(one->start), LINE_OF(one->end), is_compiled))
-            add_function(&unused.functions, one);
-        else if (text->language == LANGUAGE_C && !text_ends(source->path, ".c"))
-            add_lambdas(&unused.functions, source, one, text, is_compiled, in_doubt);
-    }
+    struct search search = {source, text, is_compiled, in_doubt, &unused.functions};
+    add_unused(&search, definitions_find(text, in_doubt), 0);
     return unused;
 }
 

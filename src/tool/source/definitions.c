@@ -205,17 +205,16 @@ static bool take_brace(struct scanner *scanner, const struct head *head, bool fo
     return true;
 }
 
-struct definitions definitions_find(const struct source_lines *text, const bool *is_skipped)
+/* Takes one declaration, with all that it holds. */
+static void take_declaration(struct scanner *scanner, struct definitions *found)
 {
-    struct scanner scanner = {text, is_skipped, 1, 0};
-    struct definitions found = {0};
     struct head head = {.last = ""};
     struct attributes *scopes = NULL;
     size_t depth = 0;
     bool follows_requirement = false;
-    while (text->language != LANGUAGE_OTHER && peek(&scanner)) {
-        uint64_t place = place_of(&scanner);
-        const char *token = take_token(&scanner);
+    while (peek(scanner)) {
+        uint64_t place = place_of(scanner);
+        const char *token = take_token(scanner);
         if (!head.first_place)
             head.first_place = place;
         bool has_ended = *token == ';' || *token == '}' ||
@@ -224,20 +223,20 @@ struct definitions definitions_find(const struct source_lines *text, const bool 
         if (*token == '}' && depth)
             depth--;
         if (*token == '(') {
-            take_parentheses(&scanner, &head);
+            take_parentheses(scanner, &head);
             token = ")";
         } else if (*token == '[') {
-            take_square_brackets(&scanner, &head);
+            take_square_brackets(scanner, &head);
         } else if (*token == '{' && !head.function.name && head.is_scope && !head.is_data &&
                    !head.is_enum) {
             *ARENA_PUSH(scopes, depth) = head.attributes;
             has_ended = true;
             follows_requirement = false;
         } else if (*token == '{') {
-            has_ended = take_brace(&scanner, &head, follows_requirement, &found);
+            has_ended = take_brace(scanner, &head, follows_requirement, found);
             follows_requirement = false;
             token = "}";
-        } else if (text->language == LANGUAGE_RUST) {
+        } else if (scanner->text->language == LANGUAGE_RUST) {
             read_rust_token(&head, token, place);
         } else {
             follows_requirement |=
@@ -246,9 +245,47 @@ struct definitions definitions_find(const struct source_lines *text, const bool 
         }
         head.last = token;
         head.last_place = place;
+        if (has_ended && !depth)
+            return;
         if (has_ended)
-            head = (struct head){.last = "",
-                                 .attributes = depth ? scopes[depth - 1] : (struct attributes){0}};
+            head = (struct head){.last = "", .attributes = scopes[depth - 1]};
+    }
+}
+
+struct definitions definitions_find(const struct source_lines *text, const bool *is_skipped)
+{
+    struct scanner scanner = {text, is_skipped, 1, 0};
+    struct definitions found = {0};
+    while (text->language != LANGUAGE_OTHER && peek(&scanner))
+        take_declaration(&scanner, &found);
+    return found;
+}
+
+static const char *next_token(struct scanner *scanner)
+{
+    return peek(scanner) ? take_token(scanner) : "";
+}
+
+static bool starts_class(struct scanner scanner)
+{
+    if (!text_matches_any(next_token(&scanner), "class struct union"))
+        return false;
+    const char *token = next_token(&scanner);
+    if (is_in_word((unsigned char)*token))
+        token = next_token(&scanner);
+    return text_matches_any(token, "{ : final");
+}
+
+struct definitions definitions_find_methods(const struct source_lines *text, const bool *is_skipped,
+                                            uint32_t line, uint32_t *last)
+{
+    struct scanner scanner = {text, is_skipped, line, 0};
+    struct definitions found = {0};
+    struct bytes code = {text->items[line].code, text->items[line].text.size};
+    if ((bytes_hold(code, "class") || bytes_hold(code, "struct") || bytes_hold(code, "union")) &&
+        starts_class(scanner)) {
+        take_declaration(&scanner, &found);
+        *last = scanner.line;
     }
     return found;
 }

@@ -23,6 +23,10 @@ struct definitions {
 /* `is_skipped` has a flag for each line, or is NULL. The results are in the arena. */
 struct definitions definitions_find(const struct source_lines *text, const bool *is_skipped);
 
+/* Those of a class of C++ that starts the line, if one does. `last` then gets its last line. */
+struct definitions definitions_find_methods(const struct source_lines *text, const bool *is_skipped,
+                                            uint32_t line, uint32_t *last);
+
 /* A lambda of C++ that starts on the line, and that is generic or initialises a variable, and is
  * not called at once. The compilers leave one out if nothing calls it. */
 bool definitions_find_lambda(const struct source_lines *text, uint32_t line,
