@@ -136,21 +136,44 @@ static void forward(int number)
     kill(supervised, number);
 }
 
+static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+/* The signals wait until there are handlers, since one would otherwise leave the child running.
+ * Returns 0, or the cause of a failure. */
+static int start_supervised(struct list command, struct sigaction *earlier)
+{
+    sigset_t held;
+    sigset_t before;
+    sigemptyset(&held);
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        sigaddset(&held, endings[i]);
+    sigprocmask(SIG_BLOCK, &held, &before);
+
+    pid_t child = 0;
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &before);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    int cause = posix_spawnp(&child, command.items[0], NULL, &attributes,
+                             (char *const *)command.items, environ);
+    posix_spawnattr_destroy(&attributes);
+
+    supervised = child;
+    for (size_t i = 0; i < COUNT_OF(endings) && !cause; i++)
+        sigaction(endings[i], &(struct sigaction){.sa_handler = forward}, &earlier[i]);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return cause;
+}
+
 bool process_replace_until_success(struct list command)
 {
-    static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-    pid_t child;
+    struct sigaction earlier[COUNT_OF(endings)];
     signal(SIGCHLD, SIG_DFL);
-    errno =
-        posix_spawnp(&child, command.items[0], NULL, NULL, (char *const *)command.items, environ);
+    errno = start_supervised(command, earlier);
     if (errno)
         return false;
-    supervised = child;
-    struct sigaction earlier[COUNT_OF(endings)];
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        sigaction(endings[i], &(struct sigaction){.sa_handler = forward}, &earlier[i]);
     int status;
-    while (waitpid(child, &status, 0) < 0)
+    while (waitpid(supervised, &status, 0) < 0)
         if (errno != EINTR)
             fail("cannot wait for %s: %s", command.items[0], strerror(errno));
     for (size_t i = 0; i < COUNT_OF(endings); i++)

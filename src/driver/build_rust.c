@@ -50,16 +50,12 @@ static _Noreturn void run(struct list command, const struct rust_job *job)
 {
     if (job->compiles || job->links)
         rust_sources_announce(job->input);
-    if (job->compiles && job->dependency_file && process_variable("CARGO_CRATE_NAME")) {
-        int status = process_run(command, CAPTURE_NOTHING, &(struct buffer){0});
-        if (status == 0) {
-            rust_sources_list(job->dependency_file);
-            rust_sources_mark(job->dependency_file);
-        }
-        if (status >= 0)
-            exit(status);
-    } else {
+    if (!job->compiles || !job->dependency_file || !process_variable("CARGO_CRATE_NAME")) {
         process_replace(command);
+    } else if (process_replace_until_success(command)) {
+        rust_sources_list(job->dependency_file);
+        rust_sources_mark(job->dependency_file);
+        exit(0);
     }
     fail("cannot run %s: %s", command.items[0], strerror(errno));
 }

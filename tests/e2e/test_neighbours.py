@@ -54,9 +54,10 @@ def test_status_diagnostics_and_colour_are_the_compilers(here, compiler):
     assert "\033[" in on_terminal(here, PROFCC, compiler, CONTINUOUS, "-c warns.c")
 
 
-def test_the_compiler_takes_over_the_process_and_its_signals(here, compiler):
+def test_the_compiler_takes_over_the_process_and_its_signals(here, compiler, fault):
     stalls = here.script("cc", f'case "$*" in *a.c*) echo $$; exec cat;; esac; exec {compiler} "$@"')
-    process = here.start(PROFCC, stalls, CONTINUOUS, "-c a.c")
+    here.profcc(stalls, CONTINUOUS, "-c", here.write("b.c", ""))
+    process = here.start(PROFCC, stalls, CONTINUOUS, "-c a.c", env=fault("slow-parent"))
     own_id = int(process.stdout.readline())
     assert own_id == process.pid or "gcc" in compiler  # profcc waits for gcc, to list the sources in the .gcno
     process.send_signal(signal.SIGTERM)

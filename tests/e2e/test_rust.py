@@ -1,11 +1,12 @@
 """profcc in front of rustc: counts through each death, in each kind of crate, and the reports."""
 
 import os
+import signal
 
 import pytest
 
 from cargo import CALLER, DYING, LIBRARY, rustc
-from harness import CLANGS, CONTINUOUS, DEATHS, GCC, KILLED, NEWEST, RUSTC, TERMINATED, TOOLS, beside, need, need_file
+from harness import CLANGS, CONTINUOUS, DEATHS, GCC, KILLED, NEWEST, PROFCC, RUSTC, TERMINATED, TOOLS, beside, need, need_file
 
 COVERAGE, PGO = "-Cinstrument-coverage", "-Cprofile-generate"
 
@@ -124,6 +125,16 @@ def test_other_commands_pass_through(here, arguments):
     direct = here.run(need(RUSTC), arguments, status=None, quiet=False)
     wrapped = here.profcc(RUSTC, arguments, status=direct.returncode, quiet=False, env={"PROFCC_CONTINUOUS": 1})
     assert (wrapped.stdout, wrapped.stderr) == (direct.stdout, direct.stderr)
+
+
+def test_a_signal_reaches_the_rustc_that_profcc_waits_for(here):
+    stalls = here.script("rustc", f'case "$*" in *a.rs*) echo $$; exec sleep 9;; esac; exec {need(RUSTC)} "$@"')
+    process = here.start(PROFCC, stalls, "-Cinstrument-coverage --crate-name=a --emit=dep-info,link --out-dir . a.rs",
+                         env={"CARGO_CRATE_NAME": "a"})
+    own_id = int(process.stdout.readline())
+    assert own_id != process.pid
+    process.terminate()
+    assert process.wait() == -signal.SIGTERM and not os.path.exists(f"/proc/{own_id}")
 
 
 def test_clippy_gets_its_own_arguments(here):

@@ -2,10 +2,12 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <spawn.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -51,6 +53,31 @@ void *mmap64(void *address, size_t size, int protection, int flags, int file, of
     }
     return (void *)next_syscall(
         SYS_mmap, (long[]){(long)address, (long)size, protection, flags, file, offset});
+}
+
+/* A process loses the processor just after it has started a child. */
+static void stall_if_asked(void)
+{
+    if (has_fault("slow-parent"))
+        usleep(200000);
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int posix_spawnp(pid_t *child, const char *name, const posix_spawn_file_actions_t *actions,
+                 const posix_spawnattr_t *attributes, char *const *words, char *const *variables)
+{
+    __typeof__(posix_spawnp) *next;
+    *(void **)&next = dlsym(RTLD_NEXT, "posix_spawnp");
+    int cause = next(child, name, actions, attributes, words, variables);
+    stall_if_asked();
+    return cause;
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int socketpair(int domain, int type, int protocol, int ends[2])
+{
+    stall_if_asked();
+    return (int)next_syscall(SYS_socketpair, (long[6]){domain, type, protocol, (long)ends});
 }
 
 char *strerror(int error) /* NOLINT(readability-inconsistent-declaration-parameter-name) */
