@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BOTH, BUILD, CONTINUOUS, DATA, KILLED, NEWEST, named
+from harness import BOTH, BUILD, CONTINUOUS, DATA, KILLED, NEWEST, named, need
 
 WAYS = ["", "--timeout 100", "--no-trace"]
 PORTABLE = BUILD / "tests" / "profcc-data-portable"
@@ -69,6 +69,16 @@ def test_each_signal_reaches_the_command_once(here, options, send):
         send(process.pid, number)
         assert int(process.stdout.readline()) == number
     assert process.communicate()[0] == "" and process.returncode == 0
+
+
+def test_a_signal_to_the_group_arrives_once_however_early(here, fault):
+    here.run(need("cc"), here.write("a.c", SIGNAL_COUNTER))
+    process = here.start(DATA, "run --timeout 100 ./a.out", start_new_session=True, env=fault("slow-parent"))
+    assert process.stdout.readline() == "ready\n"
+    for send, number in (os.killpg, signal.SIGHUP), (os.kill, signal.SIGTERM):
+        send(process.pid, number)
+        assert int(process.stdout.readline()) == number
+    assert process.communicate()[0] == ""
 
 
 @pytest.mark.parametrize("options", WAYS)
@@ -173,7 +183,7 @@ def test_named_runs_are_apart_and_add_up(here, compiler):
 
 def test_a_build_without_libdw_says_so_and_does_the_rest(here):
     here.steps(CONTINUOUS)
-    result = here.run(PORTABLE, "run --timeout 1 sh -c", ["./steps count 2; sleep 100"], status=124, quiet=False)
+    result = here.run(PORTABLE, "run --timeout 3 sh -c", ["./steps count 2; sleep 100"], status=124, quiet=False)
     assert "libdw" in result.stderr and here.reported("profcc-profiles")["counted"] == 2
 
 

@@ -162,12 +162,34 @@ static void kill_descendants(const struct supervision *supervision)
     waitpid(command, NULL, WNOHANG);
 }
 
+/* The command waits for a byte on this pipe, which says that the sentinel is there. Until then, a
+ * signal to the group would be taken for one to the supervisor alone, and arrive twice. */
+static bool make_gate(int gate[2])
+{
+    if (pipe(gate) != 0)
+        return false;
+    gate[0] = stream_make_private(gate[0]);
+    gate[1] = stream_make_private(gate[1]);
+    return gate[0] >= 0 && gate[1] >= 0;
+}
+
+static void open_gate(const int gate[2])
+{
+    if (write(gate[1], "", 1) != 1)
+        kill(command, SIGKILL);
+    close(gate[0]);
+    close(gate[1]);
+}
+
 static _Noreturn void become_command(const struct supervision *supervision,
-                                     const struct signal_state *signals)
+                                     const struct signal_state *signals, const int gate[2])
 {
 #ifdef __linux__
     prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
 #endif
+    close(gate[1]);
+    if (read(gate[0], &(char){0}, 1) != 1)
+        _exit(EXIT_FAILURE); /* the supervisor is gone */
     restore_signals(signals);
     process_replace(supervision->command);
     _exit(status_of_failed_start(supervision->command.items[0]));
@@ -204,15 +226,17 @@ struct command_end supervise(const struct supervision *supervision)
 #ifdef __linux__
     prctl(PR_SET_CHILD_SUBREAPER, supervision->seconds > 0, 0, 0, 0);
 #endif
-    command = fork();
+    int gate[2];
+    command = make_gate(gate) ? fork() : -1;
     if (command < 0)
         return (struct command_end){status_of_failed_start(supervision->command.items[0]), 0};
     if (command == 0)
-        become_command(supervision, &signals);
+        become_command(supervision, &signals, gate);
 
     double deadline =
         supervision->seconds > 0 ? sentinel_clock() + supervision->seconds : NO_DEADLINE;
     sentinel = sentinel_start(command, deadline);
+    open_gate(gate);
     int parked = release_streams(supervision->keeps_output);
     int status = 0;
     bool in_time = await_command(&status, deadline);
