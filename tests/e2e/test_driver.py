@@ -161,7 +161,8 @@ def test_dry_run_is_ready_to_paste(here):
 def test_parallel_first_links_all_succeed(here, compiler):
     here.use(compiler).write("a.c", MAIN)
     here.cc(CONTINUOUS, "-c a.c")
-    here.run("xargs -P 64 -n 1", PROFCC, [here.compiler], CONTINUOUS, "a.o -o",
+    # At the usual priority, these would starve the tests that run beside them.
+    here.run("nice -n 19 xargs -P 64 -n 1", PROFCC, [here.compiler], CONTINUOUS, "a.o -o",
              input="".join(f"out{i}\n" for i in range(64)), env={"PROFCC_CACHE_DIR": "empty, with a comma"})
     for i in range(64):
         here.run(f"./out{i}")

@@ -1,11 +1,14 @@
 """What `profcc-data run` sees of a death, and what becomes of its record."""
 
+import os
 import re
 import shutil
+import signal
 
 import pytest
 
-from harness import BOTH, CLANGS, CONTINUOUS, DATA, GCC, GCCS, KILLED, NEWEST, PROGRAMS, need
+from harness import BOTH, CLANGS, CONTINUOUS, DATA, GCC, GCCS, KILLED, NEWEST, PROGRAMS
+from test_run import await_state
 
 SOURCE = (PROGRAMS / "endings.c").read_text()
 CAUSES = {"kill": "SIGKILL", "segv": "SIGSEGV", "_exit": "_exit", "exit": "exit", "exec": "exec"}
@@ -163,7 +166,7 @@ def test_a_stack_overflow(here, compiler):
 
 def test_a_timeout_explains_itself(here):
     build(here, NEWEST)
-    result = here.data("run --timeout 1.5 -- sh -c", ["(setsid ./endings hang thread &); sleep 100"], status=124, quiet=False)
+    result = here.data("run --timeout 3 -- sh -c", ["(setsid ./endings hang thread &); sleep 100"], status=124, quiet=False)
     stacks = re.sub(r"\n +", " ", result.stderr)
     assert f"end at endings.c:{line('hang')} main at endings.c:{line('calls end')}" in stacks
     assert f"wait_inlined at endings.c:{line('waits')} waiter at endings.c:{line('calls inlined')}" in stacks
@@ -175,7 +178,12 @@ def test_a_timeout_explains_itself(here):
 @pytest.mark.parametrize("options", ["", "--timeout 100"])
 def test_a_kill_of_run_itself_is_recorded(here, options):
     build(here, NEWEST)
-    here.run([need("timeout")], "-s KILL 1", DATA, "run", options, "-- ./endings hang", status=KILLED)
+    process = here.start(DATA, "run", options, "-- sh -c", ["echo $$; exec ./endings hang"], start_new_session=True)
+    program = int(process.stdout.readline())
+    assert process.stdout.readline() == "ready\n"
+    await_state(program, "S")
+    os.killpg(process.pid, signal.SIGKILL)
+    assert process.communicate()[0] == "" and process.returncode == KILLED
     check_counts(here, hang=1)
     assert here.data_json("report")["deaths"][0]["cause"] == "SIGKILL"
 

@@ -1,4 +1,5 @@
 /* Ends in the way that its first argument names. A line that says "never" does not run. */
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -19,7 +20,8 @@ static inline __attribute__((always_inline)) void wait_inlined(void)
 
 static void *waiter(void *unused)
 {
-    sink += (int)write(ready[1], "", 1);
+    int status = open("/proc/thread-self/stat", O_RDONLY);
+    sink += (int)write(ready[1], &status, sizeof status);
     wait_inlined(); /* calls inlined */
     sink++;         /* never */
     return unused;
@@ -28,11 +30,13 @@ static void *waiter(void *unused)
 static void start_waiter(void)
 {
     pthread_t thread;
-    char byte;
+    int status = -1;
+    char text[256] = "";
     sink += pipe(ready);
     pthread_create(&thread, NULL, waiter, NULL);
-    sink += (int)read(ready[0], &byte, 1);
-    usleep(200000);
+    sink += (int)read(ready[0], &status, sizeof status);
+    while (pread(status, text, sizeof text - 1, 0) > 0 && !strstr(text, ") S "))
+        usleep(1000);
 }
 
 static void recurse(void)
