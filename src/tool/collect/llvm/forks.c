@@ -25,7 +25,7 @@ struct walk {
         struct decision decision;
         struct fork fork;
         struct term *terms; /* by the conditions' numbers */
-    } * open;
+    } *open;
     size_t depth;
     bool damaged;
 };
