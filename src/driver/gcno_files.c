@@ -137,6 +137,7 @@ static void drop_counts_of_other_text(const struct gcno_file *file, const struct
 void gcno_files_complete(struct gcno_files files, const struct facts *facts,
                          const struct command *command)
 {
+    compile_start_index(&files.start);
     for (const struct gcno_file *file = files.items; file < files.items + files.count; file++) {
         struct file_status status = file_status(file->path);
         struct bytes content;
@@ -156,4 +157,5 @@ void gcno_files_complete(struct gcno_files files, const struct facts *facts,
         if (!job_has_pgo(&facts->job))
             drop_counts_of_other_text(file, &listing.list);
     }
+    compile_start_free(&files.start);
 }
