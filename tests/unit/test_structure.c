@@ -24,15 +24,20 @@ static const struct {
     {LANGUAGE_RUST, "impl<T> S<T> { pub fn f(&self) -> u8 { 1 } }\ntrait U { fn g(); }", "f"},
 };
 
+static const char *names_of(struct definitions found)
+{
+    struct list names = {0};
+    for (size_t i = 0; i < found.count; i++)
+        list_add(&names, found.items[i].name);
+    return list_join(names, " ");
+}
+
 START_TEST(only_bodies_are_definitions)
 {
     struct source_lines text =
         source_lines_read(text_bytes(definitions[_i].text), definitions[_i].language);
     struct definitions found = definitions_find(&text, NULL);
-    struct list names = {0};
-    for (size_t i = 0; i < found.count; i++)
-        list_add(&names, found.items[i].name);
-    ck_assert_str_eq(list_join(names, " "), definitions[_i].names);
+    ck_assert_str_eq(names_of(found), definitions[_i].names);
 }
 END_TEST
 
@@ -49,10 +54,7 @@ START_TEST(only_a_class_has_methods)
 {
     struct source_lines text = source_lines_read(text_bytes(local_classes[_i].text), LANGUAGE_C);
     struct definitions found = definitions_find_methods(&text, NULL, 1, &(uint32_t){0});
-    struct list names = {0};
-    for (size_t i = 0; i < found.count; i++)
-        list_add(&names, found.items[i].name);
-    ck_assert_str_eq(list_join(names, " "), local_classes[_i].names);
+    ck_assert_str_eq(names_of(found), local_classes[_i].names);
 }
 END_TEST
 
